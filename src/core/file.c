@@ -119,6 +119,13 @@ bool tp_file_try_read(const char *path, size_t max_bytes, tp_buf *contents, tp_s
     return is_read;
 }
 
+void tp_file_prefetch(const char *path, size_t max_bytes) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) return;
+    (void)posix_fadvise(fd, 0, (off_t)max_bytes, POSIX_FADV_WILLNEED);
+    close(fd);
+}
+
 bool tp_write_all(int fd, const void *data, size_t size) {
     const char *next = data;
     while (size > 0) {

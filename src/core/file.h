@@ -40,6 +40,9 @@ tp_status tp_file_read(const char *path, size_t max_bytes, tp_buf *contents, tp_
  * it fails; those two do. */
 bool tp_file_try_read(const char *path, size_t max_bytes, tp_buf *contents, tp_stamp *stamp);
 
+/* Asks the system to read the start of a file into its cache, and does not wait. It is advice, so it cannot fail. */
+void tp_file_prefetch(const char *path, size_t max_bytes);
+
 typedef struct {
     const void *data;
     size_t size;

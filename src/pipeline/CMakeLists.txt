@@ -28,6 +28,7 @@ ttsprep_layer(pipeline
     pitch_stats.c
     plan.c
     protect.c
+    read_ahead.c
     recheck.c
     repeats.c
     shards.c

@@ -4,6 +4,7 @@
 #include "core/path.h"
 #include "pipeline/aligner_model.h"
 #include "pipeline/plan.h"
+#include "pipeline/read_ahead.h"
 #include "pipeline/shards.h"
 
 #include <math.h>
@@ -46,6 +47,7 @@ typedef struct {
 
 typedef struct {
     tp_listener listener;
+    tp_read_ahead ahead;
     tp_cepstra cepstra;
     tp_align_work align;
     tp_buf segments;
@@ -70,7 +72,10 @@ static tp_status align_or_reuse(stage *s, worker *w, size_t index, tp_error *err
     uint64_t inputs[] = {ALGORITHM_VERSION, build->simd, a->model_hash};
     tp_aligned_record record = {.key = tp_hash_bytes(w->listener.key, inputs, sizeof inputs)};
     bool is_new = !tp_aligned_store_find(&s->cache, record.key, &record);
-    if (is_new) TP_TRY(align_afresh(build, w, &record, err));
+    if (is_new) {
+        TP_TRY(align_afresh(build, w, &record, err));
+        tp_read_ahead_of(build, &build->items[index], &w->ahead);
+    }
     pthread_mutex_lock(&build->lock);
     tp_status status = tp_aligned_store_add(&a->results, &record, &a->result_offsets[index], err);
     a->n_computed += is_new;
@@ -91,6 +96,7 @@ static tp_status take_item(void *shared, void *state, size_t index, tp_error *er
 static void stop_worker(void *state) {
     worker *w = state;
     tp_listener_free(&w->listener);
+    tp_read_ahead_free(&w->ahead);
     tp_floats_free(&w->cepstra.values);
     tp_align_work_free(&w->align);
     tp_buf_free(&w->segments);

@@ -273,6 +273,7 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
         bool was_replaced = is_known && u->facts.n_samples != n_known_samples;
         for (tp_file_kind file = 0; file < TP_N_FILES && was_replaced; file++) tp_item_file(build, item, file)->key = 0;
         TP_TRY(size_up(build, work, u, err));
+        tp_read_ahead_of(build, item, &work->ahead);
     }
     TP_TRY(make_job(build, work, u, err));
 
@@ -310,6 +311,7 @@ void tp_utterance_free(tp_utterance *u) {
 
 void tp_utterance_work_free(tp_utterance_work *work) {
     tp_clip_work_free(&work->clip);
+    tp_read_ahead_free(&work->ahead);
     tp_token_work_free(&work->tokens);
     tp_speech_work_destroy(work->speech);
     tp_prior_work_free(&work->prior);

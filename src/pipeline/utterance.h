@@ -4,6 +4,7 @@
 
 #include "pipeline/backend.h"
 #include "pipeline/clip.h"
+#include "pipeline/read_ahead.h"
 #include "pipeline/tokens.h"
 
 /* Starts as {0} and is reused. */
@@ -27,6 +28,7 @@ typedef struct {
 /* A worker's scratch. Starts as {0}, but for the back end. */
 typedef struct {
     tp_clip_work clip;
+    tp_read_ahead ahead;
     tp_token_work tokens;
     const tp_backend *backend;
     tp_speech_work *speech;

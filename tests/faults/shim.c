@@ -163,6 +163,15 @@ ssize_t write(int fd, const void *bytes, size_t size) {
     return strike() ? -1 : written;
 }
 
+int posix_fadvise64(int fd, off64_t at, off64_t size, int advice) {
+    FIND_NEXT(posix_fadvise64);
+    char link[32], path[256] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    if (readlink(link, path, sizeof path - 1) < 0) abort();
+    int kinds = CALL_IS_IO | (advice == POSIX_FADV_WILLNEED ? CALL_PREFETCHES : 0);
+    return FAILS(kinds, path) ? errno : next(fd, at, size, advice);
+}
+
 /* As on Linux, the descriptor is gone even if this fails. */
 int close(int fd) {
     FIND_NEXT(close);

@@ -17,6 +17,7 @@ enum {
     CALL_TAKES_SPACE = 4,
     CALL_NEEDS_WRITE_ACCESS = 8,
     CALL_READS_AUDIO = 16,
+    CALL_PREFETCHES = 32,
 };
 
 /* A write that is struck is first carried out by half. */

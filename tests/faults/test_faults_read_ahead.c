@@ -1,0 +1,91 @@
+/* Which recordings a build asks the system to fetch before their turn. The shim sees the requests, and refuses them. */
+#include "build/corpus.h"
+#include "faults/trial.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUILD "build queue.jsonl -o out"
+
+enum { N_CLIPS = 40, FIRST_FETCHED = 17 /* with one thread: the clip in hand, and 16 more */ };
+
+static const fault refusal = {"a refused request", CALL_PREFETCHES, BLOW_FAIL_ONCE, EINVAL};
+
+/* Clips 0.wav to 39.wav, which last over a minute in all, as the aligner needs. */
+static trial write_queue(const char *more_fields) {
+    trial t = {.inputs = test_folder()};
+    const char *lines = "";
+    for (int i = 0; i < N_CLIPS; i++) {
+        test_write_speech(t.inputs, test_format("%d.wav", i), (test_speech){1.6, .rate_hz = 8000, .f0_hz = 100 + i});
+        lines = test_format("%s" ENTRY("%d.wav", "a b", "%s"), lines, i, more_fields);
+    }
+    test_write_json(t.inputs, "queue.jsonl", lines);
+    return t;
+}
+
+static const char *run_refusing(const trial *t, const char *command, long request) {
+    return expect_exit(0, test_wait(trial_start(t, command, &refusal, request))).err;
+}
+
+static void expect_requests(const char *err, long n_expected) {
+    const char *line = strstr(err, SHIM_COUNTED);
+    check(line, "the shim gave no count: %s", err);
+    assert_int_equal(strtol(line + strlen(SHIM_COUNTED), NULL, 10), n_expected);
+}
+
+static void expect_refused(const char *err, int clip) {
+    check(strstr(err, test_format("/%d.wav) in ", clip)), "the request was not for clip %d: %s", clip, err);
+}
+
+static void test_each_later_clip_is_asked_for_once_and_none_in_a_rerun(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    const char *err = run_refusing(&t, BUILD " -j1", 1);
+    expect_refused(err, FIRST_FETCHED);
+    expect_requests(err, N_CLIPS - FIRST_FETCHED);
+    expect_requests(run_refusing(&t, BUILD " -j1", 0), 0);
+    expect_requests(run_refusing(&t, BUILD " -j4 n_mels=40", 0), N_CLIPS - FIRST_FETCHED - 3);
+}
+
+static void test_a_shard_asks_for_its_own_clips(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    const char *err = run_refusing(&t, BUILD " -j1 --shard 1/2", 1);
+    expect_refused(err, 1 + 2 * FIRST_FETCHED);
+    expect_requests(err, N_CLIPS / 2 - FIRST_FETCHED);
+}
+
+static void test_a_file_is_not_fetched_for_a_part_of_it(void **state) {
+    (void)state;
+    trial t = write_queue(", 'offset': 0.5");
+    expect_requests(run_refusing(&t, BUILD " -j1", 0), 0);
+}
+
+static void test_a_missing_clip_is_rejected_in_its_turn(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    assert_int_equal(remove(test_format("%s/30.wav", t.inputs)), 0);
+    expect_requests(run_refusing(&t, BUILD " -j1 max_rejected=1", 0), N_CLIPS - FIRST_FETCHED - 1);
+    const char *rejected = test_read(test_format("%s/out/rejected.jsonl", t.inputs), NULL);
+    check(strstr(rejected, "30.wav") && strchr(rejected, '\n')[1] == '\0', "not the one rejection: %s", rejected);
+}
+
+static void test_the_aligner_reads_ahead_too(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    expect_requests(run_refusing(&t, BUILD " -j1" ALIGNING, 0), 2L * (N_CLIPS - FIRST_FETCHED));
+    expect_requests(run_refusing(&t, BUILD " -j1" ALIGNING, 0), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_each_later_clip_is_asked_for_once_and_none_in_a_rerun),
+        cmocka_unit_test(test_a_shard_asks_for_its_own_clips),
+        cmocka_unit_test(test_a_file_is_not_fetched_for_a_part_of_it),
+        cmocka_unit_test(test_a_missing_clip_is_rejected_in_its_turn),
+        cmocka_unit_test(test_the_aligner_reads_ahead_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
