@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import chart, floor, kernels, machine, other_inputs, scale, verify, whole_build
+from bench import chart, floor, growth, kernels, machine, other_inputs, scale, verify, whole_build
 from bench.corpus import Corpus, read_sources, take, write_corpus
 from bench.harness import ROOT, BenchError, Setup, say
 from bench.table import Row, markdown
@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
         help="size of the folder to verify; 0 leaves that part out (default: %(default)s, as LJSpeech)",
     )
     parser.add_argument("--verify-only", action="store_true", help="leave out every other part")
-    parser.add_argument("--scale", action="store_true", help="run only the part on scale, which needs 7 GB of disk")
+    parser.add_argument("--scale", action="store_true", help="run only the part on scale (7 GB of disk, half an hour)")
     parser.add_argument("--chart", type=Path, help="write the ratios against other programs to this SVG file")
     arguments = parser.parse_args()
     if not 0 < arguments.hours <= 1000 or arguments.repeats < 1:
@@ -67,7 +67,7 @@ def conditions(setup: Setup, manifest: Path, n_sources: int, corpus: Corpus | No
         f"Versions: {', '.join(f'{name} {version}' for name, version in setup.versions.items())}.",
         f"Corpus: {corpus.clips} distinct 16-bit WAV files at 22,050 Hz, {corpus.seconds / 3600:.2f} h, from {origin}.",
         f"Builds: wall time from start to exit, median of {setup.repeats}, into an empty folder on {file_system}.",
-        "Inputs are in the page cache, and neither side waits for its writes to be flushed.",
+        "Inputs are in the page cache unless a row says not, and neither side waits for its writes to be flushed.",
         "ttsprep writes audio, log-mel, pitch, energy, prior and tokens, and verifies them.",
         "NeMo computes pitch and the prior and writes pitch: one pass over fewer clips, without start-up or warm-up.",
         *setup.notes,
@@ -84,6 +84,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     corpus = None
     if arguments.scale:
         rows += scale.run(setup, sources)
+        rows += growth.run(setup, sources)
     elif not arguments.verify_only:
         say(f"making {arguments.hours:g} h of audio from {manifest}")
         corpus = write_corpus(scratch / "wav", take(sources, seconds))

@@ -1,4 +1,4 @@
-"""How `ttsprep build` grows with the number of utterances and the length of one, and how soon it stops."""
+"""How `ttsprep build` grows with the length of a recording, and how soon it reruns and stops."""
 
 import json
 import os
@@ -18,20 +18,17 @@ from bench.corpus import RATE_HZ, Source, take, write_corpus
 from bench.harness import BenchError, Cost, Setup, say, time_ttsprep
 from bench.table import Row, figure
 
-FEW, MANY = 13_100, 131_000
-SHORT_CLIP_S = 0.12  # so that MANY fit in 5 GB, and the cost of each entry outweighs that of its samples
 DISTINCT_CLIPS = 200  # the other inputs are copies, each with an ending of its own
 RERUN_UTTERANCES = 2_000
 TARGET_GROWTH = 0.15
-TARGET_BYTES_PER_UTTERANCE = 1000
 TARGET_RERUN_SHARE = 0.03
 TARGET_HOUR_BYTES = 1e9
 TARGET_STOP_S = 1.0
 NO_PRIOR = "features=[log_mel,pitch,energy]"
 
 
-def arguments_for(setup: Setup, manifest: Path, settings: Sequence[str]) -> list[str]:
-    return ["build", str(manifest), "-o", str(setup.scratch / "out"), "--device", "cpu", "--quiet", *settings]
+def arguments_for(output: Path, manifest: Path, settings: Sequence[str]) -> list[str]:
+    return ["build", str(manifest), "-o", str(output), "--device", "cpu", "--quiet", *settings]
 
 
 def clear_output(setup: Setup) -> None:
@@ -39,15 +36,19 @@ def clear_output(setup: Setup) -> None:
     os.sync()  # so that the next run does not pay for the last one's writes
 
 
+def time_build_into(setup: Setup, output: Path, manifest: Path, n_computed: int, settings: Sequence[str] = ()) -> Cost:
+    cost = time_ttsprep(setup, arguments_for(output, manifest, settings), 2)
+    counts = json.loads((output / "build.json").read_text(encoding="utf-8"))["counts"]
+    if counts["computed"] != n_computed or counts["kept"] != counts["entries"]:
+        raise BenchError(f"{manifest}: expected {n_computed} computed and none left out, but got {counts}")
+    return cost
+
+
 def time_build(setup: Setup, manifest: Path, n_computed: int, settings: Sequence[str] = ()) -> Cost:
     """Builds into an empty folder, unless nothing is to be computed."""
     if n_computed > 0:
         clear_output(setup)
-    cost = time_ttsprep(setup, arguments_for(setup, manifest, settings), 2)
-    counts = json.loads((setup.scratch / "out/build.json").read_text(encoding="utf-8"))["counts"]
-    if counts["computed"] != n_computed or counts["kept"] != counts["entries"]:
-        raise BenchError(f"{manifest}: expected {n_computed} computed and none left out, but got {counts}")
-    return cost
+    return time_build_into(setup, setup.scratch / "out", manifest, n_computed, settings)
 
 
 def median(runs: Sequence[Cost]) -> Cost:
@@ -75,41 +76,19 @@ def multiply(manifest: Path, count: int) -> Path:
     return longer
 
 
-def per_item(run: Cost, count: float, unit: str, scale: float = 1e6) -> str:
-    return f"{figure(scale * run.seconds / count)} {unit} ({figure(scale * run.cpu_seconds / count)} of CPU)"
+def per_item(run: Cost, count: float) -> str:
+    return f"{figure(1e6 * run.seconds / count)} us ({figure(1e6 * run.cpu_seconds / count)} of CPU)"
 
 
-def growth_row(what: str, unit: str, small: tuple[Cost, float], large: tuple[Cost, float]) -> Row:
+def growth_row(what: str, small: tuple[Cost, float], large: tuple[Cost, float]) -> Row:
     growth = (large[0].seconds / large[1]) / (small[0].seconds / small[1]) - 1
     return Row(
         what,
-        f"{per_item(*large, unit)}: {growth:+.1%}",
-        per_item(*small, unit),
+        f"{per_item(*large)}: {growth:+.1%}",
+        per_item(*small),
         target=f"under {TARGET_GROWTH:+.0%}",
         met=growth < TARGET_GROWTH,
     )
-
-
-def many_utterances(setup: Setup, sources: Sequence[Source]) -> list[Row]:
-    say(f"timing {FEW:,} and {MANY:,} short utterances")
-    middles = [source.samples[len(source.samples) // 2 :][: round(SHORT_CLIP_S * RATE_HZ)] for source in sources]
-    clips = [Source(middles[index % len(middles)], "a word") for index in range(DISTINCT_CLIPS)]
-    manifest = write_corpus(setup.scratch / "short", clips).manifest
-    few_manifest, many_manifest = multiply(manifest, FEW), multiply(manifest, MANY)
-    few = median([time_build(setup, few_manifest, FEW) for _ in range(setup.repeats)])
-    many = time_build(setup, many_manifest, MANY)
-    rerun = time_build(setup, many_manifest, 0)
-    added = (max(many.peak_bytes, rerun.peak_bytes) - few.peak_bytes) / (MANY - FEW)
-    return [
-        growth_row(f"Time for each of {MANY:,} utterances, against {FEW:,}", "us", (few, FEW), (many, MANY)),
-        Row(
-            "Memory for each further utterance",
-            f"{added:.0f} bytes, {many.peak_bytes / 1e6:.0f} MB in all",
-            f"{few.peak_bytes / 1e6:.0f} MB",
-            target=f"under {TARGET_BYTES_PER_UTTERANCE} bytes",
-            met=added < TARGET_BYTES_PER_UTTERANCE,
-        ),
-    ]
 
 
 def idle_rerun(setup: Setup, manifest: Path) -> Row:
@@ -120,8 +99,8 @@ def idle_rerun(setup: Setup, manifest: Path) -> Row:
     share = rerun.seconds / first.seconds
     return Row(
         "Rerun with nothing to do, for each utterance",
-        f"{per_item(rerun, RERUN_UTTERANCES, 'us')}: {share:.1%}",
-        f"first run: {per_item(first, RERUN_UTTERANCES, 'us')}",
+        f"{per_item(rerun, RERUN_UTTERANCES)}: {share:.1%}",
+        f"first run: {per_item(first, RERUN_UTTERANCES)}",
         target=f"under {TARGET_RERUN_SHARE:.0%}",
         met=share < TARGET_RERUN_SHARE,
     )
@@ -142,9 +121,7 @@ def long_recording(setup: Setup, tenth_manifest: Path, hour_manifest: Path) -> l
     tenth = median([time_build(setup, tenth_manifest, 1, [NO_PRIOR]) for _ in range(setup.repeats)])
     hour = median([time_build(setup, hour_manifest, 1, [NO_PRIOR]) for _ in range(setup.repeats)])
     return [
-        growth_row(
-            "Time for each second of a one-hour recording, against six minutes", "us", (tenth, 360), (hour, 3600)
-        ),
+        growth_row("Time for each second of a one-hour recording, against six minutes", (tenth, 360), (hour, 3600)),
         Row(
             "Peak memory for that hour",
             f"{hour.peak_bytes / 1e6:.0f} MB",
@@ -156,7 +133,7 @@ def long_recording(setup: Setup, tenth_manifest: Path, hour_manifest: Path) -> l
 
 def seconds_to_stop(setup: Setup, manifest: Path, settings: Sequence[str], delay_s: float) -> float:
     clear_output(setup)
-    command = [str(setup.build / "ttsprep"), *arguments_for(setup, manifest, settings), "-j", "2"]
+    command = [str(setup.build / "ttsprep"), *arguments_for(setup.scratch / "out", manifest, settings), "-j", "2"]
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on SIG_IGN
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         signal.signal(signal.SIGINT, before)
@@ -188,11 +165,7 @@ def run(setup: Setup, sources: Sequence[Source]) -> list[Row]:
         stopping(setup, "among sentences", sentences, [], (0.05, 0.2, 0.5)),
         stopping(setup, "in that hour", hour, [NO_PRIOR], (0.1, 0.3, 0.5)),
         stopping(setup, "while the aligner trains", sentences, ["durations=align"], (0.5, 1, 2, 4)),
-        *many_utterances(setup, sources),
     ]
     clear_output(setup)
-    setup.notes.append(
-        f"Scale: wall time with -j 2. The {MANY:,} utterances last {SHORT_CLIP_S} s each; the rerun's are whole clips."
-        " Such fragments draw a warning for about every other entry, and the memory includes those."
-    )
+    setup.notes.append("Scale: wall time with -j 2. The rerun's utterances are whole clips.")
     return rows

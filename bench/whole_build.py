@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import page_cache
 from bench.corpus import Corpus, Source, take, write_corpus
 from bench.harness import BenchError, Setup, run_peer, say, time_ttsprep
 from bench.table import Row, Speed, comparison
@@ -27,12 +28,13 @@ class Build:
     peak_bytes: int
 
 
-def time_build(setup: Setup, corpus: Corpus, jobs: int, settings: Sequence[str] = ()) -> Build:
+def time_build(setup: Setup, corpus: Corpus, jobs: int, settings: Sequence[str] = (), is_cached: bool = True) -> Build:
     """Builds into an empty scratch/out, which is left in place."""
     output = setup.scratch / "out"
     if output.exists():
         shutil.rmtree(output)
     os.sync()  # so that this run does not pay for the last one's writes
+    (page_cache.load if is_cached else page_cache.evict)(corpus.manifest)
     arguments = ["build", corpus.manifest, "-o", output, "--device", "cpu", "--quiet", *settings]
     cost = time_ttsprep(setup, arguments, jobs)
     summary = json.loads((output / "build.json").read_text(encoding="utf-8"))
@@ -64,7 +66,9 @@ def time_nemo(setup: Setup, sources: Sequence[Source]) -> Speed:
 
 def run(setup: Setup, sources: Sequence[Source], corpus: Corpus) -> list[Row]:
     builds: dict[int, list[Build]] = {1: [], 2: []}
+    uncached: list[Build] = []
     for repeat in range(setup.repeats):
+        uncached.append(time_build(setup, corpus, 2, is_cached=False))
         for jobs, results in builds.items():  # alternating, so that a slow spell falls on both
             results.append(time_build(setup, corpus, jobs))
         times = ", ".join(f"-j {jobs}: {1e6 * done[-1].seconds_per_frame:.2f}" for jobs, done in builds.items())
@@ -74,5 +78,6 @@ def run(setup: Setup, sources: Sequence[Source], corpus: Corpus) -> list[Row]:
     return [
         comparison("Whole build, 2 cores", two_cores, "NeMo, 2 workers", time_nemo(setup, sources), TARGET_OVER_NEMO),
         comparison("2 cores against 1", two_cores, "ttsprep -j 1", one_core, TARGET_TWO_CORES),
+        Row("Whole build, 2 cores, audio not in the page cache", str(median_speed(uncached))),
         Row("Peak memory", f"{peak_mb:.0f} MB", target=f"under {TARGET_PEAK_MB} MB", met=peak_mb < TARGET_PEAK_MB),
     ]
