@@ -49,6 +49,9 @@ static const char *write_inputs(void) {
     for (int i = 0; i < 4; i++) minute = test_format("%s" ENTRY("long.wav", "a b ab ba", ", 'speaker': 'al'"), minute);
     test_write_json(folder, "minute.jsonl", minute);
     test_write_speech(folder, "long.wav", (test_speech){15.5, .rate_hz = 8000});
+    const char *queue = ""; /* the least in which a recording is fetched ahead */
+    for (int i = 0; i < 18; i++) queue = test_format("%s" ENTRY("a.wav", "ab", ""), queue);
+    test_write_json(folder, "queue.jsonl", queue);
     test_write_json(folder, "crowd.jsonl", crowd_lines());
     return folder;
 }
