@@ -165,11 +165,12 @@ ssize_t write(int fd, const void *bytes, size_t size) {
 
 int posix_fadvise64(int fd, off64_t at, off64_t size, int advice) {
     FIND_NEXT(posix_fadvise64);
-    char link[32], path[256] = "";
+    char link[32], path[256] = "", request[320];
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
     if (readlink(link, path, sizeof path - 1) < 0) abort();
     int kinds = CALL_IS_IO | (advice == POSIX_FADV_WILLNEED ? CALL_PREFETCHES : 0);
-    return FAILS(kinds, path) ? errno : next(fd, at, size, advice);
+    snprintf(request, sizeof request, "%s, %lld, %lld", path, (long long)at, (long long)size);
+    return FAILS(kinds, request) ? errno : next(fd, at, size, advice);
 }
 
 /* As on Linux, the descriptor is gone even if this fails. */

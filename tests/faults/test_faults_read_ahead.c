@@ -3,9 +3,9 @@
 #include "faults/trial.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BUILD "build queue.jsonl -o out"
 
@@ -36,7 +36,8 @@ static void expect_requests(const char *err, long n_expected) {
 }
 
 static void expect_refused(const char *err, int clip) {
-    check(strstr(err, test_format("/%d.wav) in ", clip)), "the request was not for clip %d: %s", clip, err);
+    check(strstr(err, test_format("/%d.wav, 0, %d) in ", clip, 4 << 20)), "not the first 4 MB of clip %d: %s", clip,
+          err);
 }
 
 static void test_each_later_clip_is_asked_for_once_and_none_in_a_rerun(void **state) {
@@ -46,6 +47,7 @@ static void test_each_later_clip_is_asked_for_once_and_none_in_a_rerun(void **st
     expect_refused(err, FIRST_FETCHED);
     expect_requests(err, N_CLIPS - FIRST_FETCHED);
     expect_requests(run_refusing(&t, BUILD " -j1", 0), 0);
+    expect_refused(run_refusing(&t, BUILD " -j1 n_mels=20", N_CLIPS - FIRST_FETCHED), N_CLIPS - 1);
     expect_requests(run_refusing(&t, BUILD " -j4 n_mels=40", 0), N_CLIPS - FIRST_FETCHED - 3);
 }
 
@@ -63,13 +65,32 @@ static void test_a_file_is_not_fetched_for_a_part_of_it(void **state) {
     expect_requests(run_refusing(&t, BUILD " -j1", 0), 0);
 }
 
-static void test_a_missing_clip_is_rejected_in_its_turn(void **state) {
+static void test_bad_entries_are_rejected_in_their_turn(void **state) {
     (void)state;
     trial t = write_queue("");
-    assert_int_equal(remove(test_format("%s/30.wav", t.inputs)), 0);
-    expect_requests(run_refusing(&t, BUILD " -j1 max_rejected=1", 0), N_CLIPS - FIRST_FETCHED - 1);
-    const char *rejected = test_read(test_format("%s/out/rejected.jsonl", t.inputs), NULL);
-    check(strstr(rejected, "30.wav") && strchr(rejected, '\n')[1] == '\0', "not the one rejection: %s", rejected);
+    assert_int_equal(mkfifo(test_format("%s/pipe.wav", t.inputs), 0600), 0);
+    test_write_json(t.inputs, "bad.jsonl", ENTRY("gone.wav", "a", "") "{'text': oops}\n" ENTRY("pipe.wav", "a", ""));
+    expect_requests(run_refusing(&t, BUILD " bad.jsonl -j1 max_rejected=1", 0), N_CLIPS - FIRST_FETCHED);
+    assert_int_equal(cJSON_GetArraySize(test_read_jsonl(t.inputs, "out/rejected.jsonl")), 3);
+}
+
+static void test_a_path_starts_from_its_own_manifest(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    const char *elsewhere = test_folder();
+    test_write_speech(elsewhere, "99.wav", (test_speech){0.5});
+    test_write_json(elsewhere, "more.jsonl", ENTRY("99.wav", "a", ""));
+    const char *command = test_format(BUILD " %s/more.jsonl -j1", elsewhere);
+    expect_refused(run_refusing(&t, command, N_CLIPS - FIRST_FETCHED + 1), 99);
+}
+
+/* Or the sweep would stop trying this code, unnoticed, if the distance grew. */
+static void test_the_sweep_has_enough_entries_to_read_ahead(void **state) {
+    (void)state;
+    scenario s = {"reading ahead", {0}, BUILD " -j1 features=[]"};
+    trial t = trial_open(&s);
+    expect_requests(expect_exit(0, test_wait(trial_disturb(&t, &refusal, 0))).err, 1);
+    trial_close(&t);
 }
 
 static void test_the_aligner_reads_ahead_too(void **state) {
@@ -84,7 +105,9 @@ int main(void) {
         cmocka_unit_test(test_each_later_clip_is_asked_for_once_and_none_in_a_rerun),
         cmocka_unit_test(test_a_shard_asks_for_its_own_clips),
         cmocka_unit_test(test_a_file_is_not_fetched_for_a_part_of_it),
-        cmocka_unit_test(test_a_missing_clip_is_rejected_in_its_turn),
+        cmocka_unit_test(test_bad_entries_are_rejected_in_their_turn),
+        cmocka_unit_test(test_a_path_starts_from_its_own_manifest),
+        cmocka_unit_test(test_the_sweep_has_enough_entries_to_read_ahead),
         cmocka_unit_test(test_the_aligner_reads_ahead_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
