@@ -1,8 +1,8 @@
 """Whether an utterance costs more in a corpus of 131,000 than in one of 13,100.
 
-The small corpus and its output fit in a cache that the large one may not, so two lone builds would compare memory with
-the disk. The same recordings are therefore built as one corpus and as ten, from the disk and onto it. The lone builds
-are shown too.
+A short build can stay in the page cache where a long one does not, and two lone builds then compare memory with the
+disk. The same recordings are therefore built as one corpus and as ten, from the disk and onto it. The lone builds are
+shown too.
 """
 
 import os

@@ -15,7 +15,7 @@ def load(manifest: Path) -> None:
 
 
 def evict(manifest: Path) -> None:
-    """This needs no privileges. It does nothing on tmpfs."""
+    """Drops the files' data, which needs no privileges, but not their inodes. It does nothing on tmpfs."""
     os.sync()  # pages that are not yet written would stay
     for path in audio_of(manifest):
         with path.open("rb") as file:
