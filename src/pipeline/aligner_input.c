@@ -68,8 +68,7 @@ static tp_audio_span span_of(const tp_entry *entry) {
 
 tp_status tp_listener_read(const tp_build *build, const tp_item *item, tp_listener *l, tp_error *err) {
     TP_TRY(tp_item_parse(build, item, &l->entry, err));
-    const char *folder = build->manifests[item->manifest].folder.data;
-    TP_TRY(tp_path_locate(l->entry.audio_filepath, folder, "audio_missing", &l->path, err));
+    TP_TRY(tp_item_locate(build, item, l->entry.audio_filepath, &l->path, err));
     TP_TRY(tp_path_real(l->path.data, &l->real_path, err));
     tp_stamp stamp;
     if (!tp_file_stamp(l->real_path.data, &stamp)) return tp_fail_errno(err, "examine", l->path.data);

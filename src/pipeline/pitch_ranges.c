@@ -119,8 +119,7 @@ static tp_status measure(const tp_build *build, const tp_item *item, surveyor *w
                          tp_error *err) {
     tp_clip_facts facts = {0};
     TP_TRY(tp_item_parse(build, item, &w->entry, err));
-    TP_TRY(tp_path_locate(w->entry.audio_filepath, build->manifests[item->manifest].folder.data, "audio_missing",
-                          &w->path, err));
+    TP_TRY(tp_item_locate(build, item, w->entry.audio_filepath, &w->path, err));
     TP_TRY(tp_clip_load(build->settings, &w->entry, w->path.data, 0, &w->clip, &facts, err));
     if (!w->speech) TP_TRY(tp_speech_work_create(build->speech_plan, &w->speech, err));
     return facts.n_samples > 0 ? tp_speech_survey(w->speech, w->clip.samples, facts.n_samples, histogram, err) : TP_OK;

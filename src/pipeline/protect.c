@@ -147,8 +147,7 @@ static tp_status guard_item(void *shared, void *worker, size_t index, tp_error *
     tp_status status = tp_item_parse(g->build, item, &w->entry, err);
     if (status == TP_ERR_SYSTEM) return status;
     if (!w->entry.audio_filepath) return TP_OK;
-    const char *folder = g->build->manifests[item->manifest].folder.data;
-    status = tp_path_locate(w->entry.audio_filepath, folder, "audio_missing", &w->found, err);
+    status = tp_item_locate(g->build, item, w->entry.audio_filepath, &w->found, err);
     if (status != TP_OK) return status == TP_ERR_DATA ? TP_OK : status; /* the entry is rejected when its turn comes */
     TP_TRY(protect_audio_path(g, w->found.data, w, err));
     TP_TRY(tp_path_real(w->found.data, &w->real, err));

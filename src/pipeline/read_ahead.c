@@ -1,7 +1,5 @@
 #include "pipeline/read_ahead.h"
 
-#include "core/path.h"
-
 enum {
     CLIPS_AHEAD = 16,   /* beyond those in hand: on two threads some 40 ms of sentences, or a few seeks of a disk */
     MAX_BYTES = 4 << 20 /* 40 s at 48 kHz; the system reads ahead by itself in a file that is longer */
@@ -15,11 +13,10 @@ void tp_read_ahead_of(const tp_build *build, const tp_item *current, tp_read_ahe
     if (index >= build->n_items) return;
     /* Another thread may have reached that item, so its outcome and its record are not ours to look at. */
     const tp_item *item = &build->items[index];
-    const char *folder = build->manifests[item->manifest].folder.data;
     tp_error ignored;
     /* Which bytes an offset stands for is not known before the file is opened. */
     if (tp_item_parse(build, item, &ahead->entry, &ignored) == TP_OK && !ahead->entry.has_offset &&
-        tp_path_locate(ahead->entry.audio_filepath, folder, "audio_missing", &ahead->path, &ignored) == TP_OK)
+        tp_item_locate(build, item, ahead->entry.audio_filepath, &ahead->path, &ignored) == TP_OK)
         tp_file_prefetch(ahead->path.data, MAX_BYTES);
 }
 

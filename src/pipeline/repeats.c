@@ -1,14 +1,11 @@
 #include "pipeline/repeats.h"
 
-#include "core/path.h"
-
 #include <stdio.h>
 #include <sys/stat.h>
 
 /* Leaves `path` empty if there is no such file; the entry is rejected for that when its turn comes. */
 static tp_status locate(const tp_build *build, const tp_item *item, const char *written, tp_buf *path, tp_error *err) {
-    tp_status status =
-        tp_path_locate(written, build->manifests[item->manifest].folder.data, "audio_missing", path, err);
+    tp_status status = tp_item_locate(build, item, written, path, err);
     if (status != TP_ERR_DATA) return status;
     tp_buf_clear(path);
     return TP_OK;

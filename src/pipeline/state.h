@@ -2,6 +2,7 @@
 #ifndef TP_PIPELINE_STATE_H
 #define TP_PIPELINE_STATE_H
 
+#include "core/path.h"
 #include "formats/id_table.h"
 #include "formats/ledger.h"
 #include "formats/manifest.h"
@@ -118,6 +119,12 @@ static inline tp_record *tp_item_record(const tp_build *build, const tp_item *it
 
 static inline tp_status tp_item_parse(const tp_build *build, const tp_item *item, tp_entry *entry, tp_error *err) {
     return tp_entry_parse(&build->manifests[item->manifest], item->line_index, entry, err);
+}
+
+/* Finds the recording that the item's line calls `written`. */
+static inline tp_status tp_item_locate(const tp_build *build, const tp_item *item, const char *written, tp_buf *path,
+                                       tp_error *err) {
+    return tp_path_locate(written, build->manifests[item->manifest].folder.data, "audio_missing", path, err);
 }
 
 static inline tp_place tp_item_place(const tp_build *build, const tp_item *item, const char *audio_filepath) {

@@ -28,8 +28,7 @@ _Static_assert((int)TP_FILE_P_VOICED == (int)TP_TRACK_P_VOICED && TP_BIT(TP_FILE
                "files, tracks and features are numbered alike");
 
 static tp_status find_source(const tp_build *build, tp_utterance *u, uint64_t *source_key, tp_error *err) {
-    const char *folder = build->manifests[u->item->manifest].folder.data;
-    TP_TRY(tp_path_locate(u->entry.audio_filepath, folder, "audio_missing", &u->source_path, err));
+    TP_TRY(tp_item_locate(build, u->item, u->entry.audio_filepath, &u->source_path, err));
     TP_TRY(tp_path_real(u->source_path.data, &u->real_path, err));
     tp_stamp stamp; /* taken before reading, so a file that changes meanwhile is read again next time */
     if (!tp_file_stamp(u->real_path.data, &stamp)) return tp_fail_errno(err, "examine", u->source_path.data);
