@@ -3,7 +3,6 @@
 #include "faults/trial.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -30,9 +29,7 @@ static const char *run_refusing(const trial *t, const char *command, long reques
 }
 
 static void expect_requests(const char *err, long n_expected) {
-    const char *line = strstr(err, SHIM_COUNTED);
-    check(line, "the shim gave no count: %s", err);
-    assert_int_equal(strtol(line + strlen(SHIM_COUNTED), NULL, 10), n_expected);
+    check(calls_counted(err) == n_expected, "not %ld requests: %s", n_expected, err);
 }
 
 static void expect_refused(const char *err, int clip) {
@@ -49,6 +46,14 @@ static void test_each_later_clip_is_asked_for_once_and_none_in_a_rerun(void **st
     expect_requests(run_refusing(&t, BUILD " -j1", 0), 0);
     expect_refused(run_refusing(&t, BUILD " -j1 n_mels=20", N_CLIPS - FIRST_FETCHED), N_CLIPS - 1);
     expect_requests(run_refusing(&t, BUILD " -j4 n_mels=40", 0), N_CLIPS - FIRST_FETCHED - 3);
+}
+
+static void test_a_rerun_asks_for_nothing_where_clips_were_too_long(void **state) {
+    (void)state;
+    trial t = write_queue("");
+    test_write_speech(t.inputs, "0.wav", (test_speech){3.0});
+    run_refusing(&t, BUILD " -j1 max_duration=2", 0);
+    expect_requests(run_refusing(&t, BUILD " -j1 max_duration=2", 0), 0);
 }
 
 static void test_a_shard_asks_for_its_own_clips(void **state) {
@@ -103,6 +108,7 @@ static void test_the_aligner_reads_ahead_too(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_later_clip_is_asked_for_once_and_none_in_a_rerun),
+        cmocka_unit_test(test_a_rerun_asks_for_nothing_where_clips_were_too_long),
         cmocka_unit_test(test_a_shard_asks_for_its_own_clips),
         cmocka_unit_test(test_a_file_is_not_fetched_for_a_part_of_it),
         cmocka_unit_test(test_bad_entries_are_rejected_in_their_turn),

@@ -100,9 +100,13 @@ test_process trial_disturb(const trial *t, const fault *f, long target) {
     return trial_start(t, t->scenario->disturbed, f, target);
 }
 
+long calls_counted(const char *err) {
+    const char *line = strstr(err, SHIM_COUNTED);
+    return line ? strtol(line + strlen(SHIM_COUNTED), NULL, 10) : -1;
+}
+
 long trial_count(const trial *t, const fault *f) {
-    const char *line = strstr(expect_exit(0, test_wait(trial_disturb(t, f, 0))).err, SHIM_COUNTED);
-    long count = line ? strtol(line + strlen(SHIM_COUNTED), NULL, 10) : 0;
+    long count = calls_counted(expect_exit(0, test_wait(trial_disturb(t, f, 0))).err);
     if (count > 0) return count;
     print_message("skipped: a preloaded library sees none of these calls, as with a statically linked sanitizer\n");
     skip();

@@ -39,6 +39,9 @@ void trial_close(trial *t);
 /* Starts a command in the folder as it is. With a fault, its call number `target` is struck; 0 strikes none. */
 test_process trial_start(const trial *t, const char *command, const fault *f, long target);
 
+/* How many calls of the fault's kinds a run made, from its stderr; -1 if the shim gave no count. */
+long calls_counted(const char *err);
+
 /* How many calls the fault can strike. Skips the test, saying so, if the shim sees none. */
 long trial_count(const trial *t, const fault *f);
 
