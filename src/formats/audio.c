@@ -10,12 +10,12 @@
 #define MAX_OVERRUN_S 0.05
 
 static tp_status open_decoder(const char *path, bool mends, tp_audio_decoder *decoder, tp_error *err) {
-    tp_audio_container container;
+    tp_audio_container *container = &decoder->container;
     TP_TRY(tp_audio_source_open(decoder->source, path, err));
-    TP_TRY(tp_audio_container_check(decoder->source, mends, &container, err));
-    TP_TRY(container.is_mpeg ? tp_mpeg_open(decoder, err) : tp_sndfile_open(decoder, &container, err));
-    decoder->info.has_placeholder_size = container.has_placeholder_size;
-    decoder->info.lacks_end = container.lacks_end;
+    TP_TRY(tp_audio_container_check(decoder->source, mends, container, err));
+    TP_TRY(container->is_mpeg ? tp_mpeg_open(decoder, err) : tp_sndfile_open(decoder, err));
+    decoder->info.has_placeholder_size = container->has_placeholder_size;
+    decoder->info.lacks_end = container->lacks_end;
     if (decoder->info.rate_hz >= TP_AUDIO_MIN_RATE_HZ) return TP_OK;
     return tp_fail(
         err, TP_ERR_DATA, "audio_undecodable",
@@ -118,10 +118,13 @@ static tp_status check_finite(const tp_audio_decoder *decoder, int64_t start, co
                    (double)(start + first) / decoder->info.rate_hz, isnan(mono->data[first]) ? "NaN" : "infinite");
 }
 
-static tp_status read_span(tp_audio_decoder *decoder, const tp_audio_span *span, tp_floats *mono, tp_error *err) {
+static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio_span *span, tp_floats *mono,
+                           tp_error *err) {
     tp_audio_info *info = &decoder->info;
     int64_t start = 0, count = 0;
     TP_TRY(locate_span(decoder->source->path, info, span, &start, &count, err));
+    if (mends && start + count == info->n_samples)
+        TP_TRY(tp_audio_container_check_joins(decoder->source, &decoder->container, err));
     if (start > 0 && !decoder->seek(decoder, start)) return fail_short(decoder, start, err);
     TP_TRY(decode(decoder, count, mono, err));
     int64_t reached = start + (int64_t)mono->count;
@@ -141,7 +144,7 @@ static tp_status read_file(const char *path, bool mends, const tp_audio_span *sp
     tp_audio_source source;
     tp_audio_decoder decoder = {.source = &source};
     tp_status status = open_decoder(path, mends, &decoder, err);
-    if (status == TP_OK && mono) status = read_span(&decoder, span ? span : &all, mono, err);
+    if (status == TP_OK && mono) status = read_span(&decoder, mends, span ? span : &all, mono, err);
     *info = decoder.info;
     return close_decoder(&decoder, status, err);
 }

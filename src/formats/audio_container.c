@@ -8,6 +8,8 @@
 
 enum {
     CHUNK_HEADER_BYTES = 8,
+    MARKER_BYTES = 4,      /* such as RIFF or fLaC */
+    MAX_PADDING_BYTES = 7, /* in W64 */
     MAX_ID3_TAGS = 4096,
     MAX_MISSING_MS = 50,
     MAX_TRAILING_TAG_BYTES = 4096,
@@ -16,6 +18,8 @@ enum {
     OGG_MAX_PAGE_BYTES = OGG_HEADER_BYTES + 255 + 255 * 255,
     OGG_SERIAL_OFFSET = 14,
     OGG_LAST_PAGE = 4,
+    OGG_START_BYTES = OGG_SERIAL_OFFSET + 4,
+    FLAC_START_BYTES = 8,
 };
 
 /* Programs that write to a pipe cannot go back to fill in a size. They leave the largest signed or unsigned value,
@@ -78,6 +82,22 @@ static bool has_surplus_sound(tp_audio_source *source, const tp_audio_extent *fi
     return memcmp(next, next + 1, sizeof next - 1) != 0;
 }
 
+/* Of files joined end to end, libsndfile drops all but the first, or takes the later headers for sound. */
+static tp_status fail_joined(const tp_audio_source *source, tp_error *err) {
+    return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
+                   "%s: holds several recordings, each with its header, as when files are joined with cat; list the "
+                   "parts as entries, or join them with `sox A B OUT`",
+                   source->path);
+}
+
+/* Whether the file's own marker comes again after the samples and their padding. */
+static bool starts_again(tp_audio_source *source, const tp_audio_extent *file) {
+    uint8_t marker[MARKER_BYTES], next[MAX_PADDING_BYTES + MARKER_BYTES];
+    int64_t got = tp_audio_source_read_at(source, file->data_offset + (int64_t)file->data_bytes, next, sizeof next);
+    return got >= MARKER_BYTES && tp_audio_source_read_at(source, 0, marker, MARKER_BYTES) == MARKER_BYTES &&
+           memmem(next, (size_t)got, marker, MARKER_BYTES);
+}
+
 static tp_status patch_size(tp_audio_source *source, const tp_audio_extent *file, uint64_t data_bytes, tp_error *err) {
     if (file->size_bytes == 4 && data_bytes > UINT32_MAX)
         return tp_fail(err, TP_ERR_DATA, "audio_too_long",
@@ -111,6 +131,8 @@ static tp_status check_extent(tp_audio_source *source, bool mends, const tp_audi
                                  file->data_bytes, present);
     if (is_placeholder)
         present = (uint64_t)(find_end_of_samples(source, file) - file->data_offset);
+    else if (mends && starts_again(source, file))
+        return fail_joined(source, err);
     else if (mends && has_surplus_sound(source, file))
         return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
                        "%s: its header promises %" PRIu64 " bytes of samples but %" PRIu64
@@ -136,12 +158,11 @@ static bool is_final_ogg_page(tp_audio_source *source, int64_t offset) {
     return page[4] == 0 && (end == source->size_bytes || (end < source->size_bytes && page[5] & OGG_LAST_PAGE));
 }
 
-/* Of Ogg files joined end to end, libsndfile reads the first and drops the rest. */
 static tp_status check_one_stream(tp_audio_source *source, int64_t final_page, tp_error *err) {
     uint32_t first_serial = 0, final_serial = 0;
     tp_audio_source_read_at(source, final_page + OGG_SERIAL_OFFSET, &final_serial, sizeof final_serial);
     tp_audio_source_read_at(source, OGG_SERIAL_OFFSET, &first_serial, sizeof first_serial);
-    return first_serial == final_serial ? TP_OK : tp_fail_undecodable(err, source, "it holds several Ogg streams");
+    return first_serial == final_serial ? TP_OK : fail_joined(source, err);
 }
 
 /* Ogg states no length. Recorders often omit the end-of-stream flag, so only half a page counts as a cut. */
@@ -190,9 +211,31 @@ tp_status tp_audio_container_check(tp_audio_source *source, bool mends, tp_audio
     }
     tp_audio_extent extent;
     if (tp_audio_extent_find(source, &extent)) return check_extent(source, mends, &extent, container, err);
-    if (tp_bytes_begin(header, "OggS")) return check_ogg(source, err);
+    container->is_ogg = tp_bytes_begin(header, "OggS");
+    if (container->is_ogg) return check_ogg(source, err);
     container->is_flac = tp_bytes_begin(header, "fLaC");
     /* Some taggers leave padding between the tag and the first frame. */
     container->is_mpeg = is_mpeg_frame(header) || (source->base > 0 && header[0] == 0);
+    return TP_OK;
+}
+
+/* A FLAC file starts with its marker and a STREAMINFO block of 34 bytes, which may be the last (RFC 9639, section 8).
+ * An Ogg stream starts with a flagged page at position 0, here with the serial number of the first. */
+static bool starts_stream(const tp_audio_container *container, const uint8_t *first, const uint8_t *bytes) {
+    if (container->is_ogg) return memcmp(bytes, first, OGG_START_BYTES) == 0;
+    return (bytes[4] & 0x7F) == 0 && tp_load_be(bytes + 5, 3) == 34;
+}
+
+tp_status tp_audio_container_check_joins(tp_audio_source *source, const tp_audio_container *container, tp_error *err) {
+    if (!container->is_flac && !container->is_ogg) return TP_OK;
+    uint8_t first[OGG_START_BYTES] = {0}, block[1 << 16];
+    int64_t start_bytes = container->is_ogg ? OGG_START_BYTES : FLAC_START_BYTES, got = sizeof block;
+    tp_audio_source_read_at(source, 0, first, sizeof first);
+    for (int64_t offset = 1; got == (int64_t)sizeof block; offset += got - (start_bytes - 1)) {
+        got = tp_audio_source_read_at(source, offset, block, sizeof block);
+        for (const uint8_t *at = block, *end = block + got; (at = memmem(at, (size_t)(end - at), first, MARKER_BYTES));
+             at++)
+            if (end - at >= start_bytes && starts_stream(container, first, at)) return fail_joined(source, err);
+    }
     return TP_OK;
 }

@@ -11,6 +11,7 @@ enum { TP_AUDIO_BLOCK_VALUES = 1 << 14 };
 typedef struct tp_audio_decoder tp_audio_decoder;
 struct tp_audio_decoder {
     tp_audio_source *source;
+    tp_audio_container container;
     void *handle;
     tp_audio_info info;
     bool is_integer; /* so that every sample is finite */
@@ -22,8 +23,9 @@ struct tp_audio_decoder {
     void (*close)(tp_audio_decoder *decoder);
 };
 
-/* Both take a decoder that is zero but for its source. Close it if `handle` is set, even after a failure. */
-tp_status tp_sndfile_open(tp_audio_decoder *decoder, const tp_audio_container *container, tp_error *err);
+/* Both take a decoder that is zero but for its source and container. Close it if `handle` is set, even after a failure.
+ */
+tp_status tp_sndfile_open(tp_audio_decoder *decoder, tp_error *err);
 tp_status tp_mpeg_open(tp_audio_decoder *decoder, tp_error *err);
 
 #endif

@@ -134,7 +134,8 @@ static bool ends_in_flac_metadata(tp_audio_source *source) {
     return offset > source->size_bytes;
 }
 
-tp_status tp_sndfile_open(tp_audio_decoder *decoder, const tp_audio_container *container, tp_error *err) {
+tp_status tp_sndfile_open(tp_audio_decoder *decoder, tp_error *err) {
+    const tp_audio_container *container = &decoder->container;
     decoder->seek = seek_sample;
     decoder->close = close_handle;
     if (container->is_flac && ends_in_flac_metadata(decoder->source))

@@ -243,7 +243,8 @@ static void sound_past_the_stated_size_is_refused(void **state) {
     size_t size;
     const char *wav = write_audio(WAV16, 1), *bytes = test_read(wav, &size);
     assert_fails(read_all(edited(wav, 40, 4, &(uint32_t){N / 4 * 2}, 4)), TP_ERR_DATA, "audio_undecodable", "recorder");
-    assert_fails(read_all(edited(wav, size, SIZE_MAX, bytes, size)), TP_ERR_DATA, "audio_undecodable", "joined");
+    const char *rf64 = write_audio(SF_FORMAT_RF64 | SF_FORMAT_PCM_16, 1);
+    assert_fails(read_all(edited(rf64, size_of(rf64), 0, bytes, size)), TP_ERR_DATA, "audio_undecodable", "joined");
     static const char harmless[][8 + 0x4000] = {"", "ID3\3", "bext\0\x40\0\0words"};
     for (size_t i = 0; i < TP_COUNT(harmless); i++)
         expect_signal(edited(wav, size, SIZE_MAX, harmless[i], sizeof harmless[i]), 1, 0x1p-15);
@@ -338,6 +339,49 @@ static void an_mp3_tag_that_counts_its_own_frame_shifts_nothing(void **state) {
     for (int i = 0; i < N; i++) check(fabsf(mono.data[i] - whole.data[i]) <= MP3_ROUNDING, "sample %d", i);
 }
 
+static const char *joined(const char *first, const char *second) {
+    return edited(first, size_of(first), 0, test_read(second, NULL), size_of(second));
+}
+
+static void files_joined_end_to_end_are_refused(void **state) {
+    (void)state;
+    static const int tried[] = {FLAC16,
+                                OPUS,
+                                SF_FORMAT_OGG | SF_FORMAT_VORBIS,
+                                WAV16,
+                                SF_FORMAT_AU | SF_FORMAT_PCM_16,
+                                SF_FORMAT_CAF | SF_FORMAT_PCM_16,
+                                SF_FORMAT_W64 | SF_FORMAT_PCM_16,
+                                SF_FORMAT_NIST | SF_FORMAT_PCM_16,
+                                SF_FORMAT_AIFF | SF_FORMAT_PCM_16};
+    for (size_t i = 0; i < TP_COUNT(tried); i++) {
+        const char *first = write_audio(tried[i], 1), *twice = joined(first, first); /* one serial number in Ogg */
+        assert_fails(read_all(joined(first, write_audio(tried[i], 2))), TP_ERR_DATA, "audio_undecodable",
+                     "joined with");
+        assert_fails(read_all(twice), TP_ERR_DATA, "audio_undecodable", "joined with");
+        assert_fails(read_span(twice, 2, -1), TP_ERR_DATA, "audio_undecodable", "joined with");
+    }
+    const char *flac = write_audio(FLAC16, 1);
+    assert_ok(tp_audio_read_unmended(joined(flac, flac), NULL, &mono, &info, &err)); /* a trainer takes the first */
+    assert_int_equal(mono.count, N);
+}
+
+static void a_second_flac_file_is_found_wherever_it_starts(void **state) {
+    (void)state;
+    enum { BLOCK_BYTES = 1 << 16 }; /* of the search */
+    static const char zeros[BLOCK_BYTES];
+    const char *path = write_audio(FLAC16, 1);
+    size_t size = size_of(path);
+    assert_in_range(size, 1, BLOCK_BYTES - 64);
+    for (size_t start = BLOCK_BYTES - 40; start < BLOCK_BYTES + 8; start++) {
+        const char *padded = edited(path, size, 0, zeros, start - size);
+        assert_ok(read_all(edited(padded, start, 0, "fLaC, as a tag might say", 24)));
+        assert_fails(read_all(joined(padded, path)), TP_ERR_DATA, "audio_undecodable", "joined with");
+    }
+    assert_fails(read_all(edited(path, size, 0, "fLaC\x80\0\0\x22", 8)), TP_ERR_DATA, "audio_undecodable",
+                 "joined with");
+}
+
 static void other_faults_name_their_cause(void **state) {
     (void)state;
     const char *pipe_path = test_format("%s/pipe", folder), *floats = write_audio(SF_FORMAT_WAV | SF_FORMAT_FLOAT, 1);
@@ -348,9 +392,6 @@ static void other_faults_name_their_cause(void **state) {
     assert_fails(read_all(test_write(folder, "a.wav", "")), TP_ERR_DATA, "audio_undecodable", "empty");
     assert_fails(read_all(test_write(folder, "b.wav", "<html>Not found</html>")), TP_ERR_DATA, "audio_undecodable",
                  "b.wav");
-    const char *first = write_audio(OPUS, 1), *second = write_audio(OPUS, 1);
-    assert_fails(read_all(edited(first, size_of(first), 0, test_read(second, NULL), size_of(second))), TP_ERR_DATA,
-                 "audio_undecodable", "several Ogg streams");
     size_t at = size_of(floats) - sizeof(float) * RATE_HZ;
     assert_fails(read_all(edited(floats, at, 4, &(float){NAN}, 4)), TP_ERR_DATA, "audio_not_finite", "2.000 s is NaN");
     assert_fails(read_all(edited(floats, at, 4, &(float){-INFINITY}, 4)), TP_ERR_DATA, "audio_not_finite", "infinite");
@@ -476,6 +517,8 @@ int main(void) {
         cmocka_unit_test(tags_around_the_audio_are_ignored),
         cmocka_unit_test(an_mp3_with_no_length_tag_is_read_to_its_end),
         cmocka_unit_test(an_mp3_tag_that_counts_its_own_frame_shifts_nothing),
+        cmocka_unit_test(files_joined_end_to_end_are_refused),
+        cmocka_unit_test(a_second_flac_file_is_found_wherever_it_starts),
         cmocka_unit_test(other_faults_name_their_cause),
         cmocka_unit_test(a_header_does_not_size_an_allocation),
         cmocka_unit_test(a_failing_disk_is_a_system_error),
