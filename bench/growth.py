@@ -6,14 +6,13 @@ shown too.
 """
 
 import os
-import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from bench import page_cache
 from bench.corpus import RATE_HZ, Source, write_corpus
-from bench.harness import Cost, Setup, say
+from bench.harness import Cost, Setup, clear_output, say
 from bench.scale import DISTINCT_CLIPS, growth_row, median, multiply, time_build, time_build_into
 from bench.table import Row
 
@@ -39,7 +38,7 @@ def split(manifest: Path) -> list[Path]:
 
 def time_through_disk(setup: Setup, whole: Path, parts: Sequence[Path]) -> Cost:
     """Builds each part of `whole` into a folder of its own. The wall time includes one flush, after the last."""
-    shutil.rmtree(setup.scratch / "out", ignore_errors=True)
+    clear_output(setup)
     page_cache.evict(whole)
     runs = [time_build_into(setup, setup.scratch / "out" / part.stem, part, MANY // len(parts)) for part in parts]
     start = time.monotonic()
@@ -55,9 +54,11 @@ def time_through_disk(setup: Setup, whole: Path, parts: Sequence[Path]) -> Cost:
 def as_one_and_as_ten(setup: Setup, whole: Path, parts: Sequence[Path]) -> Row:
     n_rounds = min(setup.repeats, MAX_ROUNDS)
     small, large = list[Cost](), list[Cost]()
-    for index in range(n_rounds):  # alternating, so that a slow spell falls on both
-        small.append(time_through_disk(setup, whole, parts))
-        large.append(time_through_disk(setup, whole, [whole]))
+    turns = [(small, parts), (large, [whole])]
+    for index in range(n_rounds):
+        for costs, manifests in turns:
+            costs.append(time_through_disk(setup, whole, manifests))
+        turns.reverse()  # so that neither always goes first
         say(f"round {index + 1} of {n_rounds}: {small[-1].seconds:.1f} s as ten, {large[-1].seconds:.1f} s as one")
     by_round = ", ".join(f"{one.seconds / ten.seconds - 1:+.1%}" for one, ten in zip(large, small, strict=True))
     setup.notes.append(f"Growth from disk to disk compares the medians of the rounds, which gave {by_round}.")
@@ -66,8 +67,9 @@ def as_one_and_as_ten(setup: Setup, whole: Path, parts: Sequence[Path]) -> Row:
 
 
 def time_from_cache(setup: Setup, manifest: Path, count: int) -> Cost:
+    clear_output(setup)  # first, as it can take minutes, in which the audio may leave the cache
     page_cache.load(manifest)
-    return time_build(setup, manifest, count)
+    return time_build_into(setup, setup.scratch / "out", manifest, count)
 
 
 def lone_builds(setup: Setup, whole: Path, part: Path) -> list[Row]:

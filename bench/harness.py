@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -68,3 +69,8 @@ def run_peer(python: Path, module: str, arguments: Sequence[object], cpus: Seque
     output = run_pinned([python, "-m", f"bench.peers.{module}", *arguments], cpus, environment)
     result: dict[str, Any] = json.loads(output.splitlines()[-1])
     return result
+
+
+def clear_output(setup: Setup) -> None:
+    shutil.rmtree(setup.scratch / "out", ignore_errors=True)
+    os.sync()  # so that the next run does not pay for the last one's writes

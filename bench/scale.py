@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import statistics
 import struct
@@ -15,7 +14,7 @@ import numpy as np
 import soundfile
 
 from bench.corpus import RATE_HZ, Source, take, write_corpus
-from bench.harness import BenchError, Cost, Setup, say, time_ttsprep
+from bench.harness import BenchError, Cost, Setup, clear_output, say, time_ttsprep
 from bench.table import Row, figure
 
 DISTINCT_CLIPS = 200  # the other inputs are copies, each with an ending of its own
@@ -29,11 +28,6 @@ NO_PRIOR = "features=[log_mel,pitch,energy]"
 
 def arguments_for(output: Path, manifest: Path, settings: Sequence[str]) -> list[str]:
     return ["build", str(manifest), "-o", str(output), "--device", "cpu", "--quiet", *settings]
-
-
-def clear_output(setup: Setup) -> None:
-    shutil.rmtree(setup.scratch / "out", ignore_errors=True)
-    os.sync()  # so that the next run does not pay for the last one's writes
 
 
 def time_build_into(setup: Setup, output: Path, manifest: Path, n_computed: int, settings: Sequence[str] = ()) -> Cost:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import statistics
 import sys
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from bench import page_cache
 from bench.corpus import Corpus, Source, take, write_corpus
-from bench.harness import BenchError, Setup, run_peer, say, time_ttsprep
+from bench.harness import BenchError, Setup, clear_output, run_peer, say, time_ttsprep
 from bench.table import Row, Speed, comparison
 
 TARGET_OVER_NEMO = 600
@@ -31,9 +30,7 @@ class Build:
 def time_build(setup: Setup, corpus: Corpus, jobs: int, settings: Sequence[str] = (), is_cached: bool = True) -> Build:
     """Builds into an empty scratch/out, which is left in place."""
     output = setup.scratch / "out"
-    if output.exists():
-        shutil.rmtree(output)
-    os.sync()  # so that this run does not pay for the last one's writes
+    clear_output(setup)
     (page_cache.load if is_cached else page_cache.evict)(corpus.manifest)
     arguments = ["build", corpus.manifest, "-o", output, "--device", "cpu", "--quiet", *settings]
     cost = time_ttsprep(setup, arguments, jobs)
