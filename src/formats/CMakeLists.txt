@@ -4,6 +4,7 @@ ttsprep_layer(formats
     audio.c
     audio_container.c
     audio_extent.c
+    audio_joins.c
     audio_mpeg.c
     audio_sndfile.c
     audio_source.c

@@ -1,6 +1,7 @@
 #include "formats/audio.h"
 
 #include "formats/audio_decoder.h"
+#include "formats/audio_joins.h"
 
 #include <errno.h>
 #include <float.h>
@@ -123,8 +124,9 @@ static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio
     tp_audio_info *info = &decoder->info;
     int64_t start = 0, count = 0;
     TP_TRY(locate_span(decoder->source->path, info, span, &start, &count, err));
-    if (mends && start + count == info->n_samples)
-        TP_TRY(tp_audio_container_check_joins(decoder->source, &decoder->container, err));
+    /* This reads every byte, which would be too slow for each span of a long recording. */
+    if (mends && start + count == info->n_samples && decoder->container.unbounded_offset > 0)
+        TP_TRY(tp_audio_refuse_join(decoder->source, decoder->container.unbounded_offset, INT64_MAX, err));
     if (start > 0 && !decoder->seek(decoder, start)) return fail_short(decoder, start, err);
     TP_TRY(decode(decoder, count, mono, err));
     int64_t reached = start + (int64_t)mono->count;

@@ -44,13 +44,13 @@ tp_status tp_audio_probe(const char *path, tp_audio_info *info, tp_error *err);
 /* Replaces `mono` with the mean of the channels, full scale being 1. `info` describes the whole file.
  * `span` is NULL for all of it. As in NeMo, a span is int(duration * rate) samples from int(offset * rate); one that
  * runs up to 50 ms past the end is cut there. What comes before a span is not decoded, and a long file that must be
- * read through to learn its length is read through once. Joined FLAC files are noticed only by a span that reaches
- * the end. */
+ * read through to learn its length is read through once. Some joins of files are noticed only by a span that reaches
+ * the end (see docs/guarantees.md). */
 tp_status tp_audio_read(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
                         tp_error *err);
 
 /* Both of those for a file as libsndfile alone takes it, and so as a trainer will: a placeholder size is not mended,
- * a WAV file may lack its last 50 ms, and joined FLAC files give the first. With `mono` NULL, only headers are read. */
+ * a WAV file may lack its last 50 ms, and most joins are not looked for. With `mono` NULL, only headers are read. */
 tp_status tp_audio_read_unmended(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
                                  tp_error *err);
 

@@ -1,6 +1,7 @@
 #include "formats/audio_container.h"
 
 #include "formats/audio_extent.h"
+#include "formats/audio_joins.h"
 #include "formats/byte_order.h"
 
 #include <inttypes.h>
@@ -8,18 +9,16 @@
 
 enum {
     CHUNK_HEADER_BYTES = 8,
-    MARKER_BYTES = 4,      /* such as RIFF or fLaC */
-    MAX_PADDING_BYTES = 7, /* in W64 */
     MAX_ID3_TAGS = 4096,
     MAX_MISSING_MS = 50,
     MAX_TRAILING_TAG_BYTES = 4096,
+    MAX_BYTES_TO_NEXT_FILE = 4 << 20, /* room for tags with cover art */
     ID3_HEADER_BYTES = 10,
     OGG_HEADER_BYTES = 27,
     OGG_MAX_PAGE_BYTES = OGG_HEADER_BYTES + 255 + 255 * 255,
     OGG_SERIAL_OFFSET = 14,
+    OGG_FIRST_PAGE = 2,
     OGG_LAST_PAGE = 4,
-    OGG_START_BYTES = OGG_SERIAL_OFFSET + 4,
-    FLAC_START_BYTES = 8,
 };
 
 /* Programs that write to a pipe cannot go back to fill in a size. They leave the largest signed or unsigned value,
@@ -82,20 +81,12 @@ static bool has_surplus_sound(tp_audio_source *source, const tp_audio_extent *fi
     return memcmp(next, next + 1, sizeof next - 1) != 0;
 }
 
-/* Of files joined end to end, libsndfile drops all but the first, or takes the later headers for sound. */
-static tp_status fail_joined(const tp_audio_source *source, tp_error *err) {
-    return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
-                   "%s: holds several recordings, each with its header, as when files are joined with cat; list the "
-                   "parts as entries, or join them with `sox A B OUT`",
-                   source->path);
-}
-
-/* Whether the file's own marker comes again after the samples and their padding. */
-static bool starts_again(tp_audio_source *source, const tp_audio_extent *file) {
-    uint8_t marker[MARKER_BYTES], next[MAX_PADDING_BYTES + MARKER_BYTES];
-    int64_t got = tp_audio_source_read_at(source, file->data_offset + (int64_t)file->data_bytes, next, sizeof next);
-    return got >= MARKER_BYTES && tp_audio_source_read_at(source, 0, marker, MARKER_BYTES) == MARKER_BYTES &&
-           memmem(next, (size_t)got, marker, MARKER_BYTES);
+/* A chunk after the samples may hold anything, so the search starts at the file's stated end, if that is credible. */
+static tp_status refuse_appended_file(tp_audio_source *source, const tp_audio_extent *file, tp_error *err) {
+    uint64_t end = (uint64_t)file->data_offset + file->data_bytes;
+    if (file->file_bytes > end && file->file_bytes <= (uint64_t)source->size_bytes + 1)
+        end = file->file_bytes - 1; /* the last pad byte may be missing */
+    return tp_audio_refuse_join(source, (int64_t)end, MAX_BYTES_TO_NEXT_FILE, err);
 }
 
 static tp_status patch_size(tp_audio_source *source, const tp_audio_extent *file, uint64_t data_bytes, tp_error *err) {
@@ -129,16 +120,19 @@ static tp_status check_extent(tp_audio_source *source, bool mends, const tp_audi
         return tp_fail_truncated(err, source,
                                  "its header promises %" PRIu64 " bytes of samples but only %" PRIu64 " follow",
                                  file->data_bytes, present);
-    if (is_placeholder)
+    if (is_placeholder) {
         present = (uint64_t)(find_end_of_samples(source, file) - file->data_offset);
-    else if (mends && starts_again(source, file))
-        return fail_joined(source, err);
-    else if (mends && has_surplus_sound(source, file))
-        return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
-                       "%s: its header promises %" PRIu64 " bytes of samples but %" PRIu64
-                       " follow, as when a recorder crashes or files are joined; rewrite it with `sox --ignore-length` "
-                       "to keep them all, or with plain `sox` to drop the rest",
-                       source->path, file->data_bytes, present);
+        container->unbounded_offset = file->is_mpeg ? 0 : file->data_offset;
+    } else if (mends) {
+        TP_TRY(refuse_appended_file(source, file, err));
+        if (has_surplus_sound(source, file))
+            return tp_fail(
+                err, TP_ERR_DATA, "audio_undecodable",
+                "%s: its header promises %" PRIu64 " bytes of samples but %" PRIu64
+                " follow, as when a recorder crashes or files are joined; rewrite it with `sox --ignore-length` "
+                "to keep them all, or with plain `sox` to drop the rest",
+                source->path, file->data_bytes, present);
+    }
     container->is_irregular |= is_placeholder || is_short || file->fields_disagree;
     container->is_mpeg = file->is_mpeg;
     if (container->is_mpeg) {
@@ -148,21 +142,41 @@ static tp_status check_extent(tp_audio_source *source, bool mends, const tp_audi
     return is_placeholder && mends ? patch_size(source, file, present, err) : TP_OK;
 }
 
-/* Whether a whole page starts here that ends the stream or the file (RFC 3533, section 6). */
-static bool is_final_ogg_page(tp_audio_source *source, int64_t offset) {
+typedef struct {
+    int version, flags;
+    int64_t end;
+} ogg_page;
+
+/* RFC 3533, section 6. */
+static ogg_page read_ogg_page(tp_audio_source *source, int64_t offset) {
     uint8_t page[OGG_HEADER_BYTES + 255] = {0};
     tp_audio_source_read_at(source, offset, page, sizeof page);
     int n_segments = page[OGG_HEADER_BYTES - 1];
     int64_t end = offset + OGG_HEADER_BYTES + n_segments;
     for (int i = 0; i < n_segments; i++) end += page[OGG_HEADER_BYTES + i];
-    return page[4] == 0 && (end == source->size_bytes || (end < source->size_bytes && page[5] & OGG_LAST_PAGE));
+    return (ogg_page){page[4], page[5], end};
 }
 
+/* Whether a whole page starts here that ends the stream or the file. */
+static bool is_final_ogg_page(tp_audio_source *source, int64_t offset) {
+    ogg_page page = read_ogg_page(source, offset);
+    return page.version == 0 &&
+           (page.end == source->size_bytes || (page.end < source->size_bytes && page.flags & OGG_LAST_PAGE));
+}
+
+/* Streams that play together, such as sound and cover art, put all their first pages at the start. */
+static int64_t skip_first_ogg_pages(tp_audio_source *source) {
+    int64_t offset = 0;
+    for (ogg_page page; (page = read_ogg_page(source, offset)).flags & OGG_FIRST_PAGE;) offset = page.end;
+    return offset;
+}
+
+/* Of Ogg files joined end to end, libsndfile reads the first and drops the rest. */
 static tp_status check_one_stream(tp_audio_source *source, int64_t final_page, tp_error *err) {
     uint32_t first_serial = 0, final_serial = 0;
     tp_audio_source_read_at(source, final_page + OGG_SERIAL_OFFSET, &final_serial, sizeof final_serial);
     tp_audio_source_read_at(source, OGG_SERIAL_OFFSET, &first_serial, sizeof first_serial);
-    return first_serial == final_serial ? TP_OK : fail_joined(source, err);
+    return first_serial == final_serial ? TP_OK : tp_fail_undecodable(err, source, "it holds several Ogg streams");
 }
 
 /* Ogg states no length. Recorders often omit the end-of-stream flag, so only half a page counts as a cut. */
@@ -180,6 +194,17 @@ static tp_status check_ogg(tp_audio_source *source, tp_error *err) {
     }
     if (!has_page) return TP_OK;
     return tp_fail_truncated(err, source, "it ends after %" PRId64 " bytes, inside an Ogg page", source->size_bytes);
+}
+
+/* Each metadata block has a last-block flag, a type and a 24-bit size. One may keep the header of the original WAV. */
+static tp_status skip_flac_metadata(tp_audio_source *source, int64_t *offset, tp_error *err) {
+    uint8_t block[4] = {0};
+    bool is_whole = true;
+    for (*offset = 4; is_whole && !(block[0] & 0x80); *offset += 4 + (int64_t)tp_load_be(block + 1, 3))
+        is_whole = tp_audio_source_read_at(source, *offset, block, 4) == 4;
+    if (is_whole && *offset <= source->size_bytes) return TP_OK;
+    return tp_fail_truncated(err, source, "it ends after %" PRId64 " bytes, before its first sample",
+                             source->size_bytes);
 }
 
 /* 0 unless an ID3v2 tag starts here. Its size has seven bits to the byte, and a flag announces a footer. */
@@ -211,31 +236,13 @@ tp_status tp_audio_container_check(tp_audio_source *source, bool mends, tp_audio
     }
     tp_audio_extent extent;
     if (tp_audio_extent_find(source, &extent)) return check_extent(source, mends, &extent, container, err);
-    container->is_ogg = tp_bytes_begin(header, "OggS");
-    if (container->is_ogg) return check_ogg(source, err);
+    if (tp_bytes_begin(header, "OggS")) {
+        container->unbounded_offset = skip_first_ogg_pages(source);
+        return check_ogg(source, err);
+    }
     container->is_flac = tp_bytes_begin(header, "fLaC");
+    if (container->is_flac) return skip_flac_metadata(source, &container->unbounded_offset, err);
     /* Some taggers leave padding between the tag and the first frame. */
     container->is_mpeg = is_mpeg_frame(header) || (source->base > 0 && header[0] == 0);
-    return TP_OK;
-}
-
-/* A FLAC file starts with its marker and a STREAMINFO block of 34 bytes, which may be the last (RFC 9639, section 8).
- * An Ogg stream starts with a flagged page at position 0, here with the serial number of the first. */
-static bool starts_stream(const tp_audio_container *container, const uint8_t *first, const uint8_t *bytes) {
-    if (container->is_ogg) return memcmp(bytes, first, OGG_START_BYTES) == 0;
-    return (bytes[4] & 0x7F) == 0 && tp_load_be(bytes + 5, 3) == 34;
-}
-
-tp_status tp_audio_container_check_joins(tp_audio_source *source, const tp_audio_container *container, tp_error *err) {
-    if (!container->is_flac && !container->is_ogg) return TP_OK;
-    uint8_t first[OGG_START_BYTES] = {0}, block[1 << 16];
-    int64_t start_bytes = container->is_ogg ? OGG_START_BYTES : FLAC_START_BYTES, got = sizeof block;
-    tp_audio_source_read_at(source, 0, first, sizeof first);
-    for (int64_t offset = 1; got == (int64_t)sizeof block; offset += got - (start_bytes - 1)) {
-        got = tp_audio_source_read_at(source, offset, block, sizeof block);
-        for (const uint8_t *at = block, *end = block + got; (at = memmem(at, (size_t)(end - at), first, MARKER_BYTES));
-             at++)
-            if (end - at >= start_bytes && starts_stream(container, first, at)) return fail_joined(source, err);
-    }
     return TP_OK;
 }

@@ -7,17 +7,15 @@
 
 typedef struct {
     bool is_mpeg; /* the source now starts at the MPEG frames */
-    bool is_flac, is_ogg;
+    bool is_flac;
     bool is_irregular;                    /* readable, but the header has a placeholder size or fields that disagree */
     bool has_placeholder_size, lacks_end; /* as in tp_audio_info */
+    int64_t unbounded_offset;             /* where samples start whose size in bytes no header gives; otherwise 0 */
 } tp_audio_container;
 
-/* Skips ID3v2 tags, refuses uncompressed and Ogg files that were cut off or joined and WAV files with more samples
- * than they state, and patches a placeholder size. Without `mends` it patches nothing, and lets a WAV file lack its
- * last 50 ms or have any surplus. */
+/* Skips ID3v2 tags, refuses uncompressed and Ogg files that were cut off and those with more samples or another file
+ * past their stated size, and patches a placeholder size. Without `mends` it patches nothing, lets a WAV file lack its
+ * last 50 ms, and allows any surplus. */
 tp_status tp_audio_container_check(tp_audio_source *source, bool mends, tp_audio_container *container, tp_error *err);
-
-/* Refuses a FLAC or Ogg file in which another starts. It reads every byte, which is too slow for each span. */
-tp_status tp_audio_container_check_joins(tp_audio_source *source, const tp_audio_container *container, tp_error *err);
 
 #endif

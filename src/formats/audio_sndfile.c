@@ -3,7 +3,6 @@
 #include "formats/audio_survey.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <stdio.h>
@@ -126,21 +125,10 @@ static tp_status find_length(tp_audio_decoder *decoder, tp_error *err) {
     return TP_OK;
 }
 
-/* Whether the metadata blocks, each a last-block flag, a type and a 24-bit size, run past the end of the file. */
-static bool ends_in_flac_metadata(tp_audio_source *source) {
-    int64_t offset = 4;
-    for (uint8_t block[4] = {0}; !(block[0] & 0x80); offset += 4 + (block[1] << 16 | block[2] << 8 | block[3]))
-        if (tp_audio_source_read_at(source, offset, block, 4) < 4) return true;
-    return offset > source->size_bytes;
-}
-
 tp_status tp_sndfile_open(tp_audio_decoder *decoder, tp_error *err) {
     const tp_audio_container *container = &decoder->container;
     decoder->seek = seek_sample;
     decoder->close = close_handle;
-    if (container->is_flac && ends_in_flac_metadata(decoder->source))
-        return tp_fail_truncated(err, decoder->source, "it ends after %" PRId64 " bytes, before its first sample",
-                                 decoder->source->size_bytes);
     SF_INFO format;
     TP_TRY(open_handle(decoder, &format, err));
     describe(decoder, &format, container->is_irregular);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Raise this when the same input and settings come to give other samples, so that reruns remake them. */
-enum { ALGORITHM_VERSION = 2 };
+enum { ALGORITHM_VERSION = 3 };
 
 static tp_audio_span span_of(const tp_entry *entry) {
     return (tp_audio_span){entry->offset_s, entry->has_duration ? entry->duration_s : -1};

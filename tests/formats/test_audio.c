@@ -240,11 +240,9 @@ static void tags_after_a_placeholder_size_are_not_samples(void **state) {
 
 static void sound_past_the_stated_size_is_refused(void **state) {
     (void)state;
-    size_t size;
-    const char *wav = write_audio(WAV16, 1), *bytes = test_read(wav, &size);
+    const char *wav = write_audio(WAV16, 1);
+    size_t size = size_of(wav);
     assert_fails(read_all(edited(wav, 40, 4, &(uint32_t){N / 4 * 2}, 4)), TP_ERR_DATA, "audio_undecodable", "recorder");
-    const char *rf64 = write_audio(SF_FORMAT_RF64 | SF_FORMAT_PCM_16, 1);
-    assert_fails(read_all(edited(rf64, size_of(rf64), 0, bytes, size)), TP_ERR_DATA, "audio_undecodable", "joined");
     static const char harmless[][8 + 0x4000] = {"", "ID3\3", "bext\0\x40\0\0words"};
     for (size_t i = 0; i < TP_COUNT(harmless); i++)
         expect_signal(edited(wav, size, SIZE_MAX, harmless[i], sizeof harmless[i]), 1, 0x1p-15);
@@ -339,47 +337,76 @@ static void an_mp3_tag_that_counts_its_own_frame_shifts_nothing(void **state) {
     for (int i = 0; i < N; i++) check(fabsf(mono.data[i] - whole.data[i]) <= MP3_ROUNDING, "sample %d", i);
 }
 
-static const char *joined(const char *first, const char *second) {
-    return edited(first, size_of(first), 0, test_read(second, NULL), size_of(second));
+static const char *followed_by(const char *path, const void *bytes, size_t size) {
+    return edited(path, size_of(path), 0, bytes, size);
 }
+
+static const char *joined(const char *first, const char *second) {
+    return followed_by(first, test_read(second, NULL), size_of(second));
+}
+
+#define assert_joined(call) assert_fails(call, TP_ERR_DATA, "audio_undecodable", "joined with cat")
 
 static void files_joined_end_to_end_are_refused(void **state) {
     (void)state;
-    static const int tried[] = {FLAC16,
-                                OPUS,
-                                SF_FORMAT_OGG | SF_FORMAT_VORBIS,
-                                WAV16,
-                                SF_FORMAT_AU | SF_FORMAT_PCM_16,
-                                SF_FORMAT_CAF | SF_FORMAT_PCM_16,
-                                SF_FORMAT_W64 | SF_FORMAT_PCM_16,
-                                SF_FORMAT_NIST | SF_FORMAT_PCM_16,
-                                SF_FORMAT_AIFF | SF_FORMAT_PCM_16};
+    enum { PCM = SF_FORMAT_PCM_16 };
+    static const int tried[] = {WAV16,
+                                WAV16 | SF_ENDIAN_BIG,
+                                SF_FORMAT_RF64 | PCM,
+                                SF_FORMAT_W64 | PCM,
+                                SF_FORMAT_AIFF | PCM,
+                                SF_FORMAT_AU | PCM,
+                                SF_FORMAT_CAF | PCM,
+                                SF_FORMAT_NIST | PCM,
+                                FLAC16,
+                                OPUS};
+    const char *paths[TP_COUNT(tried)];
+    for (size_t i = 0; i < TP_COUNT(tried); i++) paths[i] = write_audio(tried[i], 1);
     for (size_t i = 0; i < TP_COUNT(tried); i++) {
-        const char *first = write_audio(tried[i], 1), *twice = joined(first, first); /* one serial number in Ogg */
-        assert_fails(read_all(joined(first, write_audio(tried[i], 2))), TP_ERR_DATA, "audio_undecodable",
-                     "joined with");
-        assert_fails(read_all(twice), TP_ERR_DATA, "audio_undecodable", "joined with");
-        assert_fails(read_span(twice, 2, -1), TP_ERR_DATA, "audio_undecodable", "joined with");
+        for (size_t j = 0; j < TP_COUNT(tried); j++) assert_joined(read_all(joined(paths[i], paths[j])));
+        assert_joined(read_span(joined(paths[i], paths[i]), 2, -1));
     }
+    assert_fails(read_all(joined(write_audio(OPUS, 1), write_audio(OPUS, 1))), TP_ERR_DATA, "audio_undecodable",
+                 "several Ogg streams"); /* each has a serial number of its own */
     const char *flac = write_audio(FLAC16, 1);
     assert_ok(tp_audio_read_unmended(joined(flac, flac), NULL, &mono, &info, &err)); /* a trainer takes the first */
     assert_int_equal(mono.count, N);
 }
 
-static void a_second_flac_file_is_found_wherever_it_starts(void **state) {
+static void tags_and_placeholder_sizes_do_not_hide_a_join(void **state) {
+    (void)state;
+    static const char id3v1[128] = "TAG", id3v2[20] = "ID3\3\0\0\0\0\0\12", list[] = "LIST\4\0\0\0INFO";
+    const char *wav = write_audio(WAV16, 1), *listed = followed_by(wav, list, 12);
+    const char *tried[] = {followed_by(wav, id3v1, sizeof id3v1), edited(wav, 0, 0, id3v2, sizeof id3v2),
+                           edited(listed, 4, 4, &(uint32_t){(uint32_t)size_of(listed) - 8}, 4),
+                           edited(wav, 40, 4, "\0\0\0", 4), edited(wav, 40, 4, "\xFF\xFF\xFF\xFF", 4)};
+    for (size_t i = 0; i < TP_COUNT(tried); i++) {
+        expect_signal(tried[i], 1, 0x1p-15);
+        assert_joined(read_all(joined(tried[i], tried[i])));
+    }
+    const char *overstated = edited(wav, 4, 4, &(uint32_t){(uint32_t)size_of(wav)}, 4); /* a common slip of writers */
+    assert_fails(read_all(joined(overstated, wav)), TP_ERR_DATA, "audio_undecodable", "files are joined");
+}
+
+static void a_header_kept_in_metadata_is_no_join(void **state) {
+    (void)state;
+    /* As `flac --keep-foreign-metadata` stores it, after the STREAMINFO block. */
+    expect_signal(edited(write_audio(FLAC16, 1), 42, 0, "\2\0\0\20riffRIFF\0\0\0\0WAVE", 20), 1, 0x1p-15);
+    const char *wav = followed_by(write_audio(WAV16, 1), "orig\14\0\0\0RIFF\0\0\0\0WAVE", 20);
+    expect_signal(edited(wav, 4, 4, &(uint32_t){(uint32_t)size_of(wav) - 8}, 4), 1, 0x1p-15);
+}
+
+static void a_second_file_is_found_wherever_it_starts(void **state) {
     (void)state;
     enum { BLOCK_BYTES = 1 << 16 }; /* of the search */
-    static const char zeros[BLOCK_BYTES];
-    const char *path = write_audio(FLAC16, 1);
-    size_t size = size_of(path);
-    assert_in_range(size, 1, BLOCK_BYTES - 64);
-    for (size_t start = BLOCK_BYTES - 40; start < BLOCK_BYTES + 8; start++) {
-        const char *padded = edited(path, size, 0, zeros, start - size);
-        assert_ok(read_all(edited(padded, start, 0, "fLaC, as a tag might say", 24)));
-        assert_fails(read_all(joined(padded, path)), TP_ERR_DATA, "audio_undecodable", "joined with");
+    static const char zeros[BLOCK_BYTES + 20];
+    const char *au = write_audio(SF_FORMAT_AU | SF_FORMAT_PCM_16, 1); /* which has the longest mark */
+    for (size_t gap = BLOCK_BYTES - 20; gap < sizeof zeros; gap++) {
+        const char *padded = followed_by(au, zeros, gap);
+        assert_ok(read_all(followed_by(padded, test_read(au, NULL), 14)));
+        assert_joined(read_all(followed_by(padded, test_read(au, NULL), 15)));
     }
-    assert_fails(read_all(edited(path, size, 0, "fLaC\x80\0\0\x22", 8)), TP_ERR_DATA, "audio_undecodable",
-                 "joined with");
+    assert_joined(read_all(followed_by(au, "fLaC\x80\0\0\x22", 8)));
 }
 
 static void other_faults_name_their_cause(void **state) {
@@ -518,7 +545,9 @@ int main(void) {
         cmocka_unit_test(an_mp3_with_no_length_tag_is_read_to_its_end),
         cmocka_unit_test(an_mp3_tag_that_counts_its_own_frame_shifts_nothing),
         cmocka_unit_test(files_joined_end_to_end_are_refused),
-        cmocka_unit_test(a_second_flac_file_is_found_wherever_it_starts),
+        cmocka_unit_test(tags_and_placeholder_sizes_do_not_hide_a_join),
+        cmocka_unit_test(a_header_kept_in_metadata_is_no_join),
+        cmocka_unit_test(a_second_file_is_found_wherever_it_starts),
         cmocka_unit_test(other_faults_name_their_cause),
         cmocka_unit_test(a_header_does_not_size_an_allocation),
         cmocka_unit_test(a_failing_disk_is_a_system_error),
