@@ -2,18 +2,29 @@
 
 A short build can stay in the page cache where a long one does not, and two lone builds then compare memory with the
 disk. The same recordings are therefore built as one corpus and as ten, from the disk and onto it. The lone builds are
-shown too.
+shown too, beside their reads and writes alone.
 """
 
+import dataclasses
 import os
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import page_cache
+from bench import page_cache, plain_io
 from bench.corpus import RATE_HZ, Source, write_corpus
-from bench.harness import Cost, Setup, clear_output, say
-from bench.scale import DISTINCT_CLIPS, growth_row, median, multiply, time_build, time_build_into
+from bench.harness import BenchError, Cost, Setup, clear_output, say, time_command
+from bench.scale import (
+    DISTINCT_CLIPS,
+    growth_row,
+    median,
+    multiply,
+    rerun_row,
+    start_cached,
+    time_build,
+    time_build_into,
+)
 from bench.table import Row
 
 FEW, MANY = 13_100, 131_000
@@ -66,20 +77,34 @@ def as_one_and_as_ten(setup: Setup, whole: Path, parts: Sequence[Path]) -> Row:
     return growth_row(what, (median(small), MANY), (median(large), MANY))
 
 
-def time_from_cache(setup: Setup, manifest: Path, count: int) -> Cost:
-    clear_output(setup)  # first, as it can take minutes, in which the audio may leave the cache
-    page_cache.load(manifest)
-    return time_build_into(setup, setup.scratch / "out", manifest, count)
+def time_plain_io(setup: Setup, manifest: Path, count: int, sizes_bytes: Sequence[int]) -> Cost:
+    start_cached(setup, manifest)
+    arguments = [manifest.parent, count, setup.scratch / "out", *sizes_bytes]
+    return time_command(setup, [sys.executable, "-m", "bench.plain_io", *arguments], plain_io.N_WORKERS)
+
+
+def system_alone(setup: Setup, whole: Path, part: Path) -> Row:
+    """Takes the sizes of an utterance's files from the build in scratch/out, which this replaces."""
+    first = Path(plain_io.copy_name(0)).stem
+    sizes_bytes = [path.stat().st_size for path in (setup.scratch / "out").glob(f"**/{first}.*")]
+    if not sizes_bytes:
+        raise BenchError(f"the build wrote no file for {first}")
+    few = median([time_plain_io(setup, part, FEW, sizes_bytes) for _ in range(setup.repeats)])
+    many = time_plain_io(setup, whole, MANY, sizes_bytes)
+    what = f"The same for plain reads, and writes of {len(sizes_bytes)} such files, without ttsprep"
+    return dataclasses.replace(growth_row(what, (few, FEW), (many, MANY)), target="", met=None)
 
 
 def lone_builds(setup: Setup, whole: Path, part: Path) -> list[Row]:
-    few = median([time_from_cache(setup, part, FEW) for _ in range(setup.repeats)])
-    many = time_from_cache(setup, whole, MANY)
+    few = median([time_build(setup, part, FEW) for _ in range(setup.repeats)])
+    many = time_build(setup, whole, MANY)
     rerun = time_build(setup, whole, 0)
     peak_bytes = max(many.peak_bytes, rerun.peak_bytes)
     added = (peak_bytes - few.peak_bytes) / (MANY - FEW)
     return [
         growth_row(f"The same against one build of {FEW:,}, each cached as far as it stays", (few, FEW), (many, MANY)),
+        system_alone(setup, whole, part),
+        rerun_row(f"Rerun on the {MANY:,} fragments, for each", many, rerun, MANY),
         Row(
             "Memory for each further utterance",
             f"{added:.0f} bytes, {peak_bytes / 1e6:.0f} MB in all",

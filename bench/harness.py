@@ -54,10 +54,13 @@ def run_pinned(command: Sequence[object], cpus: Sequence[int], environment: dict
     return done.stdout
 
 
+def time_command(setup: Setup, command: Sequence[object], n_cpus: int) -> Cost:
+    """One whole run, from start to exit."""
+    return Cost(**json.loads(run_pinned([setup.build / "ttsprep_bench_measure", *command], setup.cpus[:n_cpus])))
+
+
 def time_ttsprep(setup: Setup, arguments: Sequence[object], jobs: int) -> Cost:
-    """One whole run of the command, from start to exit, on `jobs` CPUs."""
-    command = [setup.build / "ttsprep_bench_measure", setup.build / "ttsprep", *arguments, "-j", jobs]
-    return Cost(**json.loads(run_pinned(command, setup.cpus[:jobs])))
+    return time_command(setup, [setup.build / "ttsprep", *arguments, "-j", jobs], jobs)
 
 
 def run_peer(python: Path, module: str, arguments: Sequence[object], cpus: Sequence[int]) -> dict[str, Any]:

@@ -13,8 +13,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from bench import page_cache
 from bench.corpus import RATE_HZ, Source, take, write_corpus
 from bench.harness import BenchError, Cost, Setup, clear_output, say, time_ttsprep
+from bench.plain_io import copy_name
 from bench.table import Row, figure
 
 DISTINCT_CLIPS = 200  # the other inputs are copies, each with an ending of its own
@@ -38,10 +40,15 @@ def time_build_into(setup: Setup, output: Path, manifest: Path, n_computed: int,
     return cost
 
 
+def start_cached(setup: Setup, manifest: Path) -> None:
+    clear_output(setup)  # first, as it can take minutes, in which the audio may leave the cache
+    page_cache.load(manifest)
+
+
 def time_build(setup: Setup, manifest: Path, n_computed: int, settings: Sequence[str] = ()) -> Cost:
-    """Builds into an empty folder, unless nothing is to be computed."""
+    """Builds from the page cache into an empty folder, unless nothing is to be computed."""
     if n_computed > 0:
-        clear_output(setup)
+        start_cached(setup, manifest)
     return time_build_into(setup, setup.scratch / "out", manifest, n_computed, settings)
 
 
@@ -62,7 +69,7 @@ def multiply(manifest: Path, count: int) -> Path:
     longer = manifest.with_name(f"{count}.jsonl")
     with longer.open("w", encoding="utf-8") as lines:
         for index in range(count):
-            entry, path = entries[index % len(entries)], manifest.with_name(f"copy_{index:06}.wav")
+            entry, path = entries[index % len(entries)], manifest.with_name(copy_name(index))
             if not path.exists():
                 ending = struct.pack("<2h", *divmod(index, 512))
                 path.write_bytes(Path(entry["audio_filepath"]).read_bytes()[: -len(ending)] + ending)
@@ -85,19 +92,23 @@ def growth_row(what: str, small: tuple[Cost, float], large: tuple[Cost, float]) 
     )
 
 
+def rerun_row(what: str, first: Cost, rerun: Cost, count: int) -> Row:
+    share = rerun.seconds / first.seconds
+    return Row(
+        what,
+        f"{per_item(rerun, count)}: {share:.1%}",
+        f"first run: {per_item(first, count)}",
+        target=f"under {TARGET_RERUN_SHARE:.0%}",
+        met=share < TARGET_RERUN_SHARE,
+    )
+
+
 def idle_rerun(setup: Setup, manifest: Path) -> Row:
     say(f"timing a first run and reruns on {RERUN_UTTERANCES:,} utterances")
     first = time_build(setup, manifest, RERUN_UTTERANCES)
     os.sync()
     rerun = median([time_build(setup, manifest, 0) for _ in range(setup.repeats)])
-    share = rerun.seconds / first.seconds
-    return Row(
-        "Rerun with nothing to do, for each utterance",
-        f"{per_item(rerun, RERUN_UTTERANCES)}: {share:.1%}",
-        f"first run: {per_item(first, RERUN_UTTERANCES)}",
-        target=f"under {TARGET_RERUN_SHARE:.0%}",
-        met=share < TARGET_RERUN_SHARE,
-    )
+    return rerun_row("Rerun with nothing to do, for each utterance", first, rerun, RERUN_UTTERANCES)
 
 
 def write_recording(setup: Setup, sources: Sequence[Source], seconds: int) -> Path:
