@@ -72,8 +72,8 @@ def as_one_and_as_ten(setup: Setup, whole: Path, parts: Sequence[Path]) -> Row:
         turns.reverse()  # so that neither always goes first
         say(f"round {index + 1} of {n_rounds}: {small[-1].seconds:.1f} s as ten, {large[-1].seconds:.1f} s as one")
     by_round = ", ".join(f"{one.seconds / ten.seconds - 1:+.1%}" for one, ten in zip(large, small, strict=True))
-    setup.notes.append(f"Growth from disk to disk compares the medians of the rounds, which gave {by_round}.")
-    what = f"Time for each of {MANY:,} utterances, against ten builds of {FEW:,}, from disk to disk"
+    setup.notes.append(f"Growth against ten builds compares the medians of the rounds, which gave {by_round}.")
+    what = f"Time for each of {MANY:,} utterances, against ten builds of {FEW:,}, uncached and flushed"
     return growth_row(what, (median(small), MANY), (median(large), MANY))
 
 
