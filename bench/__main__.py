@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
         help="size of the folder to verify; 0 leaves that part out (default: %(default)s, as LJSpeech)",
     )
     parser.add_argument("--verify-only", action="store_true", help="leave out every other part")
-    parser.add_argument("--scale", action="store_true", help="run only the part on scale (7 GB of disk, 20 minutes)")
+    parser.add_argument("--scale", action="store_true", help="run only the part on scale (7 GB of disk, 40 minutes)")
     parser.add_argument("--chart", type=Path, help="write the ratios against other programs to this SVG file")
     arguments = parser.parse_args()
     if not 0 < arguments.hours <= 1000 or arguments.repeats < 1:
