@@ -1,5 +1,4 @@
-#include "formats/audio.h"
-#include "support/support.h"
+#include "audio_fixture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,21 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    RATE_HZ = 16000,
-    N = 48000,
-    WAV16 = SF_FORMAT_WAV | SF_FORMAT_PCM_16,
-    FLAC16 = SF_FORMAT_FLAC | SF_FORMAT_PCM_16,
-    OPUS = SF_FORMAT_OGG | 0x64, /* by number, for libsndfile before 1.1 */
-    MP3 = 0x230082,
-};
-
 #define MP3_ROUNDING 1e-6 /* libmpg123's order of summation depends on where it last sought */
 
-static tp_floats mono, whole;
-static tp_audio_info info;
-static tp_error err;
-static const char *folder;
+static tp_floats whole;
 
 /* The build wraps pread, so that reads can be counted and made to fail. */
 static _Thread_local int64_t reads_until_failure = -1, bytes_read;
@@ -54,71 +41,8 @@ const char *__tsan_default_suppressions(void) {
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* A chirp. Channel c holds it times (c + 1) / n_channels. */
-static float signal_at(int64_t i) {
-    return (float)(0.5 * sin(0.05 * (double)i + 2e-6 * (double)i * (double)i));
-}
-
-static const char *write_audio(int format, int n_channels) {
-    static int serial;
-    const char *path = test_format("%s/%d.audio", folder, serial++);
-    SF_INFO wanted = {.samplerate = RATE_HZ, .channels = n_channels, .format = format};
-    if (!sf_format_check(&wanted)) {
-        print_message("skipped: this libsndfile cannot write format 0x%X\n", format);
-        skip();
-    }
-    SNDFILE *file = sf_open(path, SFM_WRITE, &wanted);
-    check(file, "%s", sf_strerror(NULL));
-    static float values[3 * N];
-    for (int i = 0; i < N * n_channels; i++)
-        values[i] = signal_at(i / n_channels) * (float)(i % n_channels + 1) / (float)n_channels;
-    assert_int_equal(sf_writef_float(file, values, N), N);
-    sf_close(file);
-    return path;
-}
-
-static size_t size_of(const char *path) {
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return (size_t)status.st_size;
-}
-
-/* A copy with `removed` bytes at `offset`, or all that follow, replaced by others. */
-static const char *edited(const char *path, size_t offset, size_t removed, const void *added, size_t added_size) {
-    static int serial;
-    size_t size;
-    const char *bytes = test_read(path, &size);
-    tp_buf copy = {0};
-    tp_buf_append(&copy, bytes, offset);
-    tp_buf_append(&copy, added, added_size);
-    if (removed < size - offset) tp_buf_append(&copy, bytes + offset + removed, size - offset - removed);
-    path = test_write_bytes(folder, test_format("edited%d", serial++), copy.data, copy.size);
-    tp_buf_free(&copy);
-    return path;
-}
-
 static const char *cut(const char *path, size_t size) {
     return edited(path, size, SIZE_MAX, "", 0);
-}
-
-static tp_status read_all(const char *path) {
-    return tp_audio_read(path, NULL, &mono, &info, &err);
-}
-
-static tp_status read_span(const char *path, double offset_s, double duration_s) {
-    return tp_audio_read(path, &(tp_audio_span){offset_s, duration_s}, &mono, &info, &err);
-}
-
-static void expect_signal(const char *path, int n_channels, double max_rms_error) {
-    tp_audio_info probed;
-    assert_ok(tp_audio_probe(path, &probed, &err));
-    assert_ok(read_all(path));
-    assert_int_equal(mono.count, N);
-    assert_true(info.rate_hz == RATE_HZ && info.n_channels == n_channels && info.n_samples == N);
-    assert_true(probed.rate_hz == RATE_HZ && probed.n_samples == N && probed.is_plain_pcm == info.is_plain_pcm);
-    double sum = 0, gain = (n_channels + 1.0) / (2 * n_channels);
-    for (int i = 0; i < N; i++) sum += pow(mono.data[i] - gain * signal_at(i), 2);
-    check(sqrt(sum / N) <= max_rms_error, "%s: RMS error %g", path, sqrt(sum / N));
 }
 
 static const struct {
@@ -241,11 +165,10 @@ static void tags_after_a_placeholder_size_are_not_samples(void **state) {
 static void sound_past_the_stated_size_is_refused(void **state) {
     (void)state;
     const char *wav = write_audio(WAV16, 1);
-    size_t size = size_of(wav);
     assert_fails(read_all(edited(wav, 40, 4, &(uint32_t){N / 4 * 2}, 4)), TP_ERR_DATA, "audio_undecodable", "recorder");
     static const char harmless[][8 + 0x4000] = {"", "ID3\3", "bext\0\x40\0\0words"};
     for (size_t i = 0; i < TP_COUNT(harmless); i++)
-        expect_signal(edited(wav, size, SIZE_MAX, harmless[i], sizeof harmless[i]), 1, 0x1p-15);
+        expect_signal(followed_by(wav, harmless[i], sizeof harmless[i]), 1, 0x1p-15);
 }
 
 static void placeholder_sizes_of_other_containers(void **state) {
@@ -307,7 +230,7 @@ static void tags_around_the_audio_are_ignored(void **state) {
     for (size_t i = 0; i < TP_COUNT(tagged); i++) {
         const char *path = write_audio(tagged[i], 1);
         expect_signal(edited(path, 0, 0, id3v2, sizeof id3v2), 1, 0.03);
-        expect_signal(edited(path, size_of(path), 0, id3v1, sizeof id3v1), 1, 0.03);
+        expect_signal(followed_by(path, id3v1, sizeof id3v1), 1, 0.03);
     }
 }
 
@@ -335,78 +258,6 @@ static void an_mp3_tag_that_counts_its_own_frame_shifts_nothing(void **state) {
     assert_in_range(mono.count, N, N + 576);
     assert_int_equal(mono.count, info.n_samples);
     for (int i = 0; i < N; i++) check(fabsf(mono.data[i] - whole.data[i]) <= MP3_ROUNDING, "sample %d", i);
-}
-
-static const char *followed_by(const char *path, const void *bytes, size_t size) {
-    return edited(path, size_of(path), 0, bytes, size);
-}
-
-static const char *joined(const char *first, const char *second) {
-    return followed_by(first, test_read(second, NULL), size_of(second));
-}
-
-#define assert_joined(call) assert_fails(call, TP_ERR_DATA, "audio_undecodable", "joined with cat")
-
-static void files_joined_end_to_end_are_refused(void **state) {
-    (void)state;
-    enum { PCM = SF_FORMAT_PCM_16 };
-    static const int tried[] = {WAV16,
-                                WAV16 | SF_ENDIAN_BIG,
-                                SF_FORMAT_RF64 | PCM,
-                                SF_FORMAT_W64 | PCM,
-                                SF_FORMAT_AIFF | PCM,
-                                SF_FORMAT_AU | PCM,
-                                SF_FORMAT_CAF | PCM,
-                                SF_FORMAT_NIST | PCM,
-                                FLAC16,
-                                OPUS};
-    const char *paths[TP_COUNT(tried)];
-    for (size_t i = 0; i < TP_COUNT(tried); i++) paths[i] = write_audio(tried[i], 1);
-    for (size_t i = 0; i < TP_COUNT(tried); i++) {
-        for (size_t j = 0; j < TP_COUNT(tried); j++) assert_joined(read_all(joined(paths[i], paths[j])));
-        assert_joined(read_span(joined(paths[i], paths[i]), 2, -1));
-    }
-    assert_fails(read_all(joined(write_audio(OPUS, 1), write_audio(OPUS, 1))), TP_ERR_DATA, "audio_undecodable",
-                 "several Ogg streams"); /* each has a serial number of its own */
-    const char *flac = write_audio(FLAC16, 1);
-    assert_ok(tp_audio_read_unmended(joined(flac, flac), NULL, &mono, &info, &err)); /* a trainer takes the first */
-    assert_int_equal(mono.count, N);
-}
-
-static void tags_and_placeholder_sizes_do_not_hide_a_join(void **state) {
-    (void)state;
-    static const char id3v1[128] = "TAG", id3v2[20] = "ID3\3\0\0\0\0\0\12", list[] = "LIST\4\0\0\0INFO";
-    const char *wav = write_audio(WAV16, 1), *listed = followed_by(wav, list, 12);
-    const char *tried[] = {followed_by(wav, id3v1, sizeof id3v1), edited(wav, 0, 0, id3v2, sizeof id3v2),
-                           edited(listed, 4, 4, &(uint32_t){(uint32_t)size_of(listed) - 8}, 4),
-                           edited(wav, 40, 4, "\0\0\0", 4), edited(wav, 40, 4, "\xFF\xFF\xFF\xFF", 4)};
-    for (size_t i = 0; i < TP_COUNT(tried); i++) {
-        expect_signal(tried[i], 1, 0x1p-15);
-        assert_joined(read_all(joined(tried[i], tried[i])));
-    }
-    const char *overstated = edited(wav, 4, 4, &(uint32_t){(uint32_t)size_of(wav)}, 4); /* a common slip of writers */
-    assert_fails(read_all(joined(overstated, wav)), TP_ERR_DATA, "audio_undecodable", "files are joined");
-}
-
-static void a_header_kept_in_metadata_is_no_join(void **state) {
-    (void)state;
-    /* As `flac --keep-foreign-metadata` stores it, after the STREAMINFO block. */
-    expect_signal(edited(write_audio(FLAC16, 1), 42, 0, "\2\0\0\20riffRIFF\0\0\0\0WAVE", 20), 1, 0x1p-15);
-    const char *wav = followed_by(write_audio(WAV16, 1), "orig\14\0\0\0RIFF\0\0\0\0WAVE", 20);
-    expect_signal(edited(wav, 4, 4, &(uint32_t){(uint32_t)size_of(wav) - 8}, 4), 1, 0x1p-15);
-}
-
-static void a_second_file_is_found_wherever_it_starts(void **state) {
-    (void)state;
-    enum { BLOCK_BYTES = 1 << 16 }; /* of the search */
-    static const char zeros[BLOCK_BYTES + 20];
-    const char *au = write_audio(SF_FORMAT_AU | SF_FORMAT_PCM_16, 1); /* which has the longest mark */
-    for (size_t gap = BLOCK_BYTES - 20; gap < sizeof zeros; gap++) {
-        const char *padded = followed_by(au, zeros, gap);
-        assert_ok(read_all(followed_by(padded, test_read(au, NULL), 14)));
-        assert_joined(read_all(followed_by(padded, test_read(au, NULL), 15)));
-    }
-    assert_joined(read_all(followed_by(au, "fLaC\x80\0\0\x22", 8)));
 }
 
 static void other_faults_name_their_cause(void **state) {
@@ -544,10 +395,6 @@ int main(void) {
         cmocka_unit_test(tags_around_the_audio_are_ignored),
         cmocka_unit_test(an_mp3_with_no_length_tag_is_read_to_its_end),
         cmocka_unit_test(an_mp3_tag_that_counts_its_own_frame_shifts_nothing),
-        cmocka_unit_test(files_joined_end_to_end_are_refused),
-        cmocka_unit_test(tags_and_placeholder_sizes_do_not_hide_a_join),
-        cmocka_unit_test(a_header_kept_in_metadata_is_no_join),
-        cmocka_unit_test(a_second_file_is_found_wherever_it_starts),
         cmocka_unit_test(other_faults_name_their_cause),
         cmocka_unit_test(a_header_does_not_size_an_allocation),
         cmocka_unit_test(a_failing_disk_is_a_system_error),
