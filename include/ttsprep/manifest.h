@@ -20,7 +20,8 @@ typedef struct {
     const char *validation_output; /* NULL: no split */
     double validation_size;        /* a whole number of clips, or a share below 1. 0: a share of 0.05 */
     uint64_t seed;
-    void *reserved[8]; /* must be zero */
+    const char *encoding; /* of the text files, by iconv's name. NULL: UTF-8 */
+    void *reserved[7];    /* must be zero */
 } ttsprep_manifest_options;
 
 /* Writes a manifest to `output` from `source`: a metadata file, a folder that holds metadata.csv, or a folder tree of

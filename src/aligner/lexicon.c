@@ -1,5 +1,6 @@
 #include "aligner/lexicon.h"
 
+#include "core/utf8.h"
 #include "core/words.h"
 #include "formats/text_file.h"
 #include "text/unicode.h"
@@ -96,10 +97,11 @@ static tp_status read_line(tp_lexicon *lexicon, char *line, tp_buf *folded, tp_e
         columns[i] = value;
     if (!field)
         return tp_fail(err, TP_ERR_DATA, "bad_lexicon",
-                       "\"%.60s\" has no phones; write each line as a word and its phones, with spaces between", word);
+                       "\"%.*s\" has no phones; write each line as a word and its phones, with spaces between",
+                       TP_CUT(word, 60));
     if (columns[0] < 0 || columns[0] > 1)
-        return tp_fail(err, TP_ERR_DATA, "bad_lexicon", "\"%.60s\" has the probability %g; give one from 0 to 1", word,
-                       columns[0]);
+        return tp_fail(err, TP_ERR_DATA, "bad_lexicon", "\"%.*s\" has the probability %g; give one from 0 to 1",
+                       TP_CUT(word, 60), columns[0]);
     tp_lexicon_entry entry = {.phones = (uint32_t)lexicon->phones.size, .probability = (float)columns[0]};
     while (field) {
         tp_buf_puts(&lexicon->phones, field);
@@ -111,8 +113,9 @@ static tp_status read_line(tp_lexicon *lexicon, char *line, tp_buf *folded, tp_e
     return add_entry(lexicon, tp_buf_text(folded), entry, err);
 }
 
-static tp_status read_lines(const char *path, tp_lexicon *lexicon, tp_buf *text, tp_buf *folded, tp_error *err) {
-    TP_TRY(tp_text_file_read(path, MAX_FILE_BYTES, text, err));
+static tp_status read_lines(const char *path, const char *encoding, tp_lexicon *lexicon, tp_buf *text, tp_buf *folded,
+                            tp_error *err) {
+    TP_TRY(tp_text_file_read(path, encoding, MAX_FILE_BYTES, text, err));
     lexicon->is_unspaced = true;
     size_t number = 1;
     for (char *rest = text->data, *line; (line = strsep(&rest, "\n")); number++) {
@@ -125,9 +128,9 @@ static tp_status read_lines(const char *path, tp_lexicon *lexicon, tp_buf *text,
                    "%s: the lexicon has no words; write each line as a word and its phones, with spaces between", path);
 }
 
-tp_status tp_lexicon_read(const char *path, tp_lexicon *lexicon, tp_error *err) {
+tp_status tp_lexicon_read(const char *path, const char *encoding, tp_lexicon *lexicon, tp_error *err) {
     tp_buf text = {0}, folded = {0};
-    tp_status status = read_lines(path, lexicon, &text, &folded, err);
+    tp_status status = read_lines(path, encoding, lexicon, &text, &folded, err);
     tp_buf_free(&text);
     tp_buf_free(&folded);
     return status == TP_ERR_DATA ? tp_fail(err, TP_ERR_USAGE, "bad_lexicon", "%s", err->message) : status;

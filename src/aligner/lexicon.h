@@ -25,7 +25,7 @@ typedef struct {
 } tp_lexicon;
 
 /* Any fault of the file is TP_ERR_USAGE "bad_lexicon". */
-tp_status tp_lexicon_read(const char *path, tp_lexicon *lexicon, tp_error *err);
+tp_status tp_lexicon_read(const char *path, const char *encoding, tp_lexicon *lexicon, tp_error *err);
 void tp_lexicon_free(tp_lexicon *lexicon);
 
 /* The first pronunciation of a word in the form of tp_fold_text, or NULL; and the one after another, or NULL. */

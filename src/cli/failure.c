@@ -47,6 +47,9 @@ void failure_print_usage(const char *command, const char *format, va_list values
     enum { HINT_BYTES = 64 };
     ttsprep_error err;
     vsnprintf(err.message, sizeof err.message - HINT_BYTES, format, values);
-    snprintf(err.message + strlen(err.message), HINT_BYTES, "; see `ttsprep %s%s--help`", command, *command ? " " : "");
+    char *end = err.message + strlen(err.message), *last = end;
+    while (last > err.message && ((unsigned char)*--last & 0xC0) == 0x80) continue;
+    if ((unsigned char)*last >= 0x80 && !sequence_bytes((unsigned char *)last)) end = last; /* it was cut in two */
+    snprintf(end, HINT_BYTES, "; see `ttsprep %s%s--help`", command, *command ? " " : "");
     failure_print("usage", err.message, false);
 }

@@ -22,6 +22,7 @@ static const char help[] =
     "  --seed N             chooses the split (default 0)\n"
     "  --audio-dir DIR      where the metadata's audio is (default: wavs/, and beside the file)\n"
     "  --columns NAMES      the metadata's columns, from id, text, normalized, speaker and skip: id,speaker,text\n"
+    "  --encoding NAME      of the text files, such as windows-1252 (default: UTF-8, or UTF-16 with its mark)\n"
     "  --speaker-level N    which level of folders below SOURCE names the speakers; 0 for none\n"
     "  --strict             fail, and write nothing, if anything is left out\n"
     "  -j, --jobs N         worker threads (default: the CPUs this process may use)\n"
@@ -31,11 +32,12 @@ static const char help[] =
     "Exit status: 0 done; 1 the data is at fault; 2 the command line is; 3 the system is.\n";
 
 enum { MAX_LEVEL = 100 };
-enum { AUDIO_DIR = 256, COLUMNS, JSON, SEED, SPEAKER_LEVEL, STRICT, VAL, VAL_SIZE };
+enum { AUDIO_DIR = 256, COLUMNS, ENCODING, JSON, SEED, SPEAKER_LEVEL, STRICT, VAL, VAL_SIZE };
 
 static const struct option long_options[] = {
     {"audio-dir", required_argument, NULL, AUDIO_DIR},
     {"columns", required_argument, NULL, COLUMNS},
+    {"encoding", required_argument, NULL, ENCODING},
     {"help", no_argument, NULL, 'h'},
     {"jobs", required_argument, NULL, 'j'},
     {"json", no_argument, NULL, JSON},
@@ -91,6 +93,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case VAL: return common_take_once("manifest", "--val", &args->manifest.validation_output, value);
     case AUDIO_DIR: return common_take_once("manifest", "--audio-dir", &args->manifest.audio_dir, value);
     case COLUMNS: return common_take_once("manifest", "--columns", &args->manifest.columns, value);
+    case ENCODING: return common_take_once("manifest", "--encoding", &args->manifest.encoding, value);
     case VAL_SIZE: return take_size(value, &args->manifest.validation_size);
     case SEED:
         if (!parse_whole(value, 0, UINT64_MAX, &args->manifest.seed))

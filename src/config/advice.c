@@ -1,6 +1,7 @@
 #include "config/advice.h"
 
 #include "config/config_file.h"
+#include "core/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -127,6 +128,7 @@ static tp_status check_listed_layout(const tp_settings *settings, tp_error *err)
 tp_status tp_settings_check(const tp_settings *settings, tp_error *err) {
     TP_TRY(tp_hydra_command_status(settings->command, err));
     if (!tp_layout_is_nemo(settings->layout)) TP_TRY(check_listed_layout(settings, err));
+    TP_TRY(tp_encoding_check(settings->encoding, err));
     TP_TRY(check_combinations(settings, err));
     tp_status status = check_signal(settings, err);
     if (status == TP_ERR_USAGE) offer_ways_out(settings, err);

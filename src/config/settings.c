@@ -70,6 +70,7 @@ static const setting table[] = {
     {"min_duration", AS_NUMBER, OR_NULL, AT(min_duration_s), "0.1", 0, 1e9},
     {"max_duration", AS_NUMBER, OR_NULL, AT(max_duration_s), "null", 0, 1e9},
     {"ignore_file", AS_TEXT, OR_NULL, AT(ignore_file), "null"},
+    {"encoding", AS_TEXT, AT(encoding), "UTF-8"},
     {"link_audio", AS_BOOL, AT(link_audio), "false"},
     {"features", AS_CHOICES, AT(features), "[log_mel,pitch,energy,align_prior_matrix]", .choices = features},
     {"use_beta_binomial_interpolator", AS_BOOL, AT(interpolate_prior), "false"},

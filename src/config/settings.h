@@ -49,6 +49,7 @@ typedef struct {
     double peak_level; /* of full scale */
     double min_duration_s, max_duration_s;
     char *ignore_file;
+    char *encoding; /* of the text files that the user gives, by iconv's name */
 
     unsigned features;
     bool interpolate_prior;

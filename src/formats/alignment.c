@@ -131,8 +131,9 @@ static tp_status with_alignment_code(tp_status status, tp_error *err) {
     return tp_fail(err, TP_ERR_DATA, code, "%s", err->message);
 }
 
-tp_status tp_alignment_read_text(const char *path, size_t max_bytes, tp_buf *text, tp_error *err) {
-    return with_alignment_code(tp_text_file_read(path, max_bytes, text, err), err);
+tp_status tp_alignment_read_text(const char *path, const char *encoding, size_t max_bytes, tp_buf *text,
+                                 tp_error *err) {
+    return with_alignment_code(tp_text_file_read(path, encoding, max_bytes, text, err), err);
 }
 
 tp_status tp_alignment_parse(const char *path, const tp_alignment_query *query, tp_alignment *alignment,
@@ -145,7 +146,7 @@ tp_status tp_alignment_parse(const char *path, const tp_alignment_query *query, 
     if (strncmp(tp_buf_text(source), binary_mark, sizeof binary_mark - 1) == 0)
         return tp_fail(err, TP_ERR_DATA, "alignment_invalid",
                        "%s: this is Praat's binary format; open it in Praat and choose \"Save as text file\"", path);
-    TP_TRY(with_alignment_code(tp_text_decode(path, source, err), err));
+    TP_TRY(with_alignment_code(tp_text_decode(path, query->encoding, source, err), err));
     tp_span text = {tp_buf_text(source), source->size};
     if (tp_looks_like_textgrid(text)) return tp_textgrid_parse(path, source->data, query, alignment, err);
     if (tp_looks_like_ctm(text)) return tp_ctm_parse(path, text, query->utterance, alignment, err);

@@ -49,6 +49,7 @@ typedef struct {
     const char *tier;      /* a TextGrid's tier; by default the phone tier, or else the only interval tier */
     const char *speaker;   /* chooses among tiers named "SPEAKER - phones" */
     const char *utterance; /* the audio's stem; chooses among the utterances of a CTM that has several */
+    const char *encoding;  /* as for tp_text_decode */
 } tp_alignment_query;
 
 /* Replaces `alignment` with the file's. The format is told from the content. `query` may be NULL. */
@@ -58,7 +59,7 @@ tp_status tp_alignment_read(const char *path, const tp_alignment_query *query, t
  * about ten bytes each. Threads may share one. Ask for an utterance with its accents composed. */
 typedef struct tp_ctm tp_ctm;
 
-tp_status tp_ctm_read(const char *path, tp_ctm **ctm, tp_error *err);
+tp_status tp_ctm_read(const char *path, const char *encoding, tp_ctm **ctm, tp_error *err);
 void tp_ctm_destroy(tp_ctm *ctm);
 /* Replaces `alignment`. Overlaps are found here, so they cost only their own utterance. */
 tp_status tp_ctm_get(const tp_ctm *ctm, const char *utterance, tp_alignment *alignment, tp_error *err);

@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/names.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "formats/text_file.h"
 
 #include <math.h>
@@ -164,7 +165,7 @@ static bool read_in_pieces(tp_ctm *ctm, const char *path) {
     size_t n_read = 0;
     while (read_piece(file, &piece)) {
         size_t size = piece.size;
-        if (strlen(piece.data) != size || tp_text_decode(path, &piece, &ignored) != TP_OK || piece.size != size) break;
+        if (tp_text_decode(path, NULL, &piece, &ignored) != TP_OK || piece.size != size) break;
         lines.rest = (tp_span){piece.data, size};
         if (add_lines(ctm, &lines, &ignored) != TP_OK) break;
         n_read += size;
@@ -174,12 +175,12 @@ static bool read_in_pieces(tp_ctm *ctm, const char *path) {
     return n_read == (size_t)stamp.size_bytes;
 }
 
-static tp_status read_corpus(tp_ctm *ctm, const char *path, tp_error *err) {
+static tp_status read_corpus(tp_ctm *ctm, const char *path, const char *encoding, tp_error *err) {
     TP_TRY(reset(ctm, path, err));
-    if (!read_in_pieces(ctm, path)) {
+    if ((encoding && !tp_is_utf8_name(encoding)) || !read_in_pieces(ctm, path)) {
         TP_TRY(reset(ctm, path, err));
         tp_buf text = {0};
-        tp_status status = tp_alignment_read_text(path, TP_CTM_MAX_BYTES, &text, err);
+        tp_status status = tp_alignment_read_text(path, encoding, TP_CTM_MAX_BYTES, &text, err);
         if (status == TP_OK) status = add_lines(ctm, &(tp_line_cursor){{text.data, text.size}, 0}, err);
         tp_buf_free(&text);
         TP_TRY(status);
@@ -190,10 +191,10 @@ static tp_status read_corpus(tp_ctm *ctm, const char *path, tp_error *err) {
     return TP_OK;
 }
 
-tp_status tp_ctm_read(const char *path, tp_ctm **ctm, tp_error *err) {
+tp_status tp_ctm_read(const char *path, const char *encoding, tp_ctm **ctm, tp_error *err) {
     *ctm = calloc(1, sizeof **ctm);
     if (!*ctm) return tp_fail_memory(err);
-    tp_status status = read_corpus(*ctm, path, err);
+    tp_status status = read_corpus(*ctm, path, encoding, err);
     if (status != TP_OK) {
         tp_ctm_destroy(*ctm);
         *ctm = NULL;

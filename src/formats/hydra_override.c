@@ -1,6 +1,7 @@
 /* What Hydra 1.3 does with one override. Where that surprises, it is followed all the same: the purpose is to see the
  * values that training will see. */
 #include "core/file.h"
+#include "core/utf8.h"
 #include "core/words.h"
 #include "formats/yaml_tree.h"
 
@@ -46,7 +47,7 @@ static tp_status fail_no_key(const tp_config *config, const tp_tree *parent, con
     tp_buf text = {0};
     tp_buf_printf(&text, "%s has no key ", tp_buf_text(&config->name));
     tp_tree_put_key(&text, parent);
-    tp_buf_printf(&text, "%s%.200s", parent->parent ? "." : "", name);
+    tp_buf_printf(&text, "%s%.*s", parent->parent ? "." : "", TP_CUT(name, 200));
     if (config->unread_default.size) tp_buf_printf(&text, " (but %s was not found)", config->unread_default.data);
     tp_buf_puts(&text, "; ");
     if (nearest) {
@@ -68,8 +69,8 @@ static tp_status add_copy(tp_config *config, tp_tree *parent, const char *key, c
 static tp_status add_key(tp_config *config, tp_tree *parent, const char *name, const tp_tree *source, bool may_add,
                          tp_tree **copy, tp_error *err) {
     if (parent->node.kind == TP_NODE_LIST)
-        return tp_fail_config(err, "a list of %zu has no item \"%.80s\"; count from 0, or give the whole list",
-                              parent->node.count, name);
+        return tp_fail_config(err, "a list of %zu has no item \"%.*s\"; count from 0, or give the whole list",
+                              parent->node.count, TP_CUT(name, 80));
     if (!may_add) return fail_no_key(config, parent, name, "put + before the override to add the key", err);
     return add_copy(config, parent, name, source, copy, err);
 }
@@ -90,8 +91,8 @@ static tp_status merge_entry(tp_config *config, tp_tree *map, const tp_tree *ent
 
 tp_status tp_tree_merge(tp_config *config, tp_tree *into, const tp_tree *from, bool may_add_keys, tp_error *err) {
     if (into->node.kind != from->node.kind)
-        return tp_fail_config(err, "a list and a mapping cannot be merged at \"%.80s\"; set the key to null first",
-                              into->node.key ? into->node.key : "an item");
+        return tp_fail_config(err, "a list and a mapping cannot be merged at \"%.*s\"; set the key to null first",
+                              TP_CUT(into->node.key ? into->node.key : "an item", 80));
     if (into->node.kind == TP_NODE_LIST) return tp_tree_replace(config, into, from, &into, err);
     for (size_t i = 0; i < from->node.count; i++)
         TP_TRY(merge_entry(config, into, from->children[i], may_add_keys, err));
@@ -113,8 +114,8 @@ static tp_status set_value(tp_config *config, const parsed_override *override, t
         } else if (tp_tree_is_container(child) && tp_tree_is_container(value)) {
             if (!*rest) TP_TRY(tp_tree_merge(config, child, value, may_add, err));
         } else if (*rest && !may_add) {
-            return tp_fail_config(err, "%.80s is \"%.80s\", which has no keys of its own; %s", tp_buf_text(name),
-                                  child->node.text,
+            return tp_fail_config(err, "%.*s is \"%.*s\", which has no keys of its own; %s",
+                                  TP_CUT(tp_buf_text(name), 80), TP_CUT(child->node.text, 80),
                                   child->is_interpolation ? "override the key that it refers to"
                                                           : "put + before the override to make it a mapping");
         } else {
@@ -133,12 +134,13 @@ static tp_status select_value(tp_config *config, const char *key, tp_selection *
     tp_node_kind kind = found->value->node.kind;
     *is_set = !*found->rest && kind != TP_NODE_NULL && kind != TP_NODE_MISSING;
     if (kind == TP_NODE_MISSING && found->written->is_interpolation)
-        return tp_fail_config(err, "%.200s needs a value that is still ???; set that in an earlier override",
-                              found->written->node.text);
+        return tp_fail_config(err, "%.*s needs a value that is still ???; set that in an earlier override",
+                              TP_CUT(found->written->node.text, 200));
     tp_key_take_name(found->rest, name);
     TP_TRY(tp_buf_status(name, err));
     if (*found->rest && kind == TP_NODE_LIST && !tp_tree_parse_index(tp_buf_text(name), &index))
-        return tp_fail_config(err, "a list has no item \"%.80s\"; give its position, from 0", tp_buf_text(name));
+        return tp_fail_config(err, "a list has no item \"%.*s\"; give its position, from 0",
+                              TP_CUT(tp_buf_text(name), 80));
     return TP_OK;
 }
 
@@ -180,8 +182,8 @@ static tp_status delete_key(tp_config *config, const parsed_override *override, 
     if (!is_equal) {
         tp_buf_clear(scratch);
         tp_scalar_put_python(scratch, found.value);
-        return tp_fail_config(err, "the key's value is %.200s; write ~%.200s to delete it whatever its value",
-                              tp_buf_text(scratch), tp_buf_text(&override->key));
+        return tp_fail_config(err, "the key's value is %.*s; write ~%.*s to delete it whatever its value",
+                              TP_CUT(tp_buf_text(scratch), 200), TP_CUT(tp_buf_text(&override->key), 200));
     }
     tp_tree_remove(config, found.written);
     return TP_OK;
@@ -222,7 +224,8 @@ static tp_status parse_override(tp_config *config, const char *text, parsed_over
     if (override->has_package) at = skip_key(at + 1);
     if (*at == '=') return tp_hydra_parse_value(config, at + 1, &override->value, err);
     if (*at)
-        return tp_fail_config(err, "a key cannot go on with \"%.80s\"; write a.b=value, or a.0=value for a list", at);
+        return tp_fail_config(err, "a key cannot go on with \"%.*s\"; write a.b=value, or a.0=value for a list",
+                              TP_CUT(at, 80));
     if (override->action == ACTION_DELETE) return TP_OK;
     return tp_fail_config(err, "it has no value; write key=value, with no spaces around the =");
 }
@@ -243,9 +246,9 @@ static tp_status apply_override(tp_config *config, const parsed_override *overri
     if (!strcmp(key, "hydra") || tp_starts_with(key, "hydra.") || tp_starts_with(key, "hydra/")) return TP_OK;
     if (names_group(config, override))
         return tp_fail_config(err,
-                              "Hydra takes %.80s for a config group, a folder beside %s, and choosing from one is "
+                              "Hydra takes %.*s for a config group, a folder beside %s, and choosing from one is "
                               "not supported here; edit the file's defaults list, or rename the folder",
-                              key, tp_buf_text(&config->name));
+                              TP_CUT(key, 80), tp_buf_text(&config->name));
     if (override->action == ACTION_DELETE) return delete_key(config, override, scratch, err);
     TP_TRY(tp_tree_check_syntax(config, override->value, err));
     if (override->action == ACTION_ADD) {
@@ -253,8 +256,8 @@ static tp_status apply_override(tp_config *config, const parsed_override *overri
         bool is_set;
         TP_TRY(select_value(config, key, &found, &is_set, scratch, err));
         if (is_set && !tp_tree_is_container(override->value))
-            return tp_fail_config(err, "%s already has %.200s; remove the +, or write ++", tp_buf_text(&config->name),
-                                  key);
+            return tp_fail_config(err, "%s already has %.*s; remove the +, or write ++", tp_buf_text(&config->name),
+                                  TP_CUT(key, 200));
     }
     return set_value(config, override, scratch, err);
 }
@@ -267,5 +270,5 @@ tp_status tp_config_override(tp_config *config, const char *override, tp_error *
     tp_buf_free(&parsed.key);
     tp_buf_free(&scratch);
     if (status != TP_ERR_USAGE) return status;
-    return tp_fail(err, TP_ERR_USAGE, "bad_override", "override %.300s: %s", override, err->message);
+    return tp_fail(err, TP_ERR_USAGE, "bad_override", "override %.*s: %s", TP_CUT(override, 300), err->message);
 }

@@ -1,6 +1,8 @@
 /* The values of Hydra 1.3's override grammar, read and written. */
 #include "formats/yaml_tree.h"
 
+#include "core/utf8.h"
+
 typedef struct {
     tp_config *config;
     const char *start, *at;
@@ -52,7 +54,8 @@ static tp_status fail_syntax(const value_reader *reader, tp_error *err) {
     if (!*at)
         return tp_fail_config(err, "a quote or bracket is not closed; close it, and quote the whole argument so that "
                                    "the shell does not split it at spaces");
-    return tp_fail_config(err, "Hydra's grammar does not allow the value to go on with \"%.80s\"; " QUOTE_ADVICE, at);
+    return tp_fail_config(err, "Hydra's grammar does not allow the value to go on with \"%.*s\"; " QUOTE_ADVICE,
+                          TP_CUT(at, 80));
 }
 
 /* Backslashes escape only when they come before the quote. */

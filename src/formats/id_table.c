@@ -61,10 +61,10 @@ static tp_status read_lines(const char *path, char *text, tp_id_table *table, tp
     return TP_OK;
 }
 
-tp_status tp_id_table_read(const char *path, tp_id_table *table, tp_error *err) {
+tp_status tp_id_table_read(const char *path, const char *encoding, tp_id_table *table, tp_error *err) {
     tp_buf text = {0};
     size_t fault_offset = 0;
-    tp_status status = tp_text_file_read(path, MAX_FILE_BYTES, &text, err);
+    tp_status status = tp_text_file_read(path, encoding, MAX_FILE_BYTES, &text, err);
     cJSON *root = status == TP_OK ? tp_json_parse(tp_buf_text(&text), text.size, &fault_offset) : NULL;
     if (fault_offset == TP_JSON_NO_MEMORY) status = tp_fail_memory(err);
     if (root && (cJSON_IsObject(root) || cJSON_IsArray(root)))

@@ -18,7 +18,7 @@ int64_t tp_id_table_find(const tp_id_table *table, const char *name);
 
 /* Reads a JSON object from name to id, a JSON array of names, or text with one name per line. A fault is TP_ERR_DATA
  * "bad_table". */
-tp_status tp_id_table_read(const char *path, tp_id_table *table, tp_error *err);
+tp_status tp_id_table_read(const char *path, const char *encoding, tp_id_table *table, tp_error *err);
 
 /* Appends a JSON object from name to id, in the order of the ids. */
 tp_status tp_id_table_encode(const tp_id_table *table, tp_buf *file, tp_error *err);

@@ -30,7 +30,7 @@ cJSON *tp_json_parse(const char *text, size_t size, size_t *fault_offset) {
 tp_status tp_json_read(const char *path, cJSON **root, tp_error *err) {
     tp_buf text = {0};
     size_t fault_offset = 0, line = 1;
-    tp_status status = tp_text_file_read(path, MAX_FILE_BYTES, &text, err);
+    tp_status status = tp_text_file_read(path, NULL, MAX_FILE_BYTES, &text, err);
     *root = status == TP_OK ? tp_json_parse(tp_buf_text(&text), text.size, &fault_offset) : NULL;
     if (fault_offset == TP_JSON_NO_MEMORY) status = tp_fail_memory(err);
     if (status == TP_OK && !*root) {

@@ -12,7 +12,7 @@
  */
 cJSON *tp_json_parse(const char *text, size_t size, size_t *fault_offset);
 
-/* Reads a file in any encoding that formats/text_file.h knows. Bad syntax is TP_ERR_DATA "bad_json". */
+/* Reads a file of UTF-8, or of UTF-16 with its mark. Bad syntax is TP_ERR_DATA "bad_json". */
 tp_status tp_json_read(const char *path, cJSON **root, tp_error *err);
 
 /* True for a number with no fractional part that a double holds exactly. */

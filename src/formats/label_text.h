@@ -50,7 +50,7 @@ tp_status tp_alignment_add_line(tp_alignment *alignment, double start_s, double 
                                 size_t line, tp_error *err);
 
 /* tp_text_file_read, with the alignments' error codes. */
-tp_status tp_alignment_read_text(const char *path, size_t max_bytes, tp_buf *text, tp_error *err);
+tp_status tp_alignment_read_text(const char *path, const char *encoding, size_t max_bytes, tp_buf *text, tp_error *err);
 
 /* Each parser appends to an empty alignment. `text` is decoded and followed by a NUL; the TextGrid's is overwritten. */
 bool tp_looks_like_textgrid(tp_span text);

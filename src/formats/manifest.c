@@ -83,11 +83,11 @@ static bool is_one_entry_per_line(const char *text) {
     return !after || after[strspn(after, " \t\n")] != '\0';
 }
 
-tp_status tp_manifest_read(const char *path, tp_manifest *manifest, tp_error *err) {
+tp_status tp_manifest_read(const char *path, const char *encoding, tp_manifest *manifest, tp_error *err) {
     tp_buf_puts(&manifest->path, path);
     TP_TRY(tp_buf_status(&manifest->path, err));
     TP_TRY(tp_path_folder(path, &manifest->folder, err));
-    TP_TRY(tp_text_file_read(path, MAX_MANIFEST_BYTES, &manifest->text, err));
+    TP_TRY(tp_text_file_read(path, encoding, MAX_MANIFEST_BYTES, &manifest->text, err));
     return is_one_entry_per_line(tp_buf_text(&manifest->text)) ? split_lines(manifest, err)
                                                                : split_values(manifest, err);
 }

@@ -18,7 +18,7 @@ typedef struct {
 } tp_manifest;
 
 /* Fails as tp_text_file_read does, and with TP_ERR_DATA "bad_json" if such an array or object is never closed. */
-tp_status tp_manifest_read(const char *path, tp_manifest *manifest, tp_error *err);
+tp_status tp_manifest_read(const char *path, const char *encoding, tp_manifest *manifest, tp_error *err);
 void tp_manifest_free(tp_manifest *manifest);
 
 enum { TP_MAX_ID = (1 << 24) - 1 }; /* of a speaker or token given as a number */

@@ -93,7 +93,8 @@ static void locate(const tp_config *config, const source_file *outer, const char
 }
 
 static tp_status read_and_compose(tp_config *config, source_file *file, tp_error *err) {
-    TP_TRY(blame_settings(tp_text_file_read(tp_buf_text(&file->path), TP_CONFIG_MAX_BYTES, &file->text, err), err));
+    TP_TRY(
+        blame_settings(tp_text_file_read(tp_buf_text(&file->path), NULL, TP_CONFIG_MAX_BYTES, &file->text, err), err));
     return compose(config, file, err);
 }
 
@@ -217,7 +218,7 @@ static tp_status load_into(tp_config *config, source_file *file, const char *tex
             return tp_fail_config(err, "%s: it has more than %d bytes; shorten it", name, TP_CONFIG_MAX_BYTES);
         tp_buf_append(&file->text, text, size);
         TP_TRY(tp_buf_status(&file->text, err));
-        TP_TRY(blame_settings(tp_text_decode(name, &file->text, err), err));
+        TP_TRY(blame_settings(tp_text_decode(name, NULL, &file->text, err), err));
     }
     TP_TRY(text ? compose(config, file, err) : read_and_compose(config, file, err));
     const tp_tree *own_settings = tp_tree_find(config->root, "hydra"); /* which the application never sees */

@@ -1,6 +1,8 @@
 /* OmegaConf 2.3's ${...} grammar, evaluated while it is parsed. */
 #include "formats/yaml_tree.h"
 
+#include "core/utf8.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -16,9 +18,9 @@ static tp_status read_argument(evaluator *e, tp_tree *parent, const char *key, t
 
 static tp_status fail_syntax(const evaluator *e, tp_error *err) {
     return tp_fail_config(err,
-                          "the interpolation in \"%.200s\" is malformed %s%.20s; write ${key}, or \\${ for the "
+                          "the interpolation in \"%.*s\" is malformed %s%.*s; write ${key}, or \\${ for the "
                           "characters themselves",
-                          e->holder->node.text, *e->at ? "at " : "at its end", e->at);
+                          TP_CUT(e->holder->node.text, 200), *e->at ? "at " : "at its end", TP_CUT(e->at, 20));
 }
 
 static void skip_blanks(evaluator *e) {
@@ -150,7 +152,7 @@ static tp_status read_environment(evaluator *e, const tp_tree *arguments, tp_tre
         return tp_fail_config(err, "oc.env has the wrong arguments; write ${oc.env:NAME} or ${oc.env:NAME,default}");
     const char *name = arguments->children[0]->node.text, *setting = getenv(name);
     if (setting) return make_value(e, TP_NODE_STRING, setting, value, err);
-    if (count == 1) return tp_fail_config(err, "the environment variable %.80s is not set; export it", name);
+    if (count == 1) return tp_fail_config(err, "the environment variable %.*s is not set; export it", TP_CUT(name, 80));
     if (arguments->children[1]->node.kind == TP_NODE_NULL) return make_value(e, TP_NODE_NULL, "null", value, err);
     tp_buf text = {0};
     tp_scalar_put_python(&text, arguments->children[1]);
@@ -165,8 +167,8 @@ static tp_status call_resolver(evaluator *e, const char *name, tp_tree **value, 
     TP_TRY(read_items(e, arguments, '}', err));
     if (e->syntax_only) return make_value(e, TP_NODE_NULL, "null", value, err);
     if (!strcmp(name, "oc.env")) return read_environment(e, arguments, value, err);
-    return tp_fail_config(err, "only the training program can evaluate ${%.80s:...}; override the key with its value",
-                          name);
+    return tp_fail_config(err, "only the training program can evaluate ${%.*s:...}; override the key with its value",
+                          TP_CUT(name, 80));
 }
 
 static tp_status look_up(evaluator *e, const char *key, tp_tree **value, tp_error *err) {
@@ -174,18 +176,19 @@ static tp_status look_up(evaluator *e, const char *key, tp_tree **value, tp_erro
     tp_tree *start = n_dots > 0 ? e->holder : e->config->root;
     tp_selection found;
     for (size_t i = 0; i < n_dots && start; i++) start = start->parent;
-    if (!start) return tp_fail_config(err, "${%.200s} climbs above the top level; remove a dot", key);
+    if (!start) return tp_fail_config(err, "${%.*s} climbs above the top level; remove a dot", TP_CUT(key, 200));
     TP_TRY(tp_tree_select(e->config, start, key + n_dots, &found, err));
     *value = found.value;
     if (found.value->node.kind == TP_NODE_MISSING) {
         e->missing = found.value;
         e->syntax_only = true;
     } else if (*found.rest) {
-        return tp_fail_config(err, "${%.200s} names a key that does not exist; correct it, or add the key", key);
+        return tp_fail_config(err, "${%.*s} names a key that does not exist; correct it, or add the key",
+                              TP_CUT(key, 200));
     }
     for (const tp_tree *outer = e->holder->parent; outer; outer = outer->parent)
         if (outer == *value)
-            return tp_fail_config(err, "${%.200s} lies inside what it names; write the value out", key);
+            return tp_fail_config(err, "${%.*s} lies inside what it names; write the value out", TP_CUT(key, 200));
     return TP_OK;
 }
 
@@ -260,7 +263,8 @@ tp_status tp_tree_resolve(tp_config *config, tp_tree *tree, tp_tree **resolved, 
     *resolved = tree;
     if (!tree->is_interpolation) return TP_OK;
     if (tree->is_being_resolved)
-        return tp_fail_config(err, "%.200s depends on itself; give one key of the cycle a value", tree->node.text);
+        return tp_fail_config(err, "%.*s depends on itself; give one key of the cycle a value",
+                              TP_CUT(tree->node.text, 200));
     if (!tree->resolved || tree->resolved_version != config->version) {
         tree->is_being_resolved = true;
         tp_status status = evaluate_node(config, tree, false, resolved, err);

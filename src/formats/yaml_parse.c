@@ -1,5 +1,6 @@
 /* Builds a tree from libyaml's events, as OmegaConf's loader would. */
 #include "core/names.h"
+#include "core/utf8.h"
 #include "formats/yaml_tree.h"
 
 #include <stdlib.h>
@@ -59,7 +60,8 @@ static tp_status advance(yaml_reader *reader, tp_error *err) {
 /* Lightning's hparams.yaml can hold Python objects. They are read as the plain data under the tag. */
 static tp_status check_tag(const char *tag, const char *plain_tag, tp_error *err) {
     if (!tag || !strcmp(tag, "!") || !strcmp(tag, plain_tag) || tp_starts_with(tag, TAG_PREFIX "python/")) return TP_OK;
-    return tp_fail_config(err, "the tag %.80s is unknown or does not fit its value; remove it, or quote the text", tag);
+    return tp_fail_config(err, "the tag %.*s is unknown or does not fit its value; remove it, or quote the text",
+                          TP_CUT(tag, 80));
 }
 
 static tp_status type_tagged_scalar(tp_tree *tree, const char *tag, tp_error *err) {
@@ -142,7 +144,8 @@ static tp_status read_entry(yaml_reader *reader, tp_tree *map, tp_tree **merged,
     if (tp_tree_is_container(key) || key->node.kind == TP_NODE_NULL)
         return tp_fail_config(err, "a key is null, a list or a mapping; quote it");
     if (tp_tree_find(map, key->node.text))
-        return tp_fail_config(err, "the key \"%.80s\" appears twice in one mapping; remove one", key->node.text);
+        return tp_fail_config(err, "the key \"%.*s\" appears twice in one mapping; remove one",
+                              TP_CUT(key->node.text, 80));
     TP_TRY(advance(reader, err));
     if (is_plain && !strcmp(key->node.text, "<<")) return read_node(reader, map, NULL, merged, err);
     TP_TRY(read_node(reader, map, key->node.text, &value, err));
@@ -165,9 +168,11 @@ static tp_status read_alias(yaml_reader *reader, tp_tree *parent, const char *ke
     const char *name = (const char *)reader->event.data.alias.anchor;
     size_t index = tp_names_find(&reader->anchor_names, name);
     if (index == TP_NO_INDEX)
-        return tp_fail_config(err, "*%.80s refers to no earlier anchor; define the anchor, or quote the text", name);
+        return tp_fail_config(err, "*%.*s refers to no earlier anchor; define the anchor, or quote the text",
+                              TP_CUT(name, 80));
     if (!reader->anchors[index])
-        return tp_fail_config(err, "*%.80s lies inside the value that it refers to; write the value out", name);
+        return tp_fail_config(err, "*%.*s lies inside the value that it refers to; write the value out",
+                              TP_CUT(name, 80));
     return tp_tree_clone(reader->config, reader->anchors[index], parent, key, tree, err);
 }
 
@@ -180,7 +185,7 @@ static tp_status open_anchor(yaml_reader *reader, size_t *index, tp_error *err) 
     *index = TP_NO_INDEX;
     if (!name) return TP_OK;
     if (tp_names_find(&reader->anchor_names, name) != TP_NO_INDEX)
-        return tp_fail_config(err, "the anchor &%.80s is defined twice; rename one", name);
+        return tp_fail_config(err, "the anchor &%.*s is defined twice; rename one", TP_CUT(name, 80));
     TP_TRY(tp_names_add(&reader->anchor_names, name, index, err));
     if (!tp_grow(&reader->anchors, &reader->anchors_capacity, *index + 1, sizeof(tp_tree *)))
         return tp_fail_memory(err);

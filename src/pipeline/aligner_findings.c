@@ -1,6 +1,7 @@
 #include "pipeline/aligner_findings.h"
 
 #include "core/path.h"
+#include "core/utf8.h"
 #include "core/words.h"
 #include "pipeline/aligner_sample.h"
 
@@ -38,7 +39,8 @@ static tp_status warn_of_unknown(tp_build *build, tp_place place, inspector *w, 
         if (word->n_letters == 0) continue;
         TP_TRY(count_unknown(build, tp_transcript_label(t, word->label), err));
         if (count++ < MAX_WORDS_SHOWN)
-            tp_buf_printf(&w->words, "%s\"%.60s\"", count > 1 ? ", " : "", tp_transcript_label(t, word->label));
+            tp_buf_printf(&w->words, "%s\"%.*s\"", count > 1 ? ", " : "",
+                          TP_CUT(tp_transcript_label(t, word->label), 60));
     }
     if (count == 0) return TP_OK;
     return tp_findings_note(
@@ -59,9 +61,10 @@ static tp_status warn_of_fit(tp_build *build, tp_place place, const tp_fit *fit,
     *is_doubtful = true;
     if (timeline->slowest_s > MAX_PHONE_S)
         return tp_findings_note(&build->findings, TP_WARNING, "word_too_long", place, err,
-                                "%s: the word \"%.60s\" takes %.1f s, from %.2f s; check that the transcript has all "
+                                "%s: the word \"%.*s\" takes %.1f s, from %.2f s; check that the transcript has all "
                                 "that is said there, or cut out the noise",
-                                place.audio_filepath, tp_alignment_label(&timeline->words, timeline->slowest_word),
+                                place.audio_filepath,
+                                TP_CUT(tp_alignment_label(&timeline->words, timeline->slowest_word), 60),
                                 slowest->end_s - slowest->start_s, slowest->start_s);
     if (fit->score < TP_LEAST_SCORE)
         return tp_findings_note(&build->findings, TP_WARNING, "poor_alignment", place, err,

@@ -21,7 +21,7 @@ tp_status tp_aligning_open(tp_build *build, tp_error *err) {
     if (!a || !(a->result_offsets = calloc(build->n_items, sizeof *a->result_offsets))) return tp_fail_memory(err);
     for (size_t i = 0; i < build->n_items; i++) a->result_offsets[i] = -1;
     if (build->aligner_units != TP_UNITS_LEXICON) return TP_OK;
-    return tp_lexicon_read(build->settings->lexicon, &a->lexicon, err);
+    return tp_lexicon_read(build->settings->lexicon, build->settings->encoding, &a->lexicon, err);
 }
 
 void tp_aligning_destroy(tp_aligning *a) {

@@ -74,12 +74,13 @@ static tp_status list_folder(tp_alignment_index *index, tp_error *err) {
     return status;
 }
 
-tp_status tp_alignment_index_create(const char *source, tp_alignment_index **index, tp_error *err) {
+tp_status tp_alignment_index_create(const char *source, const char *encoding, tp_alignment_index **index,
+                                    tp_error *err) {
     tp_alignment_index *made = *index = calloc(1, sizeof *made);
     if (!made) return tp_fail_memory(err);
     TP_TRY(tp_path_expand_home(source, &made->source, err));
     if (tp_is_folder(made->source.data)) return list_folder(made, err);
-    tp_status status = tp_ctm_read(made->source.data, &made->ctm, err);
+    tp_status status = tp_ctm_read(made->source.data, encoding, &made->ctm, err);
     if (status == TP_ERR_DATA && strcmp(err->code, "alignment_missing") == 0)
         return tp_fail(err, TP_ERR_USAGE, "no_alignments", "alignments=%s: no such folder or CTM file; check the path",
                        source);
@@ -187,7 +188,8 @@ static tp_status match_ctm(const tp_alignment_request *request, tp_found_alignme
 static tp_status read_whole(const tp_alignment_request *request, tp_found_alignment *found, tp_error *err) {
     if (request->index && request->index->ctm)
         return tp_ctm_get(request->index->ctm, found->stem.data, &found->alignment, err);
-    tp_alignment_query query = {request->tier, found->speaker.size ? found->speaker.data : NULL, found->stem.data};
+    tp_alignment_query query = {request->tier, found->speaker.size ? found->speaker.data : NULL, found->stem.data,
+                                request->encoding};
     return tp_alignment_read(found->path.data, &query, &found->alignment, err);
 }
 

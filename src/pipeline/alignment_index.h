@@ -11,13 +11,14 @@
 typedef struct tp_alignment_index tp_alignment_index;
 
 /* Lists a folder and all below it, or reads a CTM file. */
-tp_status tp_alignment_index_create(const char *source, tp_alignment_index **index, tp_error *err);
+tp_status tp_alignment_index_create(const char *source, const char *encoding, tp_alignment_index **index,
+                                    tp_error *err);
 void tp_alignment_index_destroy(tp_alignment_index *index);
 
 typedef struct {
     const tp_alignment_index *index; /* may be NULL */
     const char *tier;                /* may be NULL */
-    const char *manifest_folder;
+    const char *encoding, *manifest_folder;
     const tp_entry *entry;
     bool shares_stem; /* other audio has the same stem, so the stem alone is no match */
 } tp_alignment_request;

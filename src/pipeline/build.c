@@ -4,6 +4,7 @@
 #include "config/nemo_yaml.h"
 #include "config/tokenizer_setup.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "pipeline/align_command.h"
 #include "pipeline/aligner_findings.h"
 #include "pipeline/aligner_model.h"
@@ -45,7 +46,8 @@ static tp_status get_ready(tp_build *build, tp_error *err) {
     TP_TRY(tp_device_open(build->request->device, &build->device, err));
     TP_TRY(tp_depfile_check(build->request, err));
     TP_TRY(tp_plan_read(build, err));
-    if (settings->alignments) TP_TRY(tp_alignment_index_create(settings->alignments, &build->alignments, err));
+    if (settings->alignments)
+        TP_TRY(tp_alignment_index_create(settings->alignments, settings->encoding, &build->alignments, err));
     TP_TRY(tp_output_open(build, err));
     TP_TRY(tp_plan_make(build, err));
     TP_TRY(tp_protect_audio(build, err));
@@ -140,6 +142,7 @@ static tp_status run(tp_build *build, tp_report *report, tp_error *err) {
 }
 
 static tp_status run_aligner(tp_build *build, tp_report *report, tp_error *err) {
+    TP_TRY(tp_encoding_check(build->settings->encoding, err));
     TP_TRY(open_tokenizer(build, err));
     TP_TRY(tp_plan_read(build, err));
     return tp_align_command_run(build, report, err);

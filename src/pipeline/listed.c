@@ -1,5 +1,6 @@
 #include "pipeline/listed.h"
 
+#include "core/utf8.h"
 #include "layouts/fastpitch_dle.h"
 #include "layouts/fastspeech2.h"
 #include "layouts/lists.h"
@@ -34,7 +35,7 @@ static tp_status check_symbols(const tp_build *build, tp_error *err) {
     size_t n_unknown = 0;
     for (size_t i = 0; i < names->count; i++)
         if (!is_known(build, tp_names_at(names, i)) && n_unknown++ <= MAX_SYMBOLS_SHOWN)
-            tp_buf_printf(&list, " %.16s", n_unknown > MAX_SYMBOLS_SHOWN ? "..." : tp_names_at(names, i));
+            tp_buf_printf(&list, " %.*s", TP_CUT(n_unknown > MAX_SYMBOLS_SHOWN ? "..." : tp_names_at(names, i), 16));
     bool is_fs2 = build->settings->layout == TP_LAYOUT_FASTSPEECH2;
     tp_status status = tp_buf_status(&list, err);
     if (status == TP_OK && n_unknown > 0)

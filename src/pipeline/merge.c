@@ -2,6 +2,7 @@
 
 #include "config/config_file.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "core/words.h"
 #include "pipeline/shards.h"
 
@@ -103,8 +104,8 @@ static void put_difference(tp_buf *text, const cJSON *usual, const cJSON *other)
             return;
         }
         char *printed[2] = {cJSON_PrintUnformatted(theirs), cJSON_PrintUnformatted(value)};
-        tp_buf_printf(text, "%s %.80s rather than %.80s", value->string, printed[0] ? printed[0] : "unset",
-                      printed[1] ? printed[1] : "unset");
+        tp_buf_printf(text, "%s %.*s rather than %.*s", value->string, TP_CUT(printed[0] ? printed[0] : "unset", 80),
+                      TP_CUT(printed[1] ? printed[1] : "unset", 80));
         cJSON_free(printed[0]);
         cJSON_free(printed[1]);
         return;

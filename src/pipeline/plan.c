@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "formats/path_list.h"
 #include "layouts/fastspeech2.h"
 #include "pipeline/repeats.h"
@@ -47,7 +48,7 @@ tp_status tp_plan_read(tp_build *build, tp_error *err) {
     for (size_t i = 0; i < build->n_manifests; i++) {
         const char *path = i < n_train ? request->train_manifests[i] : request->validation_manifests[i - n_train];
         TP_TRY(check_name(build, i, path, err));
-        tp_status status = tp_manifest_read(path, &build->manifests[i], err);
+        tp_status status = tp_manifest_read(path, build->settings->encoding, &build->manifests[i], err);
         if (status == TP_ERR_DATA && strncmp(err->code, "file_", 5) == 0) status = err->status = TP_ERR_USAGE;
         TP_TRY(status);
         n_lines += build->manifests[i].n_lines;
@@ -150,10 +151,8 @@ static bool is_taken(const planner *p, const char *id) {
 void tp_hashed_id(const tp_entry *entry, const char *stem, tp_buf *id) {
     uint64_t hash = tp_hash_text(0, entry->audio_filepath);
     if (entry->has_offset) hash = tp_hash_double(tp_hash_double(hash, entry->offset_s), entry->duration_s);
-    size_t stem_bytes = strnlen(stem, MAX_STEM_BYTES);
-    while (((unsigned char)stem[stem_bytes] & 0xC0) == 0x80) stem_bytes--;
     tp_buf_clear(id);
-    tp_buf_printf(id, "%.*s-%012" PRIx64, (int)stem_bytes, stem, hash >> 16);
+    tp_buf_printf(id, "%.*s-%012" PRIx64, TP_CUT(stem, MAX_STEM_BYTES), hash >> 16);
 }
 
 /* Leaves the hashed id in p->text, with a number if that is still not enough. */

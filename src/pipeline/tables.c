@@ -101,10 +101,10 @@ static tp_status compose_names(const char *path, const tp_id_table *written, tp_
     return TP_OK;
 }
 
-static tp_status read_pinned(const char *path, tp_id_table *table, tp_error *err) {
+static tp_status read_pinned(const tp_build *build, const char *path, tp_id_table *table, tp_error *err) {
     tp_id_table written = {0};
     tp_buf name = {0};
-    tp_status status = tp_id_table_read(path, &written, err);
+    tp_status status = tp_id_table_read(path, build->settings->encoding, &written, err);
     if (status == TP_OK) status = compose_names(path, &written, &name, table, err);
     tp_id_table_free(&written);
     tp_buf_free(&name);
@@ -116,7 +116,7 @@ static tp_status read_recorded(const tp_build *build, const char *name, tp_id_ta
     bool exists = false;
     tp_status status = tp_path_join(build->dir.data, name, &path, err);
     if (status == TP_OK && !build->request->refit) status = tp_file_exists(path.data, &exists, err);
-    if (exists) status = tp_id_table_read(path.data, table, err);
+    if (exists) status = tp_id_table_read(path.data, NULL, table, err);
     if (status == TP_ERR_DATA)
         status =
             tp_fail(err, TP_ERR_DATA, "bad_table",
@@ -191,7 +191,7 @@ static tp_status reject_speaker(tp_build *build, tp_item *item, const char *labe
 
 static tp_status make_speakers(tp_build *build, tp_error *err) {
     const char *pinned = build->settings->speakers;
-    if (pinned) TP_TRY(read_pinned(pinned, &build->speakers, err));
+    if (pinned) TP_TRY(read_pinned(build, pinned, &build->speakers, err));
     /* TextToSpeechDataset looks statistics up by speaker, so there every entry needs one. */
     if (build->speaker_labels.count == 0 && build->speakers.size <= 1 && !tp_build_is_for_featurizers(build) &&
         !tp_nemo_needs_speaker_ids(build->settings->command))
@@ -298,7 +298,7 @@ static tp_status number_labels(tp_build *build, tp_error *err) {
 static tp_status make_symbols(tp_build *build, tp_error *err) {
     tp_id_table *symbols = &build->symbols;
     if (build->settings->symbols)
-        TP_TRY(read_pinned(build->settings->symbols, symbols, err));
+        TP_TRY(read_pinned(build, build->settings->symbols, symbols, err));
     else if (build->token_source == TP_TOKENS_LABELS)
         TP_TRY(number_labels(build, err));
     else if (build->tokenizer)

@@ -82,8 +82,12 @@ bool tp_uses_alignment(const tp_build *build, const tp_entry *entry) {
 
 tp_status tp_item_alignment(const tp_build *build, const tp_item *item, const tp_entry *entry,
                             tp_found_alignment *found, tp_error *err) {
-    tp_alignment_request request = {build->alignments, build->settings->alignment_tier,
-                                    build->manifests[item->manifest].folder.data, entry, item->shares_stem};
+    tp_alignment_request request = {build->alignments,
+                                    build->settings->alignment_tier,
+                                    build->settings->encoding,
+                                    build->manifests[item->manifest].folder.data,
+                                    entry,
+                                    item->shares_stem};
     return tp_alignment_find(&request, found, err);
 }
 

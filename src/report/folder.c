@@ -106,7 +106,7 @@ static tp_status read_build(tp_page *page, tp_error *err) {
                 page->files |= TP_BIT(file);
     if (!(page->files & TP_BIT(TP_FILE_TOKENS)) || !(tp_number_at(page->build, "n_symbols") > 0)) return TP_OK;
     TP_TRY(tp_path_join(page->request->dir, TP_SYMBOLS_JSON, &page->path, err));
-    return tp_id_table_read(page->path.data, &page->symbols, err);
+    return tp_id_table_read(page->path.data, NULL, &page->symbols, err);
 }
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include "core/utf8.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,8 +35,7 @@ void tp_page_text(tp_page *page, const char *key, const char *text, size_t max_b
     char cut[TP_SENTENCE_BYTES + sizeof "…"];
     size_t start = page->html.size, size = max_bytes < TP_SENTENCE_BYTES ? max_bytes : TP_SENTENCE_BYTES;
     if (strnlen(text, size + 1) > size) {
-        while (size > 0 && ((unsigned char)text[size] & 0xC0) == 0x80) size--;
-        snprintf(cut, sizeof cut, "%.*s…", (int)size, text);
+        snprintf(cut, sizeof cut, "%.*s…", TP_CUT(text, size));
         text = cut;
     }
     tp_json_string(&page->json, key, text);

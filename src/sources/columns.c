@@ -1,5 +1,7 @@
 #include "sources/columns.h"
 
+#include "core/utf8.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -116,10 +118,10 @@ static tp_status infer(const tp_table *table, const char *path, tp_table_row *ro
     }
     if (n_other > 0 && n_other >= n_two + n_alike)
         return tp_fail(err, TP_ERR_DATA, "ambiguous_columns",
-                       "%s:%zu: \"%.120s\" is not id|text or id|text|normalized text, and no header says what its "
+                       "%s:%zu: \"%.*s\" is not id|text or id|text|normalized text, and no header says what its "
                        "columns are; name them, as in --columns id,speaker,text or --columns id,text,speaker (the "
                        "names are id, text, normalized, speaker and skip)",
-                       path, table->lines[example].number, table->lines[example].text);
+                       path, table->lines[example].number, TP_CUT(table->lines[example].text, 120));
     if (n_two + n_alike == 0)
         return tp_fail(err, TP_ERR_DATA, "bad_metadata",
                        "%s: no line has an id and a text; write id|text on each line, or give a folder of audio "
@@ -136,9 +138,9 @@ static tp_status refuse_textless_header(const tp_table *table, const char *path,
     tp_columns named = name_columns(row);
     if (named.of[TP_COLUMN_ID] == TP_NO_INDEX || named.of[TP_COLUMN_SPEAKER] == TP_NO_INDEX) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "ambiguous_columns",
-                   "%s:%zu: the header \"%.120s\" names no text column; add one, or say which it is, as in --columns "
+                   "%s:%zu: the header \"%.*s\" names no text column; add one, or say which it is, as in --columns "
                    "id,speaker,text",
-                   path, table->lines[0].number, table->lines[0].text);
+                   path, table->lines[0].number, TP_CUT(table->lines[0].text, 120));
 }
 
 static tp_status find(const tp_table *table, const char *path, const char *given, tp_table_row *row,

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const tp_source_request *request;
     const char *table_path; /* the metadata file, or NULL for a folder of transcripts */
+    const char *encoding;   /* of that file, or of the transcripts */
     tp_source_files files;
     tp_source_clip *clips;
     size_t n_clips, clips_capacity;

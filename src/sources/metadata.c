@@ -1,6 +1,7 @@
 /* Clips from a metadata file: each row's id is matched to an audio file. */
 #include "core/file.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "sources/columns.h"
 #include "sources/corpus.h"
 
@@ -156,7 +157,7 @@ static tp_status attach_audio(reader *r, tp_source_clip *clip, match found, tp_e
     const char *id = cell(r, TP_COLUMN_ID);
     if (found.file == TP_NO_INDEX)
         return tp_source_leave_out(clip, "audio_missing", err,
-                                   "no audio for \"%.200s\" in %s; correct the id, or give --audio-dir", id,
+                                   "no audio for \"%.*s\" in %s; correct the id, or give --audio-dir", TP_CUT(id, 200),
                                    r->searched.data);
     tp_source_file *files = r->corpus->files.items, *file = &files[found.file];
     size_t index = (size_t)(clip - r->corpus->clips), first = file->clip;
@@ -189,8 +190,8 @@ static tp_status take_cells(reader *r, tp_source_clip *clip, size_t n_columns, t
     clip->text = cell(r, TP_COLUMN_TEXT)[0] ? keep_text(r, TP_COLUMN_TEXT) : clip->normalized_text;
     clip->speaker = keep_cell(r, TP_COLUMN_SPEAKER);
     if (!clip->text)
-        return tp_source_leave_out(clip, "text_missing", err, "\"%.200s\" has no text; add it after the separator",
-                                   cell(r, TP_COLUMN_ID));
+        return tp_source_leave_out(clip, "text_missing", err, "\"%.*s\" has no text; add it after the separator",
+                                   TP_CUT(cell(r, TP_COLUMN_ID), 200));
     if (r->columns.of[TP_COLUMN_SPEAKER] != TP_NO_INDEX && !clip->speaker)
         return tp_source_leave_out(clip, "speaker_missing", err, "its speaker is empty; fill it in");
     if (!r->columns.is_named && clip->normalized_text && !strpbrk(clip->text, "0123456789") &&
@@ -234,8 +235,8 @@ static tp_status read_row(reader *r, size_t index, tp_error *err) {
     TP_TRY(find_audio(r, cell(r, TP_COLUMN_ID), &found, err));
     bool is_above_header = r->columns.header != TP_NO_INDEX && index < r->columns.header;
     if (found.file == TP_NO_INDEX && r->corpus->n_clips == 0 && (is_above_header || r->row.n_cells < 2)) {
-        tp_strings_add(&r->corpus->warnings, "%s:%zu: \"%.80s\" is taken for a title", r->corpus->table_path,
-                       line->number, line->text);
+        tp_strings_add(&r->corpus->warnings, "%s:%zu: \"%.*s\" is taken for a title", r->corpus->table_path,
+                       line->number, TP_CUT(line->text, 80));
         return TP_OK;
     }
     if (found.file == TP_NO_INDEX) TP_TRY(leave_out_broken_row(r, index, err));
@@ -262,7 +263,7 @@ static tp_status add_unlisted_audio(tp_source_corpus *corpus, tp_error *err) {
 
 static tp_status read_all(reader *r, tp_error *err) {
     tp_source_corpus *corpus = r->corpus;
-    TP_TRY(tp_table_read(corpus->table_path, &r->table, err));
+    TP_TRY(tp_table_read(corpus->table_path, corpus->encoding, &r->table, err));
     TP_TRY(tp_columns_find(&r->table, corpus->table_path, corpus->request->options.columns, &r->columns,
                            &corpus->warnings, err));
     TP_TRY(list_usual_places(r, err));

@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/path.h"
+#include "core/utf8.h"
 #include "formats/audio.h"
 #include "sources/corpus.h"
 
@@ -40,7 +41,7 @@ static tp_status check_options(const tp_source_corpus *corpus, tp_error *err) {
                            corpus->table_path);
     if (options->audio_dir && !tp_is_folder(options->audio_dir))
         return fail_option(err, "--audio-dir %s: there is no such folder; correct the path", options->audio_dir);
-    return TP_OK;
+    return tp_encoding_check(corpus->encoding, err);
 }
 
 static tp_status check_output(const tp_source_corpus *corpus, const char *output, tp_error *err) {
@@ -171,7 +172,8 @@ static tp_status run(tp_source_corpus *corpus, tp_report *report, tp_error *err)
 }
 
 tp_status tp_source_run(const tp_source_request *request, tp_report *report, tp_error *err) {
-    tp_source_corpus corpus = {.request = request};
+    tp_source_corpus corpus = {.request = request,
+                               .encoding = request->options.encoding ? request->options.encoding : "UTF-8"};
     tp_status status = run(&corpus, report, err);
     tp_source_corpus_free(&corpus);
     return status;

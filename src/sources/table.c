@@ -41,8 +41,8 @@ static bool is_blank(const char *line) {
     return *line == '\0';
 }
 
-tp_status tp_table_read(const char *path, tp_table *table, tp_error *err) {
-    TP_TRY(tp_text_file_read(path, MAX_TABLE_BYTES, &table->text, err));
+tp_status tp_table_read(const char *path, const char *encoding, tp_table *table, tp_error *err) {
+    TP_TRY(tp_text_file_read(path, encoding, MAX_TABLE_BYTES, &table->text, err));
     size_t number = 1;
     for (char *rest = table->text.data, *line; (line = strsep(&rest, "\n")); number++) {
         if (is_blank(line)) continue;

@@ -19,7 +19,7 @@ typedef struct {
     char separator;
 } tp_table;
 
-tp_status tp_table_read(const char *path, tp_table *table, tp_error *err);
+tp_status tp_table_read(const char *path, const char *encoding, tp_table *table, tp_error *err);
 void tp_table_free(tp_table *table);
 
 /* Starts as {0}, and may be split into again. */

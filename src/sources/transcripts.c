@@ -98,7 +98,7 @@ static tp_status read_text(reader *r, const tp_source_file *file, tp_source_clip
     if (!tp_file_stamp(file->path, &stamp)) /* a pipe would be waited on for ever */
         return tp_source_leave_out(clip, "file_unreadable", err, "%s: it leads to no regular file; replace it",
                                    file->path);
-    tp_status status = tp_text_file_read(file->path, MAX_TRANSCRIPT_BYTES, &r->contents, err);
+    tp_status status = tp_text_file_read(file->path, r->corpus->encoding, MAX_TRANSCRIPT_BYTES, &r->contents, err);
     if (status != TP_OK)
         return status == TP_ERR_DATA ? tp_source_leave_out(clip, err->code, err, "%s", err->message) : status;
     if (holds_times(tp_buf_text(&r->contents))) return TP_OK;

@@ -1,5 +1,6 @@
 #include "text/dictionary.h"
 
+#include "core/utf8.h"
 #include "text/arguments.h"
 
 #include <stdlib.h>
@@ -73,9 +74,9 @@ static tp_status read_arpabet_line(void *context, tp_line *line, tp_error *err) 
     char *gap = strstr(word, "  ");
     if (!gap)
         return tp_fail_refused(err,
-                               "%s:%zu: NeMo needs two spaces between a word and its phonemes, and \"%.60s\" has "
+                               "%s:%zu: NeMo needs two spaces between a word and its phonemes, and \"%.*s\" has "
                                "none; write it like \"WORD  W ER1 D\"",
-                               line->path, line->number, word);
+                               line->path, line->number, TP_CUT(word, 60));
     *gap = '\0';
     char *phonemes = gap + 2, *further_gap = strstr(phonemes, "  ");
     if (further_gap) *further_gap = '\0';
@@ -169,8 +170,8 @@ static tp_status read_ipa_line(void *context, tp_line *line, tp_error *err) {
     for (next = word; *next && !tp_is_space(tp_utf8_next(&next));) gap = word + (next - word);
     char *phonemes = gap + tp_leading_space_bytes(gap);
     if (!*phonemes)
-        return tp_fail_refused(err, "%s:%zu: \"%.60s\" has no pronunciation; add one after a space, or remove the line",
-                               line->path, line->number, word);
+        return tp_fail_refused(err, "%s:%zu: \"%.*s\" has no pronunciation; add one after a space, or remove the line",
+                               line->path, line->number, TP_CUT(word, 60));
     *gap = '\0';
     remove_numbering(word);
     TP_TRY(collect_phonemes(reader, phonemes, err));

@@ -34,48 +34,28 @@ tp_status tp_encoding_find(const char *name, tp_encoding *encoding, tp_error *er
                               name ? name : "null");
 }
 
-static size_t ascii_bytes(const char *text, size_t size) {
-    size_t i = 0;
-    while (i < size && (unsigned char)text[i] < 0x80) i++;
-    return i;
-}
-
-/* Points line->text at the UTF-8 form of its `size` bytes. */
-static tp_status decode(tp_line *line, size_t size, tp_encoding encoding, tp_buf *widened, tp_error *err) {
-    size_t n_valid = ascii_bytes(line->text, size);
-    if (n_valid == size) return TP_OK;
-    if (encoding == TP_ENCODING_LATIN_1) {
-        tp_buf_clear(widened);
-        for (size_t i = 0; i < size; i++) tp_put_code_point(widened, (unsigned char)line->text[i]);
-        line->text = widened->data;
-        return tp_buf_status(widened, err);
-    }
-    if (encoding != TP_ENCODING_ASCII) n_valid = tp_utf8_valid_bytes(line->text, size);
-    if (n_valid == size) return TP_OK;
-    const char *name = encoding == TP_ENCODING_ASCII ? "ASCII" : "UTF-8";
-    return tp_fail_refused(err,
-                           "%s:%zu: NeMo reads this file as %s, and the byte 0x%02X is not valid there; save it as %s",
-                           line->path, line->number, name, (unsigned char)line->text[n_valid], name);
-}
-
 static tp_status split_lines(const char *path, tp_buf *bytes, tp_encoding encoding, tp_line_handler handler,
                              void *context, tp_error *err) {
-    if (bytes->size == 0) return TP_OK;
-    char *next = bytes->data, *end = next + bytes->size;
-    if (encoding == TP_ENCODING_UTF_8_SIG && strncmp(next, "\xEF\xBB\xBF", 3) == 0) next += 3;
-    tp_buf widened = {0};
-    tp_status status = TP_OK;
-    for (size_t number = 1; next < end && status == TP_OK; number++) {
-        tp_line line = {.path = path, .number = number, .text = next};
-        char *stop = next + strcspn(next, "\r\n");
+    const char *name = encoding == TP_ENCODING_LATIN_1 ? "ISO-8859-1"
+                       : encoding == TP_ENCODING_ASCII ? "ASCII"
+                                                       : "UTF-8";
+    int bad_byte;
+    TP_TRY(tp_utf8_convert(name, bytes, &bad_byte, err));
+    size_t number = 1, start = 0;
+    if (encoding == TP_ENCODING_UTF_8_SIG && strncmp(tp_buf_text(bytes), "\xEF\xBB\xBF", 3) == 0) start = 3;
+    for (; start < bytes->size; number++) {
+        tp_line line = {.path = path, .number = number, .text = bytes->data + start};
+        char *stop = line.text + strcspn(line.text, "\r\n"), *end = bytes->data + bytes->size;
         for (; stop < end && !*stop; stop += 1 + strcspn(stop + 1, "\r\n")) line.has_nul = true;
-        next = stop + (stop < end) + (stop[0] == '\r' && stop[1] == '\n');
+        if (stop == end && bad_byte >= 0) break;
+        start = (size_t)(stop - bytes->data) + 1 + (stop[0] == '\r' && stop[1] == '\n');
         *stop = '\0';
-        status = decode(&line, (size_t)(stop - line.text), encoding, &widened, err);
-        if (status == TP_OK) status = handler(context, &line, err);
+        TP_TRY(handler(context, &line, err));
     }
-    tp_buf_free(&widened);
-    return status;
+    if (bad_byte < 0) return TP_OK;
+    return tp_fail_refused(err,
+                           "%s:%zu: NeMo reads this file as %s, and the byte 0x%02X is not valid there; save it as %s",
+                           path, number, name, (unsigned)bad_byte, name);
 }
 
 tp_status tp_python_file_lines(const char *path, const char *argument, tp_encoding encoding, tp_line_handler handler,

@@ -1,4 +1,4 @@
-/* A text file as Python's open() reads it. Unlike formats/text_file.h it guesses no encoding and keeps a byte-order
+/* A text file as Python's open() reads it. Unlike formats/text_file.h it takes no notice of a byte-order
  * mark, because the aim is to see what NeMo sees. */
 #ifndef TP_TEXT_PYTHON_FILE_H
 #define TP_TEXT_PYTHON_FILE_H

@@ -172,18 +172,6 @@ tp_status tp_code_points_encode(const tp_code_points *text, tp_buf *utf8, tp_err
     return TP_OK;
 }
 
-size_t tp_utf8_valid_bytes(const char *text, size_t size) {
-    size_t at = 0;
-    while (at < size) {
-        int32_t c;
-        const uint8_t *next = (const uint8_t *)text + at;
-        utf8proc_ssize_t length = *next < 0x80 ? 1 : utf8proc_iterate(next, (utf8proc_ssize_t)(size - at), &c);
-        if (length < 1) break;
-        at += (size_t)length;
-    }
-    return at;
-}
-
 bool tp_is_alphanumeric(const char *utf8) {
     for (const char *next = utf8; *next;) {
         int32_t c = tp_utf8_next(&next);

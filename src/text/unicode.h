@@ -4,7 +4,7 @@
 #ifndef TP_TEXT_UNICODE_H
 #define TP_TEXT_UNICODE_H
 
-#include "core/buffer.h"
+#include "core/utf8.h"
 
 /* Replaces `nfc` with the text in normal form C. `utf8` may not point into it. */
 tp_status tp_text_compose(const char *utf8, tp_buf *nfc, tp_error *err);
@@ -40,23 +40,7 @@ void tp_put_code_point(tp_buf *utf8, int32_t code_point);
 /* Replaces `utf8` with the text. */
 tp_status tp_code_points_encode(const tp_code_points *text, tp_buf *utf8, tp_error *err);
 
-/* The length of the longest start of `text` that is UTF-8. The functions after this one need valid text. */
-size_t tp_utf8_valid_bytes(const char *text, size_t size);
-
-/* The bytes of the first character. */
-static inline size_t tp_utf8_length(const char *utf8) {
-    unsigned char lead = (unsigned char)*utf8;
-    return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-}
-
-/* Gives the first character and steps over it. */
-static inline int32_t tp_utf8_next(const char **utf8) {
-    size_t length = tp_utf8_length(*utf8);
-    int32_t c = (unsigned char)*(*utf8)++;
-    if (length > 1) c &= 0x7F >> length;
-    while (--length > 0) c = c << 6 | (*(*utf8)++ & 0x3F);
-    return c;
-}
+/* The functions from here on need valid text. */
 
 /* str.isalnum(), what str.lstrip() removes, and str.rstrip() in place. */
 bool tp_is_alphanumeric(const char *utf8);

@@ -116,7 +116,7 @@ static tp_status read_source(reader *r, uint32_t source, tp_error *err) {
     tp_manifest *manifest = &verify->manifests[verify->n_manifests++];
     *manifest = (tp_manifest){0};
     TP_TRY(tp_path_expand_home(r->dataset->sources[source].manifest, &r->path, err));
-    tp_status status = tp_manifest_read(r->path.data, manifest, err);
+    tp_status status = tp_manifest_read(r->path.data, NULL, manifest, err);
     if (status == TP_OK) status = tp_file_read(r->path.data, SIZE_MAX, &r->raw, err);
     r->has_unread_manifest |= status != TP_OK; /* the count of errors misses one that both sets share */
     if (status != TP_OK) return tp_findings_catch(&verify->findings, (tp_place){0}, status, err);

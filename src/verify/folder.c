@@ -51,13 +51,15 @@ static tp_status add_dataset(tp_verify *verify, const tp_settings *settings, siz
 /* The sizes of the two embeddings, from the tables themselves. */
 static tp_status read_tables(tp_verify *verify, tp_id_table *symbols, tp_error *err) {
     tp_id_table speakers = {0};
-    tp_status status =
-        holds(verify, TP_SPEAKERS_JSON) ? tp_id_table_read(path_in(verify, TP_SPEAKERS_JSON), &speakers, err) : TP_OK;
+    tp_status status = holds(verify, TP_SPEAKERS_JSON)
+                           ? tp_id_table_read(path_in(verify, TP_SPEAKERS_JSON), NULL, &speakers, err)
+                           : TP_OK;
     verify->training.n_speakers = speakers.size > 0 ? speakers.size : verify->is_own && status == TP_OK ? 0 : -1;
     verify->training.n_speakers_key = TP_SPEAKERS_JSON;
     tp_id_table_free(&speakers);
     TP_TRY(tp_verify_catch(verify, (tp_place){0}, status, err));
-    status = holds(verify, TP_SYMBOLS_JSON) ? tp_id_table_read(path_in(verify, TP_SYMBOLS_JSON), symbols, err) : TP_OK;
+    status =
+        holds(verify, TP_SYMBOLS_JSON) ? tp_id_table_read(path_in(verify, TP_SYMBOLS_JSON), NULL, symbols, err) : TP_OK;
     verify->n_symbols = status == TP_OK && symbols->size > 0 ? symbols->size : -1;
     return tp_verify_catch(verify, (tp_place){0}, status, err);
 }

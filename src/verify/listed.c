@@ -61,7 +61,7 @@ static tp_status read_list(tp_lists *lists, const char *name, bool may_be_other,
     size_t n_plain_bytes = 0;
     for (size_t i = 0; status == TP_OK && i < text->size; i++)
         n_plain_bytes += text->data[i] != '\r' || text->data[i + 1] != '\n';
-    if (status == TP_OK) status = tp_text_decode(path, text, err);
+    if (status == TP_OK) status = tp_text_decode(path, NULL, text, err);
     if (may_be_other && status != TP_ERR_SYSTEM && (status != TP_OK || !is_dle_list(tp_buf_text(text)))) return TP_OK;
     if (status != TP_OK) return tp_verify_catch(verify, place, status, err);
     if (text->size != n_plain_bytes)
@@ -136,9 +136,11 @@ static tp_status read_folder(tp_lists *lists, tp_buf *text, tp_error *err) {
     const char *speakers = path_in(verify, TP_SPEAKERS_JSON), *symbols = lists->settings->symbols;
     if (symbols && !verify->request->settings->symbols)
         symbols = path_in(verify, TP_SYMBOLS_JSON); /* the build's copy */
-    if (symbols) TP_TRY(tp_verify_catch(verify, (tp_place){0}, tp_id_table_read(symbols, &lists->symbols, err), err));
+    if (symbols)
+        TP_TRY(tp_verify_catch(verify, (tp_place){0},
+                               tp_id_table_read(symbols, verify->listed_settings.encoding, &lists->symbols, err), err));
     if (is_fs2 || tp_file_stamp(speakers, &stamp)) {
-        tp_status status = tp_id_table_read(speakers, &lists->speakers, err);
+        tp_status status = tp_id_table_read(speakers, NULL, &lists->speakers, err);
         lists->has_speakers = status == TP_OK;
         TP_TRY(tp_verify_catch(verify, (tp_place){0}, status, err));
     }

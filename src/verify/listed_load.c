@@ -1,4 +1,5 @@
 #include "core/path.h"
+#include "core/utf8.h"
 #include "formats/audio.h"
 #include "layouts/fastpitch_dle.h"
 #include "layouts/fastspeech2.h"
@@ -178,7 +179,7 @@ static tp_status take_speaker_number(tp_lists *lists, const char *field, tp_list
     item->has_speaker = end > field && !end[strspn(end, " \t")];
     if (!item->has_speaker)
         return find(lists, loaded, "bad_list", "number the speakers from 0, and keep \"|\" out of the text", err,
-                    "the last field, \"%.40s\", is not a speaker's number", field);
+                    "the last field, \"%.*s\", is not a speaker's number", TP_CUT(field, 40));
     if (lists->speakers.size > 0) return TP_OK;
     return tp_verify_unchecked(lists->verify, err, "the upper bound of speaker ids: there is no " TP_SPEAKERS_JSON);
 }

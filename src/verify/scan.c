@@ -96,7 +96,7 @@ static tp_status read_speakers(tp_scan *scan, tp_error *err) {
     if (!is_object)
         return tp_fail(err, TP_ERR_DATA, "bad_table",
                        "%s: it is not a JSON object; write it as {\"name\": 0, \"other name\": 1}", path);
-    TP_TRY(tp_id_table_read(path, &scan->speakers, err));
+    TP_TRY(tp_id_table_read(path, NULL, &scan->speakers, err));
     scan->has_speakers = true;
     return TP_OK;
 }

@@ -25,7 +25,7 @@ static const char *spelt(const char *lexicon_text, const char *text) {
     tp_lexicon lexicon = {0};
     tp_spelling_work work = {0};
     tp_transcript t = {0};
-    if (lexicon_text) assert_ok(tp_lexicon_read(test_write(test_folder(), "dict", lexicon_text), &lexicon, &err));
+    if (lexicon_text) assert_ok(tp_lexicon_read(test_write(test_folder(), "dict", lexicon_text), NULL, &lexicon, &err));
     assert_ok(tp_spell_text(text, lexicon_text ? &lexicon : NULL, &work, &t, &err));
     tp_lexicon_free(&lexicon);
     return shown(&t, &work);
@@ -73,7 +73,7 @@ static void test_the_likeliest_pronunciations_are_kept(void **state) {
     tp_lexicon lexicon = {0};
     const char *text = "";
     for (int i = 1; i <= 40; i++) text = test_format("%sa %.2f p%d q\n", text, i / 100.0, i);
-    assert_ok(tp_lexicon_read(test_write(test_folder(), "dict", text), &lexicon, &err));
+    assert_ok(tp_lexicon_read(test_write(test_folder(), "dict", text), NULL, &lexicon, &err));
     int count = 0;
     for (const tp_lexicon_entry *e = tp_lexicon_find(&lexicon, "a"); e; e = tp_lexicon_next(&lexicon, e), count++)
         check(e->probability > 0.245, "%g was kept", e->probability);
@@ -91,8 +91,8 @@ static void test_faulty_lexicons(void **state) {
     for (size_t i = 0; i < TP_COUNT(cases); i++) {
         tp_error err;
         tp_lexicon lexicon = {0};
-        assert_fails(tp_lexicon_read(test_write(test_folder(), "dict", cases[i][0]), &lexicon, &err), TP_ERR_USAGE,
-                     "bad_lexicon", cases[i][1]);
+        assert_fails(tp_lexicon_read(test_write(test_folder(), "dict", cases[i][0]), NULL, &lexicon, &err),
+                     TP_ERR_USAGE, "bad_lexicon", cases[i][1]);
         tp_lexicon_free(&lexicon);
     }
 }

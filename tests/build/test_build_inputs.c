@@ -53,7 +53,6 @@ static void test_manifests(void **state) {
     static const char spanish[] = "tokenizer=SpanishCharsTokenizer";
     static const char *const variants[] = {
         "\ufeff\r\n \r\n{" FIELDS "'s\u00ed'}\r\n\r\n",
-        "{" FIELDS "'s\xED'}",
         "{" FIELDS "'si\u0301'}",
         "{" FIELDS "'s\\u00ed'}",
         "[{" FIELDS "'s\u00ed'}]",
@@ -67,8 +66,14 @@ static void test_manifests(void **state) {
         set_manifest(c, variants[i]);
         expect_outcome(c, clean, spanish, i);
     }
+    static const char in_latin_1[] = "{" FIELDS "'s\xED'}";
+    set_manifest(c, in_latin_1);
+    assert_contains(run_ttsprep(1, "build", c.manifest, "-o", c.dir).err, "encoding=NAME");
+    build(c, 0, NO_PITCH, "encoding=latin1");
+    assert_string_equal(test_text_at(test_read_jsonl(c.dir, "train.jsonl"), "0/text"), "s\u00ed");
     tp_buf utf16 = {0};
-    for (const char *latin = test_read(test_write_json(c.in, "latin", variants[1]), NULL); *latin; latin++)
+    tp_buf_puts(&utf16, "\xFF\xFE");
+    for (const char *latin = test_read(test_write_json(c.in, "latin", in_latin_1), NULL); *latin; latin++)
         tp_buf_append(&utf16, (char[]){*latin, 0}, 2);
     test_write_bytes(c.in, "train.jsonl", test_keep(utf16.data), utf16.size);
     expect_outcome(c, clean, spanish, TP_COUNT(variants));

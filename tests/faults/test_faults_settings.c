@@ -49,6 +49,7 @@ static const setting_case cases[] = {
     {"min_duration=0.2", ""},
     {"max_duration=5", ""},
     {"ignore_file=ignored.json", ""},
+    {"encoding=latin1", ""},
     {"link_audio=true", SOUND, "sample_rate=16000"}, /* a linked file's samples are not rounded to 16 bits */
     {"features=[log_mel,pitch,align_prior_matrix,p_voiced]", "energy p_voiced token_energy"},
     {"features=[log_mel,energy,align_prior_matrix]", PITCH},

@@ -179,7 +179,7 @@ static void damaged_label_files_name_line_and_cause(void **state) {
     assert_invalid("u 1 0 -0.1 a\n", "line 1: the start \"0\" and the duration \"-0.1\"");
     assert_invalid("u 1 nan 0.1 a\nu 1 0.1 0.1 b\n", "line 1: the start \"nan\"");
     assert_invalid("u 1 0 0.1 a\nu 1 0.1 0.", "line 2: expected \"utterance channel");
-    assert_invalid("0 1000000 é\n1000000 2000000 \xE9\n", "line 2: the line is not UTF-8");
+    assert_invalid("0 1000000 é\n1000000 2000000 \xE9\n", "line 2: the byte 0xE9 is not valid UTF-8");
     const char *absent = test_format("%s/absent.lab", test_folder());
     assert_fails(tp_alignment_read(absent, NULL, &alignment, &err), TP_ERR_DATA, "alignment_missing", absent);
 }
@@ -188,7 +188,7 @@ static void a_corpus_ctm_is_split_by_utterance(void **state) {
     (void)state;
     const char *text = "b 1 0.5 0.5 y\na.1 1 0 1 x\nb 1 0.5 0 z\nc 1 0 1 x\nb 1 0 0.25 x\nc 1 0.5 1 y\n";
     tp_ctm *ctm;
-    assert_ok(tp_ctm_read(test_write(test_folder(), "all.ctm", text), &ctm, &err));
+    assert_ok(tp_ctm_read(test_write(test_folder(), "all.ctm", text), NULL, &ctm, &err));
     assert_ok(tp_ctm_get(ctm, "a.1", &alignment, &err));
     assert_fails(tp_ctm_get(ctm, "a", &alignment, &err), TP_ERR_DATA, "alignment_missing", "utterance \"a\"");
     assert_ok(tp_ctm_get(ctm, "b", &alignment, &err));
@@ -196,7 +196,7 @@ static void a_corpus_ctm_is_split_by_utterance(void **state) {
     assert_fails(tp_ctm_get(ctm, "c", &alignment, &err), TP_ERR_DATA, "alignment_invalid", "all.ctm: line 6");
     assert_fails(tp_ctm_get(ctm, "d", &alignment, &err), TP_ERR_DATA, "alignment_missing", "utterance \"d\"");
     tp_ctm_destroy(ctm);
-    assert_fails(tp_ctm_read(test_write(test_folder(), "none.ctm", ";;\n"), &ctm, &err), TP_ERR_DATA,
+    assert_fails(tp_ctm_read(test_write(test_folder(), "none.ctm", ";;\n"), NULL, &ctm, &err), TP_ERR_DATA,
                  "alignment_invalid", "no CTM lines");
 
     assert_invalid(text, "3 utterances");
@@ -218,10 +218,10 @@ static void a_large_ctm_is_read_alike_in_any_encoding(void **state) {
         tp_buf_free(&text);
         tp_ctm *ctm;
         if (variant == TP_COUNT(last_lines) - 1) {
-            assert_fails(tp_ctm_read(path, &ctm, &err), TP_ERR_DATA, "alignment_invalid", "line 80001:");
+            assert_fails(tp_ctm_read(path, NULL, &ctm, &err), TP_ERR_DATA, "alignment_invalid", "line 80001:");
             continue;
         }
-        assert_ok(tp_ctm_read(path, &ctm, &err));
+        assert_ok(tp_ctm_read(path, variant == 1 ? "latin1" : NULL, &ctm, &err));
         for (int u = 0; u < N_UTTERANCES; u++) {
             assert_ok(tp_ctm_get(ctm, test_format("utterance%d", u), &alignment, &err));
             assert_int_equal(alignment.count, N_ROWS);

@@ -88,7 +88,7 @@ static void one_alignment_in_two_forms_agrees(void **state) {
 static void words_in_the_corpus_ctm_start_with_a_phone(void **state) {
     (void)state;
     tp_ctm *ctm;
-    assert_ok(tp_ctm_read(test_data_path("arctic_slt/words.ctm"), &ctm, &err));
+    assert_ok(tp_ctm_read(test_data_path("arctic_slt/words.ctm"), NULL, &ctm, &err));
     size_t n_utterances = 0, n_words = 0;
     for (int number = 1; number <= 593; number++) {
         const char *id = test_format("arctic_a%04d", number);

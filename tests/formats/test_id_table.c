@@ -5,7 +5,7 @@ static tp_id_table table;
 
 static tp_status read_table(const char *name, const char *text, tp_error *err) {
     tp_id_table_free(&table);
-    return tp_id_table_read(test_write(test_folder(), name, text), &table, err);
+    return tp_id_table_read(test_write(test_folder(), name, text), NULL, &table, err);
 }
 
 static void test_three_forms(void **state) {

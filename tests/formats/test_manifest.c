@@ -12,7 +12,7 @@ static void read_manifest(const char *text) {
     char *json = test_keep(strdup(text));
     for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
     tp_manifest_free(&manifest);
-    assert_ok(tp_manifest_read(test_write(test_folder(), "m.json", json), &manifest, &err));
+    assert_ok(tp_manifest_read(test_write(test_folder(), "m.json", json), NULL, &manifest, &err));
 }
 
 static tp_status parse_fields(const char *fields, tp_error *err) {
@@ -57,8 +57,8 @@ static void test_an_open_bracket_fails_the_whole_file(void **state) {
     for (size_t i = 0; i < TP_COUNT(texts); i++) {
         tp_error err;
         tp_manifest_free(&manifest);
-        assert_fails(tp_manifest_read(test_write(test_folder(), "m.json", texts[i]), &manifest, &err), TP_ERR_DATA,
-                     "bad_json", "m.json:2: ");
+        assert_fails(tp_manifest_read(test_write(test_folder(), "m.json", texts[i]), NULL, &manifest, &err),
+                     TP_ERR_DATA, "bad_json", "m.json:2: ");
     }
 }
 

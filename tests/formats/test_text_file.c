@@ -6,11 +6,12 @@
 
 static tp_error err;
 static tp_buf text;
+static const char *encoding;
 
 static tp_status decode(const char *bytes, size_t size) {
     tp_buf_clear(&text);
     tp_buf_append(&text, bytes, size);
-    return tp_text_decode("list.txt", &text, &err);
+    return tp_text_decode("list.txt", encoding, &text, &err);
 }
 
 #define DECODE(literal) decode(literal, sizeof(literal) - 1)
@@ -31,26 +32,63 @@ static void marks_go_and_lines_end_in_lf(void **state) {
     assert_decodes("x\n\xEF\xBB\xBFy\xEF\xBB\xBF", "x\ny\xEF\xBB\xBF");
 }
 
-static void utf16_is_read_with_or_without_a_mark(void **state) {
+static void utf16_needs_its_mark_or_its_name(void **state) {
     (void)state;
     assert_decodes("\xFF\xFEn\0\xE9\0\r\0\n\0\x3D\xD8\x00\xDE", "né\n\U0001F600");
     assert_decodes("\xFE\xFF\0n\0\xE9\0\r\0\n\xD8\x3D\xDE\x00", "né\n\U0001F600");
-    assert_decodes("n\0\xE9\0\n\0", "né\n");
-    assert_decodes("\0n\0\xE9\0\n", "né\n");
-    assert_decodes("i\0d\0_\0x\0|\0\x00\x4E\x2D\x4E\x87\x65", "id_x|一中文");
     assert_decodes("\xFF\xFE", "");
-    assert_refused("\xFF\xFEx\0\n\0y", "list.txt: line 2: the UTF-16 text is cut off");
-    assert_refused("\xFF\xFE\x3D\xD8x\0", "surrogate");
-    assert_refused("\xFF\xFE\x00\xDE\x00\xDE", "surrogate");
+    assert_refused("\xFF\xFEx\0\n\0y", "list.txt: line 2: the byte 0x79 is not valid UTF-16");
+    assert_refused("\xFF\xFE\x3D\xD8x\0", "not valid UTF-16");
+    assert_refused("\xFF\xFE\x00\xDE\x00\xDE", "not valid UTF-16");
+    assert_refused("n\0\xE9\0\n\0", "UTF-16 without a byte-order mark");
+    encoding = "utf-16le";
+    assert_decodes("n\0\xE9\0\n\0", "né\n");
+    encoding = NULL;
 }
 
-static void high_bytes_alone_are_windows_1252(void **state) {
+static void a_code_page_is_refused_until_it_is_named(void **state) {
     (void)state;
-    assert_decodes("\x93s\xED\x94\r\n\x80 \x9C\xFF", "“sí”\n€ œÿ");
-    assert_refused("x\ny\x81", "line 2: the text is neither");
-    assert_decodes("j\xE4\xE4\xE4\xE4r", "jäääär");
-    assert_refused("id|text\na|\xCF\xF0\xE8\xE2\xE5\xF2 \xEC\xE8\xF0",
-                   "line 2: the text is in a code page"); /* Привет мир */
+    static const char *const cases[][3] = {{"windows-1252", "\x93s\xED\x94\r\n\x80 \x9C\xFF", "“sí”\n€ œÿ"},
+                                           {"cp1250",
+                                            "w\xB3"
+                                            "a\x9Cnie \xA3\xF3"
+                                            "d\x9F",
+                                            "właśnie Łódź"},
+                                           {"cp1250",
+                                            "ve\xE8"
+                                            "er p\xF8\xE1n\xED",
+                                            "večer přání"},
+                                           {"cp1254",
+                                            "d\xFD\xFE"
+                                            "ar\xFD",
+                                            "dışarı"},
+                                           {"cp1251", "\xEC\xE8\xF0", "мир"},
+                                           {"gbk", "\xD6\xD0\xCE\xC4", "中文"},
+                                           {"cp1258", "Vi\xEA\xF2t", "Việt"}};
+    for (size_t i = 0; i < TP_COUNT(cases); i++) {
+        encoding = "UTF-8";
+        assert_fails(decode(cases[i][1], strlen(cases[i][1])), TP_ERR_DATA, "bad_encoding", "encoding=NAME");
+        encoding = cases[i][0];
+        assert_ok(decode(cases[i][1], strlen(cases[i][1])));
+        assert_string_equal(text.data, cases[i][2]);
+    }
+    encoding = NULL;
+}
+
+static void a_named_encoding_garbles_no_unicode_file(void **state) {
+    (void)state;
+    encoding = "windows-1252";
+    assert_decodes("plain", "plain");
+    assert_decodes("\xEF\xBB\xBFné", "né");
+    assert_decodes("\xFF\xFEn\0\xE9\0", "né");
+    assert_refused("né", "it is UTF-8");
+    assert_refused("x\ny\x81", "line 2: the byte 0x81 is not valid windows-1252");
+    static const char *const unknown[] = {"klingon", "", "latin1//IGNORE"};
+    for (size_t i = 0; i < TP_COUNT(unknown); i++) {
+        encoding = unknown[i];
+        assert_fails(DECODE("x"), TP_ERR_USAGE, "unknown_encoding", "iconv -l");
+    }
+    encoding = NULL;
 }
 
 static void mixtures_and_nuls_name_their_line(void **state) {
@@ -88,16 +126,20 @@ static void any_bytes_give_clean_utf8_or_an_error(void **state) {
 static void files_are_read_up_to_a_limit(void **state) {
     (void)state;
     const char *path = test_write(test_folder(), "a.txt", "s\xED\r\n");
-    assert_ok(tp_text_file_read(path, 100, &text, &err));
+    assert_ok(tp_text_file_read(path, "latin1", 100, &text, &err));
     assert_string_equal(text.data, "sí\n");
-    assert_fails(tp_text_file_read(path, 2, &text, &err), TP_ERR_DATA, "file_too_large", path);
+    assert_fails(tp_text_file_read(path, NULL, 2, &text, &err), TP_ERR_DATA, "file_too_large", path);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(marks_go_and_lines_end_in_lf),          cmocka_unit_test(utf16_is_read_with_or_without_a_mark),
-        cmocka_unit_test(high_bytes_alone_are_windows_1252),     cmocka_unit_test(mixtures_and_nuls_name_their_line),
-        cmocka_unit_test(any_bytes_give_clean_utf8_or_an_error), cmocka_unit_test(files_are_read_up_to_a_limit),
+        cmocka_unit_test(marks_go_and_lines_end_in_lf),
+        cmocka_unit_test(utf16_needs_its_mark_or_its_name),
+        cmocka_unit_test(a_code_page_is_refused_until_it_is_named),
+        cmocka_unit_test(a_named_encoding_garbles_no_unicode_file),
+        cmocka_unit_test(mixtures_and_nuls_name_their_line),
+        cmocka_unit_test(any_bytes_give_clean_utf8_or_an_error),
+        cmocka_unit_test(files_are_read_up_to_a_limit),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tp_buf_free(&text);

@@ -11,7 +11,7 @@ static void spell(const char *text, tp_bytes file, tp_transcript *transcript) {
     tp_error err;
     tp_lexicon lexicon = {0};
     tp_spelling_work work = {0};
-    bool has_lexicon = fuzz_accepts(tp_lexicon_read(fuzz_write("lexicon", file.data, file.size), &lexicon, &err));
+    bool has_lexicon = fuzz_accepts(tp_lexicon_read(fuzz_write("lexicon", file.data, file.size), NULL, &lexicon, &err));
     for (size_t i = 0; has_lexicon && i < lexicon.words.count; i++) {
         int count = 0;
         for (const tp_lexicon_entry *entry = tp_lexicon_find(&lexicon, tp_names_at(&lexicon.words, i)); entry;

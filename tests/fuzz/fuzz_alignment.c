@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (fuzz_accepts(tp_alignment_parse("a", &queries[i], &alignment, &err))) check_alignment(&alignment);
     }
     tp_ctm *ctm = NULL;
-    if (fuzz_accepts(tp_ctm_read(fuzz_write("all.ctm", data, size), &ctm, &err)) &&
+    if (fuzz_accepts(tp_ctm_read(fuzz_write("all.ctm", data, size), NULL, &ctm, &err)) &&
         fuzz_accepts(tp_ctm_get(ctm, "a", &alignment, &err)))
         check_alignment(&alignment);
     tp_ctm_destroy(ctm);

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tp_error err;
     tp_manifest manifest = {0};
     tp_entry entry = {0};
-    if (fuzz_accepts(tp_manifest_read(fuzz_write("train.jsonl", data, size), &manifest, &err))) {
+    if (fuzz_accepts(tp_manifest_read(fuzz_write("train.jsonl", data, size), NULL, &manifest, &err))) {
         const char *text = tp_buf_text(&manifest.text);
         fuzz_check(strlen(text) == manifest.text.size && !strchr(text, '\r') && fuzz_is_utf8(text, strlen(text)));
         for (size_t i = 0; i < manifest.n_lines; i++) {

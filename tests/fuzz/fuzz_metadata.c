@@ -16,7 +16,7 @@ static bool split_rows(const char *path) {
     tp_error err;
     tp_table table = {0};
     tp_table_row row = {0};
-    bool is_confined = fuzz_accepts(tp_table_read(path, &table, &err));
+    bool is_confined = fuzz_accepts(tp_table_read(path, NULL, &table, &err));
     for (size_t i = 0; i < table.n_lines; i++) {
         fuzz_check(tp_table_split(&table, i, i % 3, &row, &err) == TP_OK);
         for (size_t c = 0; c < row.n_cells; c++) fuzz_check(fuzz_is_utf8(row.cells[c], strlen(row.cells[c])));

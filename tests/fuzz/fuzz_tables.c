@@ -13,9 +13,9 @@ static void try_id_table(const char *path) {
     tp_error err;
     tp_id_table table = {0}, again = {0};
     tp_buf file = {0};
-    if (fuzz_accepts(tp_id_table_read(path, &table, &err))) {
+    if (fuzz_accepts(tp_id_table_read(path, NULL, &table, &err))) {
         fuzz_check(table.size <= TP_MAX_ID + 1 && tp_id_table_encode(&table, &file, &err) == TP_OK);
-        fuzz_check(tp_id_table_read(fuzz_write("again.json", file.data, file.size), &again, &err) == TP_OK);
+        fuzz_check(tp_id_table_read(fuzz_write("again.json", file.data, file.size), NULL, &again, &err) == TP_OK);
         for (size_t i = 0; i < table.names.count; i++)
             fuzz_check(tp_id_table_find(&again, tp_names_at(&table.names, i)) == table.ids.data[i]);
     }

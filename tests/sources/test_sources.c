@@ -66,7 +66,7 @@ static void spellings_give_the_same_entries(void **state) {
         "a.1|One, two; three\ncaf\u00e9|Say \"four\"\n",
         "\ufeff a.1 | One, two; three \r\n\r\n||\r\ncaf\u00e9\t|\tSay \"four\"\u00a0|",
         "a.1|One,\u00a0two;\u00a0three\ncaf\u00e9|Say \"four\"\n",
-        "a.1.wav|One, two; three\ncaf\xe9.flac|Say \"four\"\n",
+        "a.1.wav|One, two; three\ncaf\u00e9.flac|Say \"four\"\n",
         "wavs\\a.1.wav|One, two; three\n./cafe\u0301|Say \"four\"\n",
         "My corpus\na.1\tOne, two; three\ncaf\u00e9\tSay \"four\"\n",
         "My corpus, v2;\nID;Text\na.1;One, two; three\ncaf\u00e9;Say \"four\"\n",
