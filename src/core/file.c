@@ -222,15 +222,43 @@ tp_status tp_file_write_buf(const char *path, const tp_buf *contents, tp_error *
     return tp_file_write(path, &(tp_bytes){contents->data, contents->size}, 1, NULL, err);
 }
 
+/* Processes on two machines or in two containers can have one id, so a temporary name may be another's. */
+static tp_status link_through(tp_buf *temp_path, const char *path, const char *target, tp_error *err) {
+    int result;
+    do {
+        TP_TRY(name_temporary(path, temp_path, err));
+        result = symlink(target, temp_path->data);
+    } while (result != 0 && errno == EEXIST);
+    if (result != 0 && (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS))
+        return tp_fail(err, TP_ERR_SYSTEM, "no_symbolic_links",
+                       "%s: this file system has no symbolic links; leave link_audio out, or build on another", path);
+    if (result != 0) return tp_fail_errno(err, "create the link", path);
+    if (rename(temp_path->data, path) == 0) return TP_OK;
+    tp_status status = tp_fail_errno(err, "create the link", path);
+    unlink(temp_path->data);
+    return status;
+}
+
 tp_status tp_file_link(const char *path, const char *target, tp_error *err) {
     tp_buf temp_path = {0};
-    tp_status status = name_temporary(path, &temp_path, err);
-    if (status == TP_OK && (symlink(target, temp_path.data) != 0 || rename(temp_path.data, path) != 0)) {
-        status = tp_fail_errno(err, "create the link", path);
-        unlink(temp_path.data);
-    }
+    tp_status status = link_through(&temp_path, path, target, err);
     tp_buf_free(&temp_path);
     return status;
+}
+
+tp_status tp_file_set_aside(const char *path, tp_buf *new_path, tp_error *err) {
+    const char *extension = tp_path_extension(path);
+    for (unsigned copy = 1;; copy++) {
+        tp_buf_clear(new_path);
+        tp_buf_printf(new_path, "%.*s.edited", (int)(extension - path), path);
+        if (copy > 1) tp_buf_printf(new_path, "-%u", copy);
+        tp_buf_puts(new_path, extension);
+        TP_TRY(tp_buf_status(new_path, err));
+        tp_file_facts taken;
+        TP_TRY(tp_file_look(new_path->data, false, &taken, err));
+        if (taken.is_file || taken.is_folder || taken.is_link) continue;
+        return rename(path, new_path->data) == 0 ? TP_OK : tp_fail_errno(err, "rename", path);
+    }
 }
 
 tp_status tp_file_remove(const char *path, tp_error *err) {

@@ -58,6 +58,10 @@ tp_status tp_file_write_buf(const char *path, const tp_buf *contents, tp_error *
 /* Makes `path` a symbolic link to `target`, as atomically as tp_file_write. */
 tp_status tp_file_link(const char *path, const char *target, tp_error *err);
 
+/* Renames a file that a person made and that is in an output's way: a.jsonl becomes a.edited.jsonl, or
+ * a.edited-2.jsonl if that is taken. Replaces `new_path`. */
+tp_status tp_file_set_aside(const char *path, tp_buf *new_path, tp_error *err);
+
 /* Succeeds if the file is already gone. */
 tp_status tp_file_remove(const char *path, tp_error *err);
 

@@ -17,6 +17,7 @@ ttsprep_layer(pipeline
     corpus_writer.c
     depfile.c
     duplicates.c
+    entry_text.c
     features.c
     listed.c
     listed_files.c

@@ -6,73 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_CHARACTERS_SHOWN = 12 };
-
 void tp_token_work_free(tp_token_work *work) {
     tp_buf_free(&work->text);
     tp_buf_free(&work->label);
-    tp_buf_free(&work->numbers);
-    tp_encoded_free(&work->encoded);
+    tp_entry_text_free(&work->spoken);
     tp_found_alignment_free(&work->found);
     tp_spelt_free(&work->spelt);
     tp_durations_free(&work->timing);
     tp_ints_free(&work->listed);
-}
-
-/* The first few dropped letters, as a string in work->label. */
-static const char *some_dropped(tp_token_work *work) {
-    const tp_ints *dropped = &work->encoded.dropped;
-    tp_buf_clear(&work->label);
-    for (size_t i = 0, n_shown = 0; i < dropped->count && n_shown <= MAX_CHARACTERS_SHOWN; i++) {
-        if (!tp_is_letter((int32_t)dropped->data[i])) continue;
-        if (n_shown++ < MAX_CHARACTERS_SHOWN)
-            tp_put_code_point(&work->label, (int32_t)dropped->data[i]);
-        else
-            tp_buf_puts(&work->label, "...");
-    }
-    return tp_buf_text(&work->label);
-}
-
-/* The first few runs of numerals in the text, as "5, 20, 3". */
-static void list_numbers(const char *text, tp_buf *numbers) {
-    tp_buf_clear(numbers);
-    bool was_numeral = false;
-    for (size_t n_shown = 0; *text && n_shown <= MAX_CHARACTERS_SHOWN;) {
-        int32_t c = tp_utf8_next(&text);
-        bool is_new = !was_numeral && n_shown > 0;
-        if (!(was_numeral = tp_is_numeral(c))) continue;
-        if (is_new) tp_buf_puts(numbers, ", ");
-        if (n_shown++ < MAX_CHARACTERS_SHOWN)
-            tp_put_code_point(numbers, c);
-        else
-            tp_buf_puts(numbers, "...");
-    }
-}
-
-tp_status tp_tokens_read_text(const tp_build *build, const tp_entry *entry, tp_token_work *work, tp_error *err) {
-    if (!build->tokenizer) return TP_OK;
-    const char *audio = entry->audio_filepath, *class_name = tp_tokenizer_class(build->tokenizer);
-    if (!entry->text)
-        return tp_fail(err, TP_ERR_DATA, "no_tokens", "%s: the entry has no text; put its transcript in \"text\"",
-                       audio);
-    TP_TRY(tp_text_compose(entry->text, &work->text, err));
-    const tp_encoded *encoded = &work->encoded;
-    TP_TRY(tp_tokenizer_encode(build->tokenizer, tp_buf_text(&work->text), &work->encoded, err));
-    if (encoded->n_digits_dropped > 0) list_numbers(tp_buf_text(&work->text), &work->numbers);
-    if (tp_encoded_lost_letters(encoded))
-        return tp_fail(err, TP_ERR_DATA, "text_lost",
-                       "%s: %s has no symbol for %zu of the text's %zu letters (%s); set tokenizer= to one for its "
-                       "language, or transliterate the text",
-                       audio, class_name, encoded->n_letters_dropped, encoded->n_letters, some_dropped(work));
-    if (encoded->would_raise && !encoded->is_empty)
-        return tp_fail(err, TP_ERR_DATA, "no_tokens",
-                       "%s: NeMo's %s raises an exception on the text \"%s\"; remove the symbols that it lacks", audio,
-                       class_name, tp_buf_text(&work->text));
-    if (tp_encoded_lost_words(encoded))
-        return tp_fail(err, TP_ERR_DATA, "no_tokens",
-                       "%s: %s leaves no word of the text \"%s\"; write it out in words in \"normalized_text\"", audio,
-                       class_name, tp_buf_text(&work->text));
-    return TP_OK;
 }
 
 bool tp_uses_alignment(const tp_build *build, const tp_entry *entry) {
@@ -130,8 +71,8 @@ static tp_status list_tokens(tp_build *build, const tp_entry *entry, tp_token_wo
     tp_buf_clear(first_unknown);
     ids->count = 0;
     if (build->token_source == TP_TOKENS_TEXT) {
-        for (size_t i = 0; i < work->encoded.ids.count; i++) {
-            const char *name = tp_tokenizer_symbol(build->tokenizer, (size_t)work->encoded.ids.data[i]);
+        for (size_t i = 0; i < work->spoken.encoded.ids.count; i++) {
+            const char *name = tp_tokenizer_symbol(build->tokenizer, (size_t)work->spoken.encoded.ids.data[i]);
             TP_TRY(push_symbol(build, tp_id_table_find(&build->symbols, name), name, first_unknown, ids, err));
         }
     } else if (!entry->tokens || !entry->tokens->child) {
@@ -300,7 +241,7 @@ tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, 
     int64_t n_frames = tp_grid_frames(&build->grid, clip->n_samples);
     tokens->count = durations->count = 0;
     /* NeMo always tokenizes the text again, so that sequence must fit too. */
-    TP_TRY(check_count(entry, work->encoded.ids.count, "tokens in the text", n_frames, err));
+    TP_TRY(check_count(entry, work->spoken.encoded.ids.count, "tokens in the text", n_frames, err));
     if (build->token_source == TP_TOKENS_NONE) return TP_OK;
     if (!build->has_durations) {
         TP_TRY(list_tokens(build, entry, work, tokens, err));
@@ -310,37 +251,12 @@ tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, 
                                                  : tokens_from_fields(build, entry, clip, work, tokens, err));
         TP_TRY(tp_ints_resize(durations, work->timing.frames.count, err));
         memcpy(durations->data, work->timing.frames.data, durations->count * sizeof *durations->data);
-        item->fits_text_tokens = are_text_tokens(build, entry, &work->encoded.ids, tokens);
+        item->fits_text_tokens = are_text_tokens(build, entry, &work->spoken.encoded.ids, tokens);
     }
     return check_count(entry, tokens->count, "labels", n_frames, err);
 }
 
-static tp_status count_dropped(tp_build *build, tp_token_work *work, tp_error *err) {
-    for (size_t i = 0; i < work->encoded.dropped.count; i++) {
-        size_t index;
-        tp_buf_clear(&work->label);
-        tp_put_code_point(&work->label, (int32_t)work->encoded.dropped.data[i]);
-        TP_TRY(tp_buf_status(&work->label, err));
-        TP_TRY(tp_names_add(&build->dropped_characters, work->label.data, &index, err));
-        while (index >= build->dropped_counts.count) TP_TRY(tp_ints_push(&build->dropped_counts, 0, err));
-        build->dropped_counts.data[index]++;
-    }
-    return TP_OK;
-}
-
-tp_status tp_tokens_warn(tp_build *build, tp_place place, tp_token_work *work, tp_error *err) {
-    if (work->encoded.dropped.count > 0) {
-        pthread_mutex_lock(&build->lock);
-        tp_status status = count_dropped(build, work, err);
-        pthread_mutex_unlock(&build->lock);
-        TP_TRY(status);
-    }
-    if (work->encoded.n_digits_dropped > 0)
-        TP_TRY(
-            tp_findings_note(&build->findings, TP_WARNING, "digits_dropped", place, err,
-                             "%s: the digits in its text (%s) get no tokens, although they are probably spoken; write "
-                             "numbers as words in \"normalized_text\"",
-                             place.audio_filepath, tp_buf_text(&work->numbers)));
+tp_status tp_tokens_warn(tp_build *build, tp_place place, const tp_token_work *work, tp_error *err) {
     if (work->timing.tail_s > 0)
         TP_TRY(tp_findings_note(&build->findings, TP_WARNING, "unlabelled_tail", place, err,
                                 "%s: the last %.0f ms have no label and became a pause; check that they are silent",

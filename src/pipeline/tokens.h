@@ -4,12 +4,12 @@
 
 #include "align/durations.h"
 #include "pipeline/aligner_input.h"
+#include "pipeline/entry_text.h"
 
 /* A worker's scratch. Starts as {0}. */
 typedef struct {
     tp_buf text, label;
-    tp_buf numbers;     /* those in the text, for a warning */
-    tp_encoded encoded; /* what NeMo will make of the text */
+    tp_entry_text spoken;
     tp_found_alignment found;
     tp_spelt spelt;
     tp_durations timing;
@@ -18,16 +18,13 @@ typedef struct {
 
 void tp_token_work_free(tp_token_work *work);
 
-/* Tokenizes the entry's text as NeMo will, failing if too little of it survives. It needs no audio, so it comes first.
- */
-tp_status tp_tokens_read_text(const tp_build *build, const tp_entry *entry, tp_token_work *work, tp_error *err);
-
-/* After tp_tokens_read_text: fills `tokens` and, if the build has them, `durations`, and sets fits_text_tokens. */
+/* After tp_entry_text_read into work->spoken: fills `tokens` and, if the build has them, `durations`, and sets
+ * fits_text_tokens. */
 tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, const tp_clip_facts *clip,
                          tp_token_work *work, tp_ints *tokens, tp_ints *durations, tp_error *err);
 
-/* After tp_tokens_make: counts the dropped characters, and warns of what was dropped or added. */
-tp_status tp_tokens_warn(tp_build *build, tp_place place, tp_token_work *work, tp_error *err);
+/* After tp_tokens_make: warns of labels that were cut or added. */
+tp_status tp_tokens_warn(tp_build *build, tp_place place, const tp_token_work *work, tp_error *err);
 
 /* Whether the entry's tokens come from an alignment file rather than from its own fields. */
 bool tp_uses_alignment(const tp_build *build, const tp_entry *entry);

@@ -261,7 +261,7 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
     u->facts = tp_item_record(build, item)->facts;
     TP_TRY(tp_item_parse(build, item, &u->entry, err));
     TP_TRY(find_source(build, u, &source_key, err));
-    TP_TRY(tp_tokens_read_text(build, &u->entry, &work->tokens, err));
+    TP_TRY(tp_entry_text_read(build, &u->entry, &work->tokens.spoken, err));
 
     bool is_known = u->facts.audio_key == tp_clip_key(settings, &u->entry, source_key, u->facts.source_rate_hz);
     if (is_known) TP_TRY(size_up(build, work, u, err));
@@ -277,8 +277,9 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
     TP_TRY(make_job(build, work, u, err));
 
     tp_place place = tp_item_place(build, item, u->entry.audio_filepath);
+    TP_TRY(tp_entry_text_warn(build, place, &work->tokens.spoken, err));
     TP_TRY(tp_tokens_warn(build, place, &work->tokens, err));
-    if ((int64_t)work->tokens.encoded.ids.count == u->n_frames)
+    if ((int64_t)work->tokens.spoken.encoded.ids.count == u->n_frames)
         TP_TRY(tp_findings_note(
             &build->findings, TP_WARNING, "tokens_equal_frames", place, err,
             "%s: it has as many tokens as frames, which can make FastPitch skip averaging pitch; check "
