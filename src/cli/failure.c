@@ -46,10 +46,10 @@ void failure_print(const char *code, const char *message, bool has_result) {
 void failure_print_usage(const char *command, const char *format, va_list values) {
     enum { HINT_BYTES = 64 };
     ttsprep_error err;
-    vsnprintf(err.message, sizeof err.message - HINT_BYTES, format, values);
-    char *end = err.message + strlen(err.message), *last = end;
-    while (last > err.message && ((unsigned char)*--last & 0xC0) == 0x80) continue;
-    if ((unsigned char)*last >= 0x80 && !sequence_bytes((unsigned char *)last)) end = last; /* it was cut in two */
+    int max_bytes = (int)sizeof err.message - HINT_BYTES;
+    char *end = err.message + max_bytes;
+    if (vsnprintf(err.message, sizeof err.message, format, values) <= max_bytes) end = strchr(err.message, '\0');
+    while (end > err.message && ((unsigned char)*end & 0xC0) == 0x80) end--;
     snprintf(end, HINT_BYTES, "; see `ttsprep %s%s--help`", command, *command ? " " : "");
     failure_print("usage", err.message, false);
 }
