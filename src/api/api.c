@@ -152,9 +152,7 @@ static tp_status describe(const tp_settings *settings, tp_report *report, tp_err
     tp_settings_write(settings, &json, NULL);
     TP_TRY(tp_buf_status(&report->json, err));
     TP_TRY(tp_settings_check(settings, err));
-    tp_tokenizer *tokenizer;
-    TP_TRY(advise_on_yaml(settings, tp_settings_tokenizer(settings, &tokenizer, err), report, err));
-    tp_tokenizer_destroy(tokenizer);
+    TP_TRY(advise_on_yaml(settings, tp_settings_check_tokenizer(settings, err), report, err));
     if (settings->command) TP_TRY(advise_on_yaml(settings, tp_nemo_check_buildable(settings, err), report, err));
     tp_settings_describe(settings, &report->summary);
     tp_settings_advise(settings, &report->findings);

@@ -19,7 +19,7 @@ ttsprep_layer(config
     nemo_yaml.c
     settings.c
     specs.c
-    tokenizer_setup.c
+    tokenizer_choice.c tokenizer_setup.c
     yaml_reader.c
   LINKS ttsprep_dsp ttsprep_formats ttsprep_text)
 target_include_directories(ttsprep_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

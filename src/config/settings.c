@@ -2,6 +2,7 @@
 
 #include "core/path.h"
 #include "core/words.h"
+#include "text/language.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +79,8 @@ static const setting table[] = {
     {"alignments", AS_TEXT, OR_NULL, AT(alignments), "null"},
     {"alignment_tier", AS_TEXT, OR_NULL, AT(alignment_tier), "null"},
     {"aligner_model", AS_PATH, OR_NULL, AT(aligner_model), "null"},
-    {"tokenizer", AS_TEXT, OR_NULL, AT(tokenizer), "EnglishCharsTokenizer"},
+    {"language", AS_TEXT, OR_NULL, AT(language), "null"},
+    {"tokenizer", AS_TEXT, OR_NULL, AT(tokenizer), "auto"},
     {"punct", AS_BOOL, AT(punct), "true"},
     {"apostrophe", AS_BOOL, AT(apostrophe), "true"},
     {"pad_with_space", AS_BOOL, AT(pad_with_space), "true"},
@@ -96,8 +98,8 @@ static const setting table[] = {
 
 _Static_assert(TP_COUNT(table) <= 64, "`given` has a bit for each");
 
-/* Defaults that another setting's choice changes. FastSpeech 2 reads no text, and the other FastPitch has its own
- * marks. */
+/* Defaults that another setting's choice changes. FastSpeech 2 reads no text, and the other FastPitch has only English
+ * letters, and its own marks. */
 static const struct {
     const char *key, *value, *chooser;
     int choice;
@@ -105,6 +107,7 @@ static const struct {
     {"features", "[log_mel,pitch,energy]", "layout", TP_LAYOUT_FASTSPEECH2},
     {"tokenizer", "null", "layout", TP_LAYOUT_FASTSPEECH2},
     {"features", "[log_mel,pitch,align_prior_matrix]", "layout", TP_LAYOUT_FASTPITCH_DLE},
+    {"tokenizer", "EnglishCharsTokenizer", "layout", TP_LAYOUT_FASTPITCH_DLE},
     {"durations", "none", "layout", TP_LAYOUT_FASTPITCH_DLE},
     {"pad_with_space", "false", "layout", TP_LAYOUT_FASTPITCH_DLE},
     {"non_default_punct_list", "-!(),.:;?", "layout", TP_LAYOUT_FASTPITCH_DLE},
@@ -116,11 +119,24 @@ static const struct {
 static const struct {
     const char *theirs, *ours;
 } other_names[] = {
-    {"sr", "sample_rate"},           {"sampling_rate", "sample_rate"},  {"filter_length", "n_fft"},
-    {"n_window_size", "win_length"}, {"n_window_stride", "hop_length"}, {"hop", "hop_length"},
-    {"hop_size", "hop_length"},      {"n_mel_channels", "n_mels"},      {"mel_fmin", "lowfreq"},
-    {"mel_fmax", "highfreq"},        {"sup_data_types", "features"},    {"text_tokenizer", "tokenizer"},
-    {"peak", "volume_level"},        {"normalize", "volume_level"},     {"prior", "use_beta_binomial_interpolator"},
+    {"sr", "sample_rate"},
+    {"sampling_rate", "sample_rate"},
+    {"filter_length", "n_fft"},
+    {"n_window_size", "win_length"},
+    {"n_window_stride", "hop_length"},
+    {"hop", "hop_length"},
+    {"hop_size", "hop_length"},
+    {"n_mel_channels", "n_mels"},
+    {"mel_fmin", "lowfreq"},
+    {"mel_fmax", "highfreq"},
+    {"sup_data_types", "features"},
+    {"text_tokenizer", "tokenizer"},
+    {"lang", "language"},
+    {"locale", "language"},
+    {"chars", "tokenizer_options"},
+    {"peak", "volume_level"},
+    {"normalize", "volume_level"},
+    {"prior", "use_beta_binomial_interpolator"},
 };
 
 static void *field_of(const tp_settings *settings, const setting *s) {
@@ -228,6 +244,9 @@ static tp_status store(tp_settings *settings, const setting *s, const char *valu
     void *field = field_of(settings, s);
     bool is_null = s->nullable && (!value[0] || strcasecmp(value, "null") == 0 || strcasecmp(value, "none") == 0);
 
+    if (s->offset == offsetof(tp_settings, language) && !is_null && !tp_language_of(value).code[0])
+        return tp_fail(err, TP_ERR_USAGE, "bad_setting",
+                       "language=%s is not valid; give a BCP 47 tag such as de or pt-BR, or null", value);
     if (s->type < AS_TEXT) return parse_value(s, value, is_null, field) ? TP_OK : fail_value(s, value, err);
     if (is_null || s->type == AS_TEXT) return store_text(is_null ? NULL : value, field, err);
     return s->type == AS_PATH ? store_path(value, field, err) : store_object(s, value, field, err);

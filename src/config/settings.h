@@ -58,7 +58,8 @@ typedef struct {
     char *alignments, *alignment_tier;
     char *aligner_model;
 
-    char *tokenizer; /* NULL: the text is not tokenized */
+    char *language;
+    char *tokenizer; /* a class, "auto", or NULL to store no tokens of the text */
     bool punct, apostrophe, pad_with_space;
     bool has_yaml_options; /* tokenizer_options came with a YAML file's tokenizer, and go if it is replaced */
     char *add_blank_at, *punct_list;

@@ -1,5 +1,6 @@
 #include "config/tokenizer_setup.h"
 
+#include "config/tokenizer_choice.h"
 #include "core/words.h"
 
 #include <string.h>
@@ -121,4 +122,22 @@ tp_status tp_settings_tokenizer(const tp_settings *settings, tp_tokenizer **toke
     tp_strings_free(&strings);
     cJSON_Delete(options);
     return status;
+}
+
+tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err) {
+    if (!tp_settings_choose_tokenizer(settings)) {
+        tp_tokenizer *tokenizer;
+        TP_TRY(tp_settings_tokenizer(settings, &tokenizer, err));
+        tp_tokenizer_destroy(tokenizer);
+        return TP_OK;
+    }
+    if (settings->tokenizer_options)
+        return tp_fail_refused(
+            err, "tokenizer_options are for a tokenizer that is named; add tokenizer=CLASS, or leave them out");
+    if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
+        return tp_fail_refused(
+            err,
+            "nothing would read lexicon=%s; add durations=align, or tokenizer=EnglishPhonemesTokenizer or IPATokenizer",
+            settings->lexicon);
+    return TP_OK;
 }

@@ -11,4 +11,7 @@ tp_status tp_settings_tokenizer(const tp_settings *settings, tp_tokenizer **toke
 /* `tokenizer_options` as an object, with `lexicon` as its g2p's phoneme_dict and the g2p's class filled in. */
 tp_status tp_settings_tokenizer_options(const tp_settings *settings, cJSON **options, tp_error *err);
 
+/* Whether the settings give a tokenizer, or will once one is chosen. */
+tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err);
+
 #endif

@@ -53,13 +53,13 @@ tp_status tp_path_real(const char *path, tp_buf *real, tp_error *err) {
     return replace(real, resolved, strlen(resolved), err);
 }
 
-bool tp_path_respell(tp_buf *path, size_t start, tp_accent_form form) {
+static bool map_unicode(tp_buf *path, size_t start, utf8proc_option_t options) {
     const utf8proc_uint8_t *rest = (const utf8proc_uint8_t *)tp_buf_text(path) + start, *c = rest;
     while (*c && *c < 0x80) c++;
     if (!*c) return false;
     utf8proc_uint8_t *spelled = NULL;
-    utf8proc_option_t options = UTF8PROC_STABLE | (form == TP_COMPOSED ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
-    utf8proc_ssize_t size = utf8proc_map(rest, (utf8proc_ssize_t)(path->size - start), &spelled, options);
+    utf8proc_ssize_t size =
+        utf8proc_map(rest, (utf8proc_ssize_t)(path->size - start), &spelled, options | UTF8PROC_STABLE);
     path->failed |= size == UTF8PROC_ERROR_NOMEM;
     bool differs = size >= 0 && strcmp((const char *)spelled, (const char *)rest) != 0;
     if (differs) {
@@ -68,6 +68,16 @@ bool tp_path_respell(tp_buf *path, size_t start, tp_accent_form form) {
     }
     free(spelled);
     return differs;
+}
+
+bool tp_path_respell(tp_buf *path, size_t start, tp_accent_form form) {
+    return map_unicode(path, start, form == TP_COMPOSED ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
+}
+
+void tp_path_fold(tp_buf *path) {
+    if (map_unicode(path, 0, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD)) return;
+    for (size_t i = 0; i < path->size; i++)
+        if (path->data[i] >= 'A' && path->data[i] <= 'Z') path->data[i] += 'a' - 'A';
 }
 
 void tp_shell_word(tp_buf *command, const char *text) {

@@ -31,6 +31,9 @@ typedef enum { TP_COMPOSED, TP_DECOMPOSED } tp_accent_form;
  * UTF-8 stays as it is. The caller checks the buffer's status. */
 bool tp_path_respell(tp_buf *path, size_t start, tp_accent_form form);
 
+/* Rewrites the path as a file system that ignores case and the form of accents sees it, with the same caveats. */
+void tp_path_fold(tp_buf *path);
+
 /* Finds the file that a manifest in `folder` calls `written`: from the working directory, as NeMo does, and from
  * `folder`. Failing that, it tries slashes for backslashes, the other encoding of accents, and the extension in another
  * case. Failure is TP_ERR_DATA: `missing_code`, saying where it looked, or "ambiguous_path" for two different files. */

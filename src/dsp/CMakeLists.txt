@@ -1,5 +1,5 @@
 ttsprep_layer(dsp
-  SOURCES simd.c frames.c window.c fftw_plan.c lane_fft.c mel.c mel_bank.c
+  SOURCES simd.c fingerprint.c frames.c window.c fftw_plan.c lane_fft.c mel.c mel_bank.c
           pyin.c pyin_spec.c pyin_candidates.c pyin_viterbi.c
           speech_pitch.c speech_pitch_spec.c speech_pitch_band.c speech_pitch_candidates.c
           speech_pitch_voicing.c speech_pitch_path.c

@@ -151,18 +151,20 @@ static bool is_surrogate(const char *at, const char *digits) {
            strspn(at + 3, "0123456789abcdefABCDEF") >= 3 && strchr(digits, at[3]);
 }
 
-/* Python also reads half a surrogate pair, as is left when a text is cut inside an emoji. It becomes U+FFFD. */
+/* Python also reads half a surrogate pair, as is left when a text is cut inside an emoji. It becomes U+FFFC, which is
+ * not spoken. */
 static void mask_lone_surrogates(char *text) {
     for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
         if (is_surrogate(at, "89abAB") && is_surrogate(at + 6, "cdefCDEF"))
             at += 6;
         else if (is_surrogate(at, "89abcdefABCDEF"))
-            for (int i = 0; i < 4; i++) at[2 + i] = "fffd"[i];
+            for (int i = 0; i < 4; i++) at[2 + i] = "fffc"[i];
     }
 }
 
 tp_status tp_entry_parse_json(const tp_manifest *manifest, size_t index, tp_entry *entry, tp_error *err) {
     tp_entry_free(entry);
+    entry->manifest = manifest;
     entry->line = manifest->text.data + manifest->lines[index].start;
     entry->line_size = manifest->lines[index].size;
     if (entry->line_size > MAX_LINE_BYTES)
@@ -258,14 +260,18 @@ static bool is_array_of(const cJSON *array, bool (*accepts)(const cJSON *)) {
 }
 
 static tp_status read_labels(tp_entry *entry, tp_error *err) {
-    entry->speaker = given(entry, "speaker");
-    if (cJSON_IsString(entry->speaker) && !entry->speaker->valuestring[0]) entry->speaker = NULL; /* an empty cell */
+    static const char *const speaker_fields[] = {"speaker", "speaker_id", "speaker_name"};
+    for (size_t i = 0; i < TP_COUNT(speaker_fields) && !entry->speaker; i++) {
+        entry->speaker = given(entry, speaker_fields[i]);
+        if (cJSON_IsString(entry->speaker) && !entry->speaker->valuestring[0])
+            entry->speaker = NULL; /* an empty cell */
+    }
     entry->tokens = given(entry, "tokens");
     entry->durations = given(entry, "durations");
     for (cJSON *item = cJSON_IsArray(entry->durations) ? entry->durations->child : NULL; item; item = item->next)
         tp_json_unquote_number(item);
     if (entry->speaker && !is_name_or_id(entry->speaker))
-        return fail_field("speaker", "a name in quotes or a whole number from 0 to 16777215", err);
+        return fail_field(entry->speaker->string, "a name in quotes or a whole number from 0 to 16777215", err);
     if (entry->tokens && !is_array_of(entry->tokens, is_name_or_id))
         return fail_field("tokens", "a list of symbols in quotes or of whole numbers from 0 to 16777215", err);
     if (entry->durations && !is_array_of(entry->durations, is_length))
@@ -283,6 +289,7 @@ tp_status tp_entry_parse(const tp_manifest *manifest, size_t index, tp_entry *en
     TP_TRY(read_string(entry, "text_normalized", &entry->text, err));
     TP_TRY(read_string(entry, "normalized_text", &entry->text, err));
     TP_TRY(plain_spaces(entry, err));
+    entry->language = cJSON_GetStringValue(tp_entry_field(entry, "language"));
     TP_TRY(read_seconds(entry, "offset", &entry->has_offset, &entry->offset_s, err));
     TP_TRY(read_seconds(entry, "duration", &entry->has_duration, &entry->duration_s, err));
     if (entry->has_offset && entry->duration_s == 0) entry->has_duration = false; /* as in NeMo: to the end */

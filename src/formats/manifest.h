@@ -26,13 +26,15 @@ enum { TP_MAX_ID = (1 << 24) - 1 }; /* of a speaker or token given as a number *
 /* One parsed line. Absent and null fields are NULL. Starts as {0}, and may be parsed into again. */
 typedef struct {
     cJSON *root;
+    const tp_manifest *manifest;
     const char *line; /* the entry's own text */
     size_t line_size;
     char *masked; /* what cJSON was given instead, if the line has NaN, Infinity or a lone surrogate */
     char *spaced; /* holds `text`, if that is not the field as it stands */
 
     const char *audio_filepath, *alignment_filepath;
-    const char *text; /* normalized_text, else text_normalized, else text; with " " for every kind of space */
+    const char *text;     /* normalized_text, else text_normalized, else text; with " " for every kind of space */
+    const char *language; /* as it is written, if it is a string */
     bool has_offset, has_duration;
     double offset_s, duration_s;
     const cJSON *speaker;   /* a name or an id */

@@ -44,7 +44,7 @@ static tp_status parse(const char *path, const tp_buf *file, tp_buf *item, tp_na
                    path);
 }
 
-static tp_status parse_json(const char *path, const tp_buf *file, tp_names *paths, tp_error *err) {
+tp_status tp_path_list_parse_json(const char *path, const tp_buf *file, tp_names *paths, tp_error *err) {
     size_t fault_offset;
     cJSON *list = tp_json_parse(file->data, file->size, &fault_offset);
     if (!list && fault_offset == TP_JSON_NO_MEMORY) return tp_fail_memory(err);
@@ -62,7 +62,8 @@ tp_status tp_path_list_read(const char *path, tp_names *paths, tp_error *err) {
     tp_buf file = {0}, item = {0};
     tp_status status = tp_file_read(path, MAX_FILE_BYTES, &file, err);
     bool is_json = tp_buf_text(&file)[strspn(tp_buf_text(&file), " \t\r\n")] == '[';
-    if (status == TP_OK) status = is_json ? parse_json(path, &file, paths, err) : parse(path, &file, &item, paths, err);
+    if (status == TP_OK)
+        status = is_json ? tp_path_list_parse_json(path, &file, paths, err) : parse(path, &file, &item, paths, err);
     tp_buf_free(&file);
     tp_buf_free(&item);
     return status;

@@ -8,4 +8,7 @@
  * Anything else is TP_ERR_DATA. */
 tp_status tp_path_list_read(const char *path, tp_names *paths, tp_error *err);
 
+/* The same for JSON that has been read. */
+tp_status tp_path_list_parse_json(const char *path, const tp_buf *file, tp_names *paths, tp_error *err);
+
 #endif

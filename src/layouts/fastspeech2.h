@@ -4,6 +4,7 @@
 
 #include "layouts/layout.h"
 
+#define TP_FS2_UNUSED_SPEAKER "unused|" /* and the id. No real speaker has a "|" */
 #define TP_FS2_STATS_JSON "stats.json"
 #define TP_FS2_PREPROCESS_YAML "preprocess.yaml"
 

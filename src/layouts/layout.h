@@ -32,6 +32,7 @@
 #define TP_STATE_SHARDS TP_STATE_FOLDER "/shards"
 #define TP_STATE_SPEAKERS TP_STATE_FOLDER "/speakers.json"
 #define TP_STATE_SYMBOLS TP_STATE_FOLDER "/symbols.json"
+#define TP_STATE_TOKENIZER TP_STATE_FOLDER "/tokenizer.json"
 #define TP_STATE_FAILED_BUILD                                                                                          \
     TP_STATE_FOLDER "/failed-build.json" /* in place of build.json after too many rejections */
 

@@ -161,7 +161,7 @@ static void delete_key(tp_overrides *w, const char *key) {
 }
 
 static tp_status set_tokenizer(tp_overrides *w, const char *key, tp_error *err) {
-    const tp_settings *settings = w->folder->settings;
+    const tp_settings *settings = w->folder->tokenizer_settings;
     tp_buf *out = w->out;
     delete_key(w, key);
     tp_buf_printf(out, "+%s._target_=%s\n", key, tp_tokenizer_target(w->folder->tokenizer));

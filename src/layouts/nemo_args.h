@@ -10,6 +10,7 @@ typedef struct {
     const tp_names *train_manifests, *validation_manifests; /* names within dir */
     const tp_settings *settings;
     const tp_tokenizer *tokenizer; /* NULL leaves the configuration's own */
+    const tp_settings *tokenizer_settings;
     int64_t n_speakers;
     bool has_speakers; /* the manifests have speaker ids */
     bool has_durations_file;

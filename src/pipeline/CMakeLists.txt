@@ -19,8 +19,12 @@ ttsprep_layer(pipeline
     duplicates.c
     entry_text.c
     features.c
+    fields.c
+    ids.c
+    ignore_list.c
     listed.c
     listed_files.c
+    lock.c
     measures.c
     merge.c
     norms.c
@@ -31,13 +35,18 @@ ttsprep_layer(pipeline
     protect.c
     read_ahead.c
     recheck.c
+    records.c
     repeats.c
     shards.c
+    splits.c
     strangers.c
     summary.c
     suspect_files.c
     suspects.c
+    sweep.c
     tables.c
+    textgrids.c
+    tokenizers.c
     tokens.c
     utterance.c
     workers.c

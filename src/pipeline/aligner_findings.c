@@ -119,12 +119,21 @@ static int compare_unknown(const void *a, const void *b, void *shared) {
                 : strcmp(tp_names_at(&aligning->unknown_words, i), tp_names_at(&aligning->unknown_words, j));
 }
 
-/* A file of that name that lacks our first line is the user's, and stays as it is. */
+/* Whether the text is our first line and then words with their counts, and not, say, with pronunciations added. */
+static bool is_plain_list(const char *text) {
+    if (strncmp(text, UNKNOWN_WORDS_HEADER, strlen(UNKNOWN_WORDS_HEADER)) != 0) return false;
+    for (text += strlen(UNKNOWN_WORDS_HEADER); *text; text++) {
+        text += strcspn(text, "\t \n");
+        if (*text++ != '\t' || *(text += strspn(text, "0123456789")) != '\n') return false;
+    }
+    return true;
+}
+
+/* Any other file of that name is the user's, and stays as it is. */
 static tp_status write_unknown(tp_aligning *a, const char *path, tp_buf *earlier, tp_buf *text, tp_error *err) {
     tp_status status = tp_file_read(path, SIZE_MAX, earlier, err);
     if (status != TP_ERR_DATA) TP_TRY(status);
-    if (status == TP_OK && strncmp(earlier->data, UNKNOWN_WORDS_HEADER, strlen(UNKNOWN_WORDS_HEADER)) != 0)
-        return TP_OK;
+    if (status == TP_OK && !is_plain_list(tp_buf_text(earlier))) return TP_OK;
     if (a->unknown_words.count == 0) return tp_file_remove(path, err);
     tp_ints order = {0};
     TP_TRY(tp_names_sorted(&a->unknown_words, &order, err));

@@ -9,10 +9,10 @@
 #include <string.h>
 
 static tp_status list_text_tokens(const tp_build *build, const tp_entry *entry, tp_spelt *spelt, tp_error *err) {
-    TP_TRY(tp_text_compose(entry->text, &spelt->work.text, err));
-    TP_TRY(tp_tokenizer_encode(build->tokenizer, tp_buf_text(&spelt->work.text), &spelt->encoded, err));
-    for (size_t i = 0; i < spelt->encoded.ids.count; i++) {
-        const char *symbol = tp_tokenizer_symbol(build->tokenizer, (size_t)spelt->encoded.ids.data[i]);
+    TP_TRY(tp_entry_text_read(build, entry, &spelt->spoken, err));
+    const tp_ints *ids = &spelt->spoken.encoded.ids;
+    for (size_t i = 0; i < ids->count; i++) {
+        const char *symbol = tp_tokenizer_symbol(build->tokenizer, (size_t)ids->data[i]);
         tp_buf_append(&spelt->tokens, symbol, strlen(symbol) + 1);
     }
     return TP_OK;
@@ -58,7 +58,7 @@ void tp_spelt_free(tp_spelt *spelt) {
     tp_timeline_free(&spelt->timeline);
     tp_spelling_work_free(&spelt->work);
     tp_buf_free(&spelt->tokens);
-    tp_encoded_free(&spelt->encoded);
+    tp_entry_text_free(&spelt->spoken);
 }
 
 static tp_audio_span span_of(const tp_entry *entry) {

@@ -4,6 +4,7 @@
 
 #include "aligner/spelling.h"
 #include "aligner/timeline.h"
+#include "pipeline/entry_text.h"
 #include "pipeline/state.h"
 
 /* Starts as {0} and is reused. */
@@ -12,7 +13,7 @@ typedef struct {
     tp_timeline timeline;
     tp_spelling_work work;
     tp_buf tokens;
-    tp_encoded encoded;
+    tp_entry_text spoken;
 } tp_spelt;
 
 /* Fills spelt->transcript with at least one word, or fails with TP_ERR_DATA. */

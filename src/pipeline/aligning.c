@@ -3,6 +3,7 @@
 #include "core/hash.h"
 #include "core/path.h"
 #include "pipeline/aligner_model.h"
+#include "pipeline/output_folder.h"
 #include "pipeline/plan.h"
 #include "pipeline/read_ahead.h"
 #include "pipeline/shards.h"
@@ -117,10 +118,20 @@ static tp_status read_caches(stage *s, tp_error *err) {
     return TP_OK;
 }
 
+static bool has_aligned_training(const tp_build *build) {
+    for (size_t i = 0; i < build->n_items; i++)
+        if (build->aligning->result_offsets[i] >= 0 && tp_item_is_training(build, &build->items[i])) return true;
+    return false;
+}
+
 /* A run that was cut short, or that found no audio, keeps the earlier records too: the next one will want them. */
 static tp_status save_cache(stage *s, bool is_complete, tp_error *err) {
-    tp_aligned_store *results = &s->build->aligning->results;
-    bool keeps_all = !is_complete || results->bytes.size == 0;
+    tp_build *build = s->build;
+    tp_aligned_store *results = &build->aligning->results;
+    bool keeps_all = !is_complete || !has_aligned_training(build);
+    bool is_same = build->aligning->n_computed == 0 && (keeps_all || results->offsets.count == s->cache.offsets.count);
+    if (is_same && s->shard_caches.count == 0 && build->request->n_shards == 0) return TP_OK;
+    if (!build->request->aligns_only) TP_TRY(tp_output_will_change(build, err));
     TP_TRY(tp_aligned_store_write(results, keeps_all ? &s->cache : NULL, s->path.data, err));
     for (size_t i = 0; i < s->shard_caches.count; i++) TP_TRY(tp_file_remove(s->shard_caches.items[i], err));
     return TP_OK;

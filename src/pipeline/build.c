@@ -2,7 +2,6 @@
 
 #include "config/advice.h"
 #include "config/nemo_yaml.h"
-#include "config/tokenizer_setup.h"
 #include "core/path.h"
 #include "core/utf8.h"
 #include "pipeline/align_command.h"
@@ -17,8 +16,11 @@
 #include "pipeline/protect.h"
 #include "pipeline/recheck.h"
 #include "pipeline/shards.h"
+#include "pipeline/splits.h"
 #include "pipeline/summary.h"
+#include "pipeline/sweep.h"
 #include "pipeline/tables.h"
+#include "pipeline/tokenizers.h"
 #include "pipeline/workers.h"
 #include "pipeline/yaml_warnings.h"
 
@@ -26,23 +28,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A YAML file's tokenizer that we cannot follow is no reason to withhold the features. */
-static tp_status open_tokenizer(tp_build *build, tp_error *err) {
-    tp_status status = tp_settings_tokenizer(build->settings, &build->tokenizer, err);
-    if (status != TP_ERR_USAGE || !build->settings->command || strcmp(err->code, "unknown_tokenizer") != 0)
-        return status;
-    tp_split_fix(err->message);
-    return tp_findings_note(
-        &build->findings, TP_WARNING, "text_unchecked", (tp_place){0}, err,
-        "the texts were not checked: %s; see for yourself that none is empty or longer than its audio", err->message);
-}
-
 /* Everything that can refuse the build, before any output changes. */
 static tp_status get_ready(tp_build *build, tp_error *err) {
     const tp_settings *settings = build->settings;
     if (settings->command) TP_TRY(tp_nemo_check_buildable(settings, err));
     TP_TRY(tp_settings_check(settings, err));
-    TP_TRY(open_tokenizer(build, err));
+    TP_TRY(tp_tokenizers_open(build, err));
     TP_TRY(tp_device_open(build->request->device, &build->device, err));
     TP_TRY(tp_depfile_check(build->request, err));
     TP_TRY(tp_plan_read(build, err));
@@ -56,20 +47,6 @@ static tp_status get_ready(tp_build *build, tp_error *err) {
     TP_TRY(tp_listed_plan(build, err));
     TP_TRY(tp_pitch_ranges_find(build, err));
     return tp_aligner_model_get(build, err);
-}
-
-static tp_status judge(const tp_build *build, const tp_totals *totals, tp_error *err) {
-    size_t n_rejected = totals->outcomes[TP_REJECTED];
-    double share = (double)n_rejected / (double)build->n_items;
-    if (totals->n_kept_training == 0)
-        return tp_fail(err, TP_ERR_DATA, "nothing_kept",
-                       "no training entry is left; %s/" TP_REJECTED_JSONL " says why for each", build->request->dir);
-    if (share > build->settings->max_rejected)
-        return tp_fail(err, TP_ERR_DATA, "too_many_rejected",
-                       "%zu of %zu entries (%.3g%%) were rejected, more than max_rejected=%g allows; mend those in "
-                       "%s/" TP_REJECTED_JSONL ", or raise max_rejected to go on without them",
-                       n_rejected, build->n_items, 100 * share, build->settings->max_rejected, build->request->dir);
-    return TP_OK;
 }
 
 static tp_status write_build_json(const tp_summary *summary, tp_error *err) {
@@ -96,37 +73,52 @@ static tp_status make_report(tp_build *build, tp_summary *summary, double start_
 }
 
 static tp_status prepare_items(tp_build *build, tp_error *err) {
+    if (build->aligning && build->aligning->trained.size > 0) TP_TRY(tp_output_will_change(build, err));
     TP_TRY(tp_aligning_run(build, false, err));
     TP_TRY(tp_recheck(build, err));
-    TP_TRY(tp_workers_run(build, err));
-    return tp_aligning_warn(build, err);
+    return tp_workers_run(build, err);
+}
+
+/* The sources may be on another machine or disk, and the folder all that there is. */
+static tp_status leave_as_it_was(tp_build *build, double start_s, tp_report *report, tp_error *err) {
+    tp_summary summary = {.build = build, .totals = tp_totals_of(build)};
+    TP_TRY(tp_summary_warn_of_symbols(build, err));
+    tp_findings_sort(&build->findings);
+    TP_TRY(tp_rejected_write(build, err));
+    TP_TRY(tp_output_save_ledger(build, err));
+    TP_TRY(make_report(build, &summary, start_s, report, err));
+    return tp_splits_judge(build, err);
 }
 
 static tp_status run_whole(tp_build *build, double start_s, tp_report *report, tp_error *err) {
-    TP_TRY(tp_tables_save(build, err));
-    TP_TRY(tp_pitch_ranges_save(build, err));
     TP_TRY(prepare_items(build, err));
+    TP_TRY(tp_splits_separate(build, err));
+    if (!tp_splits_are_filled(build) && !build->is_changing) return leave_as_it_was(build, start_s, report, err);
+    TP_TRY(tp_output_will_change(build, err));
+    TP_TRY(tp_aligning_warn(build, err));
     tp_summary summary = {.build = build, .totals = tp_totals_of(build)};
     TP_TRY(tp_summary_warn(build, &summary.totals, err));
     TP_TRY(tp_yaml_warn(build, err));
     tp_findings_sort(&build->findings);
     TP_TRY(tp_corpus_files_write(build, err));
-    summary.ok = judge(build, &summary.totals, err) == TP_OK;
+    tp_findings_sort(&build->findings); /* with those about files that were set aside */
+    summary.ok = tp_splits_judge(build, err) == TP_OK;
     /* Losing many entries suggests a wrong folder or a missing disk, and the next run will want the earlier work. */
-    if (summary.ok) TP_TRY(tp_output_sweep(build, err));
+    if (summary.ok) TP_TRY(tp_sweep(build, err));
     TP_TRY(tp_output_save_ledger(build, err));
     TP_TRY(tp_depfile_write(build, err));
-
     TP_TRY(make_report(build, &summary, start_s, report, err));
     TP_TRY(write_build_json(&summary, err));
-    return judge(build, &summary.totals, err);
+    return tp_splits_judge(build, err);
 }
 
 /* Whether too much was rejected is for the merge to say, since a shard's share may be far from the corpus's. */
 static tp_status run_shard(tp_build *build, double start_s, tp_report *report, tp_error *err) {
     for (tp_item *item = build->items; item < build->items + build->n_items; item++)
         if (!tp_item_is_ours(build, item)) item->outcome = TP_ELSEWHERE;
+    TP_TRY(tp_output_will_change(build, err));
     TP_TRY(prepare_items(build, err));
+    TP_TRY(tp_aligning_warn(build, err));
     TP_TRY(tp_output_save_ledger(build, err));
     tp_findings_sort(&build->findings);
     tp_summary summary = {.build = build, .totals = tp_totals_of(build), .ok = true};
@@ -143,7 +135,7 @@ static tp_status run(tp_build *build, tp_report *report, tp_error *err) {
 
 static tp_status run_aligner(tp_build *build, tp_report *report, tp_error *err) {
     TP_TRY(tp_encoding_check(build->settings->encoding, err));
-    TP_TRY(open_tokenizer(build, err));
+    TP_TRY(tp_tokenizers_open(build, err));
     TP_TRY(tp_plan_read(build, err));
     return tp_align_command_run(build, report, err);
 }
@@ -162,7 +154,10 @@ static tp_settings settings_in_effect(const tp_build_request *request) {
 
 static void release(tp_build *build) {
     tp_aligning_destroy(build->aligning);
-    tp_tokenizer_destroy(build->tokenizer);
+    tp_tokenizer_destroy(build->trainer_tokenizer);
+    tp_alphabet_free(&build->alphabet);
+    tp_settings_free(&build->text_settings);
+    tp_tokenizer_choice_free(&build->tokenizer_choice);
     tp_device_close(build->device);
     for (size_t i = 0; i < build->n_manifests; i++) tp_manifest_free(&build->manifests[i]);
     free(build->manifests);
@@ -180,8 +175,7 @@ static void release(tp_build *build) {
     tp_ints_free(&build->symbol_names);
     tp_pitch_ranges_free(build);
     tp_findings_free(&build->findings);
-    tp_names_free(&build->dropped_characters);
-    tp_ints_free(&build->dropped_counts);
+    tp_dropped_free(&build->dropped);
     tp_names_free(&build->unknown_symbols);
 }
 

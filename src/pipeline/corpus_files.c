@@ -5,7 +5,9 @@
 #include "layouts/nemo_manifest.h"
 #include "pipeline/listed_files.h"
 #include "pipeline/pitch_stats.h"
+#include "pipeline/splits.h"
 #include "pipeline/tables.h"
+#include "pipeline/tokenizers.h"
 
 #include <stdlib.h>
 
@@ -18,8 +20,8 @@ static tp_status fill_manifest(tp_corpus_writer *out, tp_error *err) {
         tp_file_kind audio = facts->linked_file ? (tp_file_kind)(facts->linked_file - 1) : TP_FILE_WAV;
         TP_TRY(tp_item_parse(build, item, &out->entry, err));
         TP_TRY(tp_output_path(build, audio, tp_item_id(build, item), &out->scratch, err));
-        TP_TRY(tp_text_compose(out->entry.text ? out->entry.text : "", &out->text, err));
-        tp_prepared_entry prepared = {out->scratch.data, tp_buf_text(&out->text), tp_facts_output_samples(facts),
+        TP_TRY(tp_entry_text_write_out(build, &out->entry, &out->spoken, err));
+        tp_prepared_entry prepared = {out->scratch.data, tp_buf_text(&out->spoken.text), tp_facts_output_samples(facts),
                                       tp_speaker_name(build, item->speaker), item->speaker};
         TP_TRY(tp_nemo_manifest_line(&out->entry, &prepared, &build->grid, &out->writer.pending, err));
         TP_TRY(tp_writer_drain(&out->writer, err));
@@ -77,7 +79,8 @@ static tp_status fill_nemo_args(tp_corpus_writer *out, tp_error *err) {
                              .train_manifests = &train,
                              .validation_manifests = &validation,
                              .settings = build->settings,
-                             .tokenizer = build->tokenizer,
+                             .tokenizer = tp_tokenizer_for_nemo(build),
+                             .tokenizer_settings = &build->text_settings,
                              .n_speakers = build->speakers.size > 1 ? build->speakers.size : 1,
                              .has_speakers = build->speakers.size > 0,
                              .has_durations_file = tp_has_nemo_durations(build),
@@ -133,9 +136,7 @@ bool tp_has_nemo_durations(const tp_build *build) {
 
 static tp_status write_all(tp_corpus_writer *out, tp_error *err) {
     const tp_build *build = out->build;
-    bool can_train = false;
-    for (size_t i = 0; i < build->n_items; i++)
-        can_train |= tp_item_is_kept(&build->items[i]) && tp_item_is_training(build, &build->items[i]);
+    bool can_train = tp_splits_are_filled(build);
     for (const tp_manifest *manifest = build->manifests; manifest < build->manifests + build->n_manifests; manifest++)
         TP_TRY(tp_corpus_write(out, tp_path_name(manifest->path.data), fill_manifest, manifest, err));
     TP_TRY(tp_corpus_write(out, TP_REJECTED_JSONL, fill_rejected, NULL, err));
@@ -158,6 +159,13 @@ static tp_status write_all(tp_corpus_writer *out, tp_error *err) {
 tp_status tp_corpus_files_write(tp_build *build, tp_error *err) {
     tp_corpus_writer out = {.build = build};
     tp_status status = write_all(&out, err);
+    tp_corpus_writer_free(&out);
+    return status;
+}
+
+tp_status tp_rejected_write(tp_build *build, tp_error *err) {
+    tp_corpus_writer out = {.build = build};
+    tp_status status = tp_corpus_write(&out, TP_REJECTED_JSONL, fill_rejected, NULL, err);
     tp_corpus_writer_free(&out);
     return status;
 }

@@ -8,6 +8,9 @@
  * The findings must be sorted. */
 tp_status tp_corpus_files_write(tp_build *build, tp_error *err);
 
+/* Writes rejected.jsonl alone. */
+tp_status tp_rejected_write(tp_build *build, tp_error *err);
+
 /* Whether every kept entry has one duration per NeMo token, which is when durations.pt is written. */
 bool tp_has_nemo_durations(const tp_build *build);
 

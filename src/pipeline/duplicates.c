@@ -1,14 +1,13 @@
 #include "pipeline/duplicates.h"
 
+#include "dsp/fingerprint.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-/* Clips are sorted by their hash, and then by each part of their shape in turn, and only neighbours are compared. */
-enum { N_PARTS = 5, PART_BITS = 24, MAX_NEIGHBOURS = 8, MAX_DIFFERENT_BITS = 8 };
+/* Clips are sorted by each key of their fingerprint in turn, and only neighbours are compared. */
+enum { MAX_NEIGHBOURS = 8 };
 
-#define MIN_SHAPE_S 1.0F /* less speech has too few rises and falls to be told by them */
-#define MAX_LENGTH_DIFFERENCE_S 0.035F
-#define MAX_PITCH_RATIO 1.02F
 #define USUAL_SEVERITY 0.6F /* of a speaking rate */
 #define WRONG_SEVERITY 1.25F
 
@@ -21,21 +20,9 @@ static const tp_clip_facts *facts_of(const tp_build *build, uint32_t item) {
     return &tp_item_record(build, &build->items[item])->facts;
 }
 
-static uint64_t part_of(const tp_sound *sound, int part) {
-    uint64_t key = 0;
-    for (int bit = part * PART_BITS; bit < (part + 1) * PART_BITS; bit++)
-        key = key << 1 | (sound->shape[bit / 64] >> bit % 64 & 1);
-    return key;
-}
-
 static bool are_alike(const tp_build *build, uint32_t i, uint32_t j) {
-    const tp_sound *a = &facts_of(build, i)->sound, *b = &facts_of(build, j)->sound;
-    if (a->hash == b->hash) return true;
-    float a_hz = facts_of(build, i)->melody.median_hz, b_hz = facts_of(build, j)->melody.median_hz;
-    bool has_pitch = build->tensor_files & TP_BIT(TP_FILE_PITCH);
-    int n_different = __builtin_popcountll(a->shape[0] ^ b->shape[0]) + __builtin_popcountll(a->shape[1] ^ b->shape[1]);
-    return n_different <= MAX_DIFFERENT_BITS && fabsf(a->speech_s - b->speech_s) <= MAX_LENGTH_DIFFERENCE_S &&
-           (!has_pitch || fmaxf(a_hz, b_hz) <= MAX_PITCH_RATIO * fminf(a_hz, b_hz));
+    return tp_sounds_match(&facts_of(build, i)->sound, tp_item_pitch_hz(build, &build->items[i]),
+                           &facts_of(build, j)->sound, tp_item_pitch_hz(build, &build->items[j]));
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -61,14 +48,12 @@ static void doubt(const tp_build *build, const tp_norms *norms, uint32_t earlier
     if (order <= 0 && !twins[earlier]) twins[earlier] = later + 1;
 }
 
-/* `part` is -1 for the hash. */
 static void compare_by(const tp_build *build, const tp_norms *norms, int part, keyed *clips, uint32_t *twins) {
     size_t count = 0;
     for (uint32_t i = 0; i < build->n_items; i++) {
-        if (!tp_item_is_kept(&build->items[i])) continue;
-        const tp_sound *sound = &facts_of(build, i)->sound;
-        if (sound->speech_s > (part < 0 ? 0 : MIN_SHAPE_S))
-            clips[count++] = (keyed){part < 0 ? sound->hash : part_of(sound, part), i};
+        uint64_t key;
+        if (tp_item_is_kept(&build->items[i]) && tp_fingerprint_key(&facts_of(build, i)->sound, part, &key))
+            clips[count++] = (keyed){key, i};
     }
     qsort(clips, count, sizeof *clips, compare_keys);
     for (size_t i = 0, first = 0; i < count; i++) {
@@ -82,7 +67,7 @@ static void compare_by(const tp_build *build, const tp_norms *norms, int part, k
 tp_status tp_find_duplicates(const tp_build *build, const tp_norms *norms, uint32_t *twins, tp_error *err) {
     keyed *clips = calloc(build->n_items, sizeof *clips);
     if (!clips) return tp_fail_memory(err);
-    for (int part = -1; part < N_PARTS; part++) compare_by(build, norms, part, clips, twins);
+    for (int part = 0; part < TP_FINGERPRINT_KEYS; part++) compare_by(build, norms, part, clips, twins);
     free(clips);
     return TP_OK;
 }

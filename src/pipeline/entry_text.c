@@ -1,95 +1,69 @@
 #include "pipeline/entry_text.h"
 
-enum { MAX_CHARACTERS_SHOWN = 12 };
+#include <string.h>
 
-/* The first few dropped letters, as a string in work->label. */
-static const char *some_dropped(tp_entry_text *work) {
-    const tp_ints *dropped = &work->encoded.dropped;
-    tp_buf_clear(&work->label);
-    for (size_t i = 0, n_shown = 0; i < dropped->count && n_shown <= MAX_CHARACTERS_SHOWN; i++) {
-        if (!tp_is_letter((int32_t)dropped->data[i])) continue;
-        if (n_shown++ < MAX_CHARACTERS_SHOWN)
-            tp_put_code_point(&work->label, (int32_t)dropped->data[i]);
-        else
-            tp_buf_puts(&work->label, "...");
-    }
-    return tp_buf_text(&work->label);
+static tp_status encode(const tp_tokenizer *tokenizer, tp_entry_text *spoken, tp_error *err) {
+    TP_TRY(tp_tokenizer_encode(tokenizer, tp_buf_text(&spoken->text), &spoken->encoded, err));
+    bool is_mended = tp_text_mend_joins(tp_buf_text(&spoken->text), &spoken->encoded, &spoken->scratch);
+    TP_TRY(tp_buf_status(&spoken->scratch, err));
+    if (!is_mended) return TP_OK;
+    TP_TRY(tp_text_compose(spoken->scratch.data, &spoken->text, err));
+    return tp_tokenizer_encode(tokenizer, tp_buf_text(&spoken->text), &spoken->encoded, err);
 }
 
-/* The first few runs of numerals in the text, as "5, 20, 3". */
-static void list_numbers(const char *text, tp_buf *numbers) {
-    tp_buf_clear(numbers);
-    bool was_numeral = false;
-    for (size_t n_shown = 0; *text && n_shown <= MAX_CHARACTERS_SHOWN;) {
-        int32_t c = tp_utf8_next(&text);
-        bool is_new = !was_numeral && n_shown > 0;
-        if (!(was_numeral = tp_is_numeral(c))) continue;
-        if (is_new) tp_buf_puts(numbers, ", ");
-        if (n_shown++ < MAX_CHARACTERS_SHOWN)
-            tp_put_code_point(numbers, c);
-        else
-            tp_buf_puts(numbers, "...");
-    }
+tp_status tp_entry_text_try(const tp_build *build, const tp_tokenizer *tokenizer, const tp_entry *entry,
+                            tp_entry_text *spoken, tp_error *err) {
+    spoken->loss = TP_LOSS_NONE;
+    spoken->encoded.ids.count = spoken->encoded.dropped.count = spoken->encoded.folded.count = 0;
+    TP_TRY(tp_text_compose(entry->text ? entry->text : "", &spoken->text, err));
+    if (!tokenizer || !entry->text) return TP_OK;
+    TP_TRY(encode(tokenizer, spoken, err));
+    bool may_fold = spoken->encoded.folded.count > 0 &&
+                    tp_alphabet_may_fold(&build->alphabet, tp_buf_text(&spoken->text), tp_language_of(entry->language));
+    spoken->loss = tp_loss_of(&spoken->encoded, may_fold);
+    return TP_OK;
 }
 
-tp_status tp_entry_text_read(const tp_build *build, const tp_entry *entry, tp_entry_text *work, tp_error *err) {
-    if (!build->tokenizer) return TP_OK;
-    const char *audio = entry->audio_filepath, *class_name = tp_tokenizer_class(build->tokenizer);
-    if (!entry->text)
+/* The output folder has a manifest of the same name, which the next build writes again. */
+static void put_fix(const tp_build *build, const tp_entry *entry, tp_loss loss, tp_buf *fix) {
+    tp_buf_printf(fix, "; write %s in the transcript, or as \"normalized_text\" in %s",
+                  loss == TP_LOSS_LETTERS ? "those words in the corpus's usual letters"
+                  : loss == TP_LOSS_ALL   ? "what is said"
+                                          : "them out in words",
+                  entry->manifest->path.data);
+    if (loss != TP_LOSS_LETTERS || !build->better_tokenizer) return;
+    tp_buf_printf(fix, ", or %s", build->better_tokenizer);
+}
+
+tp_status tp_entry_text_read(const tp_build *build, const tp_entry *entry, tp_entry_text *spoken, tp_error *err) {
+    if (build->tokenizer && !entry->text)
         return tp_fail(err, TP_ERR_DATA, "no_tokens", "%s: the entry has no text; put its transcript in \"text\"",
-                       audio);
-    TP_TRY(tp_text_compose(entry->text, &work->text, err));
-    const tp_encoded *encoded = &work->encoded;
-    TP_TRY(tp_tokenizer_encode(build->tokenizer, tp_buf_text(&work->text), &work->encoded, err));
-    if (encoded->n_digits_dropped > 0) list_numbers(tp_buf_text(&work->text), &work->numbers);
-    if (tp_encoded_lost_letters(encoded))
-        return tp_fail(err, TP_ERR_DATA, "text_lost",
-                       "%s: %s has no symbol for %zu of the text's %zu letters (%s); set tokenizer= to one for its "
-                       "language, or transliterate the text",
-                       audio, class_name, encoded->n_letters_dropped, encoded->n_letters, some_dropped(work));
-    if (encoded->would_raise && !encoded->is_empty)
-        return tp_fail(err, TP_ERR_DATA, "no_tokens",
-                       "%s: NeMo's %s raises an exception on the text \"%s\"; remove the symbols that it lacks", audio,
-                       class_name, tp_buf_text(&work->text));
-    if (tp_encoded_lost_words(encoded))
-        return tp_fail(err, TP_ERR_DATA, "no_tokens",
-                       "%s: %s leaves no word of the text \"%s\"; write it out in words in \"normalized_text\"", audio,
-                       class_name, tp_buf_text(&work->text));
-    return TP_OK;
+                       entry->audio_filepath);
+    TP_TRY(tp_entry_text_try(build, build->trainer_tokenizer, entry, spoken, err));
+    if (spoken->loss == TP_LOSS_NONE) return TP_OK;
+    tp_buf_clear(&spoken->scratch);
+    tp_loss_describe(spoken->loss, build->trainer_tokenizer, tp_buf_text(&spoken->text), &spoken->encoded,
+                     &spoken->scratch);
+    put_fix(build, entry, spoken->loss, &spoken->scratch);
+    TP_TRY(tp_buf_status(&spoken->scratch, err));
+    return tp_fail(err, TP_ERR_DATA, tp_loss_code(spoken->loss), "%s: %s", entry->audio_filepath, spoken->scratch.data);
 }
 
-static tp_status count_dropped(tp_build *build, tp_entry_text *work, tp_error *err) {
-    for (size_t i = 0; i < work->encoded.dropped.count; i++) {
-        size_t index;
-        tp_buf_clear(&work->label);
-        tp_put_code_point(&work->label, (int32_t)work->encoded.dropped.data[i]);
-        TP_TRY(tp_buf_status(&work->label, err));
-        TP_TRY(tp_names_add(&build->dropped_characters, work->label.data, &index, err));
-        while (index >= build->dropped_counts.count) TP_TRY(tp_ints_push(&build->dropped_counts, 0, err));
-        build->dropped_counts.data[index]++;
-    }
-    return TP_OK;
+tp_status tp_entry_text_write_out(const tp_build *build, const tp_entry *entry, tp_entry_text *spoken, tp_error *err) {
+    bool may_join = entry->text && tp_text_may_join(entry->text);
+    return tp_entry_text_try(build, may_join ? build->trainer_tokenizer : NULL, entry, spoken, err);
 }
 
-tp_status tp_entry_text_warn(tp_build *build, tp_place place, tp_entry_text *work, tp_error *err) {
-    if (work->encoded.dropped.count > 0) {
-        pthread_mutex_lock(&build->lock);
-        tp_status status = count_dropped(build, work, err);
-        pthread_mutex_unlock(&build->lock);
-        TP_TRY(status);
-    }
-    if (work->encoded.n_digits_dropped > 0)
-        TP_TRY(
-            tp_findings_note(&build->findings, TP_WARNING, "digits_dropped", place, err,
-                             "%s: the digits in its text (%s) get no tokens, although they are probably spoken; write "
-                             "numbers as words in \"normalized_text\"",
-                             place.audio_filepath, tp_buf_text(&work->numbers)));
-    return TP_OK;
+tp_status tp_entry_text_count(tp_build *build, const tp_entry_text *spoken, tp_error *err) {
+    if (spoken->encoded.dropped.count + spoken->encoded.folded.count == 0) return TP_OK;
+    pthread_mutex_lock(&build->lock);
+    tp_status status = tp_dropped_add(&build->dropped, &spoken->encoded, TP_CHARACTER_SILENT, err);
+    pthread_mutex_unlock(&build->lock);
+    return status;
 }
 
-void tp_entry_text_free(tp_entry_text *work) {
-    tp_buf_free(&work->text);
-    tp_buf_free(&work->label);
-    tp_buf_free(&work->numbers);
-    tp_encoded_free(&work->encoded);
+void tp_entry_text_free(tp_entry_text *spoken) {
+    tp_buf_free(&spoken->text);
+    tp_buf_free(&spoken->scratch);
+    tp_encoded_free(&spoken->encoded);
 }

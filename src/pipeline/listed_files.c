@@ -78,7 +78,7 @@ static tp_status name_all_speakers(const tp_build *build, tp_id_table *table, bo
     }
     for (int64_t id = 0; id < known->size && !name->failed; id++) {
         tp_buf_clear(name);
-        tp_buf_printf(name, "unused|%lld", (long long)id); /* no real speaker has a "|" */
+        tp_buf_printf(name, TP_FS2_UNUSED_SPEAKER "%lld", (long long)id);
         if (!is_named[id]) TP_TRY(tp_id_table_set(table, tp_buf_text(name), id, err));
     }
     return tp_buf_status(name, err);
@@ -181,14 +181,41 @@ static tp_status fill_dle_args(tp_corpus_writer *out, tp_error *err) {
     return tp_buf_status(&out->writer.pending, err);
 }
 
+static tp_status fill_prior(tp_corpus_writer *out, tp_error *err) {
+    TP_TRY(tp_output_path(out->build, TP_FILE_PRIOR, tp_item_id(out->build, out->topic), &out->text, err));
+    return tp_file_read(out->text.data, SIZE_MAX, &out->writer.pending, err);
+}
+
+/* `folder` is that of out->scratch, as the trainer names it. */
+static tp_status copy_priors(tp_corpus_writer *out, const char *folder, tp_error *err) {
+    const tp_build *build = out->build;
+    TP_TRY(tp_make_folders(out->scratch.data, err));
+    TP_TRY(tp_remove_temporaries(out->scratch.data, err));
+    for (const tp_item *item = build->items; item < build->items + build->n_items; item++) {
+        if (!tp_item_is_kept(item)) continue;
+        tp_buf_clear(&out->scratch);
+        tp_buf_printf(&out->scratch, TP_DLE_PRIOR_CACHE "/%s/%s.pt", folder, tp_item_id(build, item));
+        TP_TRY(tp_buf_status(&out->scratch, err));
+        TP_TRY(tp_corpus_write(out, out->scratch.data, fill_prior, item, err));
+    }
+    return TP_OK;
+}
+
+/* The trainer looks for a prior under its mel's path. One link serves, but exFAT and many shares have none, and a copy
+ * of the folder may have made it a folder. */
 static tp_status link_priors(tp_corpus_writer *out, tp_error *err) {
+    const char *folder = tp_layout_folder(TP_LAYOUT_FASTPITCH_DLE, TP_FILE_LOG_MEL);
+    tp_file_facts there;
     TP_TRY(tp_path_join(out->build->dir.data, TP_DLE_PRIOR_CACHE, &out->scratch, err));
     TP_TRY(tp_make_folders(out->scratch.data, err));
     TP_TRY(tp_remove_temporaries(out->scratch.data, err));
     TP_TRY(tp_path_join("..", tp_layout_folder(TP_LAYOUT_FASTPITCH_DLE, TP_FILE_PRIOR), &out->text, err));
-    tp_buf_printf(&out->scratch, "/%s", tp_layout_folder(TP_LAYOUT_FASTPITCH_DLE, TP_FILE_LOG_MEL));
+    tp_buf_printf(&out->scratch, "/%s", folder);
     TP_TRY(tp_buf_status(&out->scratch, err));
-    return tp_file_link(out->scratch.data, out->text.data, err);
+    TP_TRY(tp_file_look(out->scratch.data, false, &there, err));
+    tp_status status = there.is_folder ? TP_OK : tp_file_link(out->scratch.data, out->text.data, err);
+    bool has_no_links = status != TP_OK && strcmp(err->code, "no_symbolic_links") == 0;
+    return there.is_folder || has_no_links ? copy_priors(out, folder, err) : status;
 }
 
 /* This trainer refuses a validation set that overlaps the training set. */

@@ -38,6 +38,11 @@ static inline tp_reading *tp_item_reading(const tp_build *build, const tp_item *
     return &tp_item_record(build, item)->reading;
 }
 
+/* The median, or 0. A record keeps that of an earlier build that had pitch. */
+static inline float tp_item_pitch_hz(const tp_build *build, const tp_item *item) {
+    return build->tensor_files & TP_BIT(TP_FILE_PITCH) ? tp_item_record(build, item)->facts.melody.median_hz : 0;
+}
+
 /* NaN if this build, or this clip, has no such measure. */
 float tp_measure_of(const tp_build *build, const tp_item *item, tp_measure measure);
 

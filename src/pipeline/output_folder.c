@@ -2,45 +2,18 @@
 
 #include "core/hash.h"
 #include "core/path.h"
+#include "pipeline/lock.h"
+#include "pipeline/pitch_ranges.h"
 #include "pipeline/protect.h"
+#include "pipeline/records.h"
 #include "pipeline/shards.h"
 #include "pipeline/strangers.h"
+#include "pipeline/tables.h"
+#include "pipeline/tokenizers.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <utf8proc.h>
-
-static tp_status lock(const tp_build *build, const char *path, int kind, int *fd, tp_error *err) {
-    if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0) return tp_fail_errno(err, "create", path);
-    /* Some cluster file systems have no locks; a build is still worth running there. */
-    if (flock(*fd, kind | LOCK_NB) == 0 || (errno != EWOULDBLOCK && errno != EIO)) return TP_OK;
-    if (errno == EIO) return tp_fail_errno(err, "lock", path);
-    return tp_fail(err, TP_ERR_SYSTEM, "folder_busy",
-                   "%s: another build is writing to this folder; wait for it to finish, or give -o another folder",
-                   build->request->dir);
-}
-
-/* Shards share the folder's lock, which keeps a whole build out, and each has one of its own. */
-static tp_status lock_folder(tp_build *build, tp_buf *path, tp_error *err) {
-    bool is_shard = build->request->n_shards > 0;
-    TP_TRY(tp_path_join(build->dir.data, is_shard ? TP_STATE_SHARDS : TP_STATE_FOLDER, path, err));
-    TP_TRY(tp_make_folders(path->data, err));
-    TP_TRY(tp_path_join(build->dir.data, TP_STATE_LOCK, path, err));
-    TP_TRY(lock(build, path->data, is_shard ? LOCK_SH : LOCK_EX, &build->lock_fd, err));
-    if (!is_shard) return TP_OK;
-    TP_TRY(tp_shard_path(build, ".lock", path, err));
-    TP_TRY(lock(build, path->data, LOCK_EX, &build->shard_lock_fd, err));
-    /* merge goes by the shard that started last */
-    if (futimens(build->shard_lock_fd, NULL) != 0) return tp_fail_errno(err, "write", path->data);
-    /* From here on the shard counts as unfinished, even if it goes no further. */
-    TP_TRY(tp_shard_path(build, ".json", path, err));
-    return tp_file_remove(path->data, err);
-}
 
 /* A shard's ledger is later than the folder's, and wins. */
 static tp_status read_ledgers(tp_build *build, tp_buf *path, tp_error *err) {
@@ -98,9 +71,10 @@ static tp_status open_folder(tp_build *build, tp_buf *path, tp_error *err) {
     TP_TRY(check_spelling(build->dir.data, err));
     TP_TRY(tp_find_build_json(build, path, &(bool){false}, err));
     TP_TRY(tp_protect_files(build, err)); /* before anything is created among the user's files */
-    TP_TRY(lock_folder(build, path, err));
+    TP_TRY(tp_folder_lock(build, path, err));
     TP_TRY(read_ledgers(build, path, err));
     TP_TRY(check_layout(build, path, err));
+    TP_TRY(tp_records_recover(build, err));
     return tp_protect_files(build, err); /* again, now that the earlier build's files are known */
 }
 
@@ -111,15 +85,32 @@ tp_status tp_output_open(tp_build *build, tp_error *err) {
     return status;
 }
 
+static tp_status mark_unfinished(const tp_build *build, tp_buf *path, tp_error *err) {
+    TP_TRY(tp_path_join(build->dir.data, TP_BUILD_JSON, path, err));
+    TP_TRY(tp_file_remove(path->data, err));
+    TP_TRY(tp_path_join(build->dir.data, TP_STATE_FAILED_BUILD, path, err));
+    TP_TRY(tp_file_remove(path->data, err));
+    if (build->request->n_shards > 0) return TP_OK;
+    TP_TRY(tp_tables_save(build, err));
+    TP_TRY(tp_tokenizers_save(build, err));
+    return tp_pitch_ranges_save(build, err);
+}
+
+tp_status tp_output_will_change(tp_build *build, tp_error *err) {
+    tp_buf path = {0};
+    pthread_mutex_lock(&build->lock);
+    tp_status status = build->is_changing ? TP_OK : mark_unfinished(build, &path, err);
+    build->is_changing = status == TP_OK;
+    pthread_mutex_unlock(&build->lock);
+    tp_buf_free(&path);
+    return status;
+}
+
 static tp_status begin(tp_build *build, tp_buf *path, tp_error *err) {
     const char *dir = build->dir.data;
     tp_stamp stamp;
     TP_TRY(tp_path_join(dir, TP_BUILD_JSON, path, err));
     bool was_finished = tp_file_stamp(path->data, &stamp);
-    TP_TRY(tp_file_remove(path->data, err));
-    TP_TRY(tp_path_join(dir, TP_STATE_FAILED_BUILD, path, err));
-    TP_TRY(tp_file_remove(path->data, err));
-
     /* To a shard, another's file in the making looks just like one that a killed process left. */
     bool may_clean = !was_finished && build->request->n_shards == 0;
     static const char *const folders[] = {"", TP_STATE_FOLDER, TP_STATE_SHARDS};
@@ -192,27 +183,4 @@ tp_status tp_output_remove(tp_build *build, size_t record, uint32_t mask, tp_buf
         pthread_mutex_unlock(&build->lock);
     }
     return TP_OK;
-}
-
-static tp_status sweep(tp_build *build, bool *is_kept, tp_buf *path, tp_error *err) {
-    for (size_t i = 0; i < build->n_items; i++)
-        if (tp_item_is_kept(&build->items[i])) is_kept[build->items[i].record] = true;
-    for (size_t record = 0; record < build->ledger.ids.count; record++)
-        if (!is_kept[record] && tp_names_at(&build->ledger.ids, record)[0] != '/')
-            TP_TRY(tp_output_remove(build, record, ~0U, path, err));
-    for (tp_file_kind file = 0; file < TP_N_TENSOR_FILES; file++) {
-        TP_TRY(tp_output_path(build, file, NULL, path, err));
-        if (!(build->tensor_files & TP_BIT(file)))
-            rmdir(path->data); /* fails, as it should, if anything is left in it */
-    }
-    return TP_OK;
-}
-
-tp_status tp_output_sweep(tp_build *build, tp_error *err) {
-    tp_buf path = {0};
-    bool *is_kept = calloc(build->ledger.ids.count + 1, sizeof *is_kept);
-    tp_status status = is_kept ? sweep(build, is_kept, &path, err) : tp_fail_memory(err);
-    free(is_kept);
-    tp_buf_free(&path);
-    return status;
 }

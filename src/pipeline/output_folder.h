@@ -8,8 +8,12 @@
 /* Creates the folder, locks it and reads its ledger. Changes no output. */
 tp_status tp_output_open(tp_build *build, tp_error *err);
 
-/* Marks the folder as unfinished by removing build.json, and makes it ready for the workers. */
+/* Makes the folder ready for the workers. Changes no output either. */
 tp_status tp_output_begin(tp_build *build, tp_error *err);
+
+/* Comes before any change to an output, from any thread. The first call marks the folder as unfinished by removing
+ * build.json, and records the ids. */
+tp_status tp_output_will_change(tp_build *build, tp_error *err);
 
 /* Rewrites the ledger: a shard's with its own entries alone, and a whole build's in place of all shards' too. */
 tp_status tp_output_save_ledger(tp_build *build, tp_error *err);
@@ -17,8 +21,5 @@ tp_status tp_output_save_ledger(tp_build *build, tp_error *err);
 /* Removes those of a record's files that `mask` names; one that has been replaced is only forgotten. Threads may do so
  * at once, each for its own records. */
 tp_status tp_output_remove(tp_build *build, size_t record, uint32_t mask, tp_buf *path_scratch, tp_error *err);
-
-/* Removes the files of utterances that are no longer kept, and the folders that leaves empty. */
-tp_status tp_output_sweep(tp_build *build, tp_error *err);
 
 #endif

@@ -1,20 +1,15 @@
 #include "pipeline/plan.h"
 
-#include "core/hash.h"
 #include "core/path.h"
-#include "core/utf8.h"
-#include "formats/path_list.h"
-#include "layouts/fastspeech2.h"
-#include "pipeline/repeats.h"
+#include "pipeline/fields.h"
+#include "pipeline/ids.h"
+#include "pipeline/ignore_list.h"
 #include "pipeline/shards.h"
 #include "pipeline/tables.h"
+#include "pipeline/tokenizers.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* File systems allow 255 bytes, and an id may gain a hash, a number and an extension. */
-enum { MAX_STEM_BYTES = 200 };
 
 tp_status tp_item_reject(tp_build *build, tp_item *item, const char *audio_filepath, tp_status status, tp_error *err) {
     if (status != TP_ERR_DATA) return status;
@@ -32,7 +27,7 @@ static tp_status check_name(const tp_build *build, size_t index, const char *pat
         return tp_fail(err, TP_ERR_USAGE, "manifest_name",
                        "%s: the output folder has a file of its own called %s; rename the manifest", path, name);
     for (size_t i = 0; i < index; i++)
-        if (strcmp(name, tp_path_name(build->manifests[i].path.data)) == 0)
+        if (strcasecmp(name, tp_path_name(build->manifests[i].path.data)) == 0)
             return tp_fail(err, TP_ERR_USAGE, "manifest_name",
                            "%s and %s would both be written as %s/%s; rename one, or give it only once",
                            build->manifests[i].path.data, path, build->request->dir, name);
@@ -68,129 +63,39 @@ tp_status tp_plan_read(tp_build *build, tp_error *err) {
 }
 
 typedef struct {
-    size_t n_holders;
-    uint64_t first_path_hash;
-    const tp_item *first;
-    bool has_several_paths;
-} stem_use;
-
-typedef struct {
     tp_build *build;
     tp_entry entry;
-    tp_buf text, layout_id;
-    tp_names stems; /* until ids are given, an item's `record` is an index into these */
-    stem_use *uses;
-    size_t uses_capacity;
-    tp_names taken_ids, ignored_paths;
-    tp_repeats repeats;
+    tp_buf label;
+    tp_ids ids;
+    tp_field_check fields;
     bool has_alignment_files, has_tokens, has_durations;
 } planner;
 
-static tp_status count_stem(planner *p, tp_item *item, tp_error *err) {
-    size_t index, n_stems = p->stems.count;
-    uint64_t path_hash = tp_hash_text(0, p->entry.audio_filepath);
-    if (!tp_grow(&p->uses, &p->uses_capacity, n_stems + 1, sizeof *p->uses)) return tp_fail_memory(err);
-    TP_TRY(tp_path_stem(p->entry.audio_filepath, &p->text, err));
-    TP_TRY(tp_names_add(&p->stems, p->text.data, &index, err));
-    stem_use *use = &p->uses[index];
-    if (index == n_stems) *use = (stem_use){.first_path_hash = path_hash, .first = item};
-    use->n_holders++;
-    item->record = (uint32_t)index;
-    /* Two corpora may both have wavs/1.wav, and one file may be written in two ways. */
-    bool is_same = path_hash == use->first_path_hash && item->manifest == use->first->manifest;
-    if (use->has_several_paths || is_same) return TP_OK;
-    TP_TRY(tp_repeats_same_file(&p->repeats, p->build, item, &p->entry, use->first, &is_same, err));
-    use->has_several_paths = !is_same;
-    return TP_OK;
-}
-
-static bool is_ignored(planner *p, const char *path) {
-    if (p->ignored_paths.count == 0) return false;
-    tp_buf_clear(&p->text);
-    tp_buf_puts(&p->text, path);
-    for (tp_accent_form form = TP_COMPOSED; form <= TP_DECOMPOSED; form++)
-        if (tp_path_respell(&p->text, 0, form) &&
-            tp_names_find(&p->ignored_paths, tp_buf_text(&p->text)) != TP_NO_INDEX)
-            return true;
-    return tp_names_find(&p->ignored_paths, path) != TP_NO_INDEX;
-}
-
-static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
-    const tp_entry *entry = &p->entry;
-    tp_status status = tp_item_parse(p->build, item, &p->entry, err);
-    bool is_listed = status == TP_OK && is_ignored(p, entry->audio_filepath);
-    TP_TRY(tp_buf_status(&p->text, err));
-    if (is_listed)
-        status = tp_fail(err, TP_ERR_DATA, "ignored", "%s: it is listed in %s; take it off that list to keep it",
-                         entry->audio_filepath, p->build->settings->ignore_file);
-    TP_TRY(tp_item_reject(p->build, item, entry->audio_filepath, status, err));
-    /* A faulty line counts too, so that mending it renames nothing. */
-    if (entry->audio_filepath) TP_TRY(count_stem(p, item, err));
-    if (status != TP_OK) return TP_OK;
-    p->has_alignment_files |= entry->alignment_filepath != NULL;
-    p->has_tokens |= entry->tokens != NULL;
-    p->has_durations |= entry->durations != NULL;
-    if (!entry->speaker) return TP_OK;
+static tp_status note_speaker(planner *p, tp_item *item, tp_error *err) {
     size_t index;
-    TP_TRY(tp_label_of(entry->speaker, &p->text, err));
-    TP_TRY(tp_names_add(&p->build->speaker_labels, p->text.data, &index, err));
+    TP_TRY(tp_label_of(p->entry.speaker, &p->label, err));
+    TP_TRY(tp_names_add(&p->build->speaker_labels, p->label.data, &index, err));
     item->speaker = (int32_t)index;
     return TP_OK;
 }
 
-static bool serves_as_id(const planner *p, size_t stem) {
-    size_t size = strlen(tp_names_at(&p->stems, stem));
-    return p->uses[stem].n_holders == 1 && size > 0 && size <= MAX_STEM_BYTES;
-}
-
-static bool is_taken(const planner *p, const char *id) {
-    size_t stem = tp_names_find(&p->stems, id);
-    return tp_names_find(&p->taken_ids, id) != TP_NO_INDEX || (stem != TP_NO_INDEX && serves_as_id(p, stem));
-}
-
-void tp_hashed_id(const tp_entry *entry, const char *stem, tp_buf *id) {
-    uint64_t hash = tp_hash_text(0, entry->audio_filepath);
-    if (entry->has_offset) hash = tp_hash_double(tp_hash_double(hash, entry->offset_s), entry->duration_s);
-    tp_buf_clear(id);
-    tp_buf_printf(id, "%.*s-%012" PRIx64, TP_CUT(stem, MAX_STEM_BYTES), hash >> 16);
-}
-
-/* Leaves the hashed id in p->text, with a number if that is still not enough. */
-static tp_status make_hashed_id(planner *p, const tp_item *item, const char *stem, tp_error *err) {
+static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
+    tp_build *build = p->build;
     const tp_entry *entry = &p->entry;
-    TP_TRY(tp_item_parse(p->build, item, &p->entry, err));
-    tp_hashed_id(entry, stem, &p->text);
-    size_t hashed_bytes = p->text.size;
-    for (size_t copy = 2; !p->text.failed && is_taken(p, p->text.data); copy++) {
-        tp_buf_truncate(&p->text, hashed_bytes);
-        tp_buf_printf(&p->text, "-%zu", copy);
-    }
-    TP_TRY(tp_buf_status(&p->text, err));
-    TP_TRY(tp_names_add(&p->taken_ids, p->text.data, NULL, err));
-    return tp_repeats_note(&p->repeats, p->build, item, entry, err);
-}
-
-static tp_status give_id(planner *p, tp_item *item, tp_error *err) {
-    const char *id = tp_names_at(&p->stems, item->record);
-    item->shares_stem = p->uses[item->record].has_several_paths;
-    if (!serves_as_id(p, item->record)) {
-        TP_TRY(make_hashed_id(p, item, id, err));
-        id = p->text.data;
-    }
-    if (p->build->settings->layout == TP_LAYOUT_FASTSPEECH2) {
-        const char *speaker = item->speaker < 0
-                                  ? "unknown"
-                                  : tp_label_text(tp_names_at(&p->build->speaker_labels, (size_t)item->speaker));
-        tp_status status = tp_fs2_make_id(speaker, id, &p->layout_id, err);
-        if (status != TP_OK) return tp_item_reject(p->build, item, NULL, status, err);
-        id = p->layout_id.data;
-    }
-    if (!tp_item_is_ours(p->build, item)) return TP_OK;
-    size_t index;
-    TP_TRY(tp_ledger_add(&p->build->ledger, id, &index, err));
-    item->has_record = true;
-    item->record = (uint32_t)index;
-    return TP_OK;
+    tp_status status = tp_item_parse(build, item, &p->entry, err);
+    if (status != TP_ERR_SYSTEM && item->is_ignored)
+        status = tp_fail(err, TP_ERR_DATA, "ignored", "%s: it is listed in %s; take it off that list to keep it",
+                         entry->audio_filepath, build->settings->ignore_file);
+    if (status == TP_OK && entry->speaker) TP_TRY(note_speaker(p, item, err));
+    if (status == TP_OK) status = tp_fields_check(&p->fields, build, entry, err);
+    TP_TRY(tp_item_reject(build, item, entry->audio_filepath, status, err));
+    if (entry->audio_filepath) TP_TRY(tp_ids_note(&p->ids, item, entry, err));
+    if (status != TP_OK) return TP_OK;
+    p->has_alignment_files |= entry->alignment_filepath != NULL;
+    p->has_tokens |= entry->tokens != NULL;
+    p->has_durations |= entry->durations != NULL;
+    build->has_offsets |= entry->has_offset;
+    return entry->text ? tp_alphabet_add(&build->alphabet, entry->text, tp_language_of(entry->language), err) : TP_OK;
 }
 
 static tp_status choose_aligner_units(const planner *p, tp_error *err) {
@@ -249,25 +154,19 @@ static tp_status choose_sources(const planner *p, tp_error *err) {
 
 static tp_status make(planner *p, tp_error *err) {
     tp_build *build = p->build;
-    tp_status status =
-        build->settings->ignore_file ? tp_path_list_read(build->settings->ignore_file, &p->ignored_paths, err) : TP_OK;
-    TP_TRY(status == TP_ERR_DATA ? (err->status = TP_ERR_USAGE) : status);
+    TP_TRY(tp_ignore_list_apply(build, err));
     for (size_t i = 0; i < build->n_items; i++) TP_TRY(look_at(p, &build->items[i], err));
-    for (size_t i = 0; i < build->n_items && p->uses; i++)
-        if (build->items[i].outcome == TP_PENDING) TP_TRY(give_id(p, &build->items[i], err));
+    TP_TRY(tp_ids_give(&p->ids, err));
+    TP_TRY(tp_tokenizers_settle(build, err));
     return choose_sources(p, err);
 }
 
 tp_status tp_plan_make(tp_build *build, tp_error *err) {
-    planner p = {.build = build};
+    planner p = {.build = build, .ids = {build}};
     tp_status status = make(&p, err);
     tp_entry_free(&p.entry);
-    tp_buf_free(&p.text);
-    tp_names_free(&p.stems);
-    tp_names_free(&p.taken_ids);
-    tp_names_free(&p.ignored_paths);
-    tp_repeats_free(&p.repeats);
-    tp_buf_free(&p.layout_id);
-    free(p.uses);
+    tp_buf_free(&p.label);
+    tp_ids_free(&p.ids);
+    tp_field_check_free(&p.fields);
     return status;
 }

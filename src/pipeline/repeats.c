@@ -23,12 +23,6 @@ tp_status tp_repeats_same_file(tp_repeats *repeats, const tp_build *build, const
 
 static tp_status warn(tp_build *build, const tp_item *item, const char *audio, const tp_item *first, tp_error *err) {
     tp_place place = tp_item_place(build, item, audio), earlier = tp_item_place(build, first, NULL);
-    size_t n_train = build->request->n_train_manifests;
-    if (first->manifest < n_train && item->manifest >= n_train)
-        return tp_findings_note(&build->findings, TP_WARNING, "in_both_splits", place, err,
-                                "%s: it is in the training set too (%s:%zu), so validation will look better than it "
-                                "is; remove it from one",
-                                audio, earlier.manifest, (size_t)earlier.line);
     return tp_findings_note(&build->findings, TP_WARNING, "duplicate_entry", place, err,
                             "%s: %s:%zu names the same audio, and both were kept; remove one unless that is meant",
                             audio, earlier.manifest, (size_t)earlier.line);
@@ -40,7 +34,8 @@ tp_status tp_repeats_note(tp_repeats *repeats, tp_build *build, const tp_item *i
     TP_TRY(locate(build, item, entry->audio_filepath, &repeats->paths[0], err));
     if (stat(tp_buf_text(&repeats->paths[0]), &info) != 0) return TP_OK;
     char clip[128];
-    snprintf(clip, sizeof clip, "%jx %jx %a %a", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino, entry->offset_s,
+    snprintf(clip, sizeof clip, "%d %jx %jx %a %a", tp_item_is_training(build, item), (uintmax_t)info.st_dev,
+             (uintmax_t)info.st_ino, entry->offset_s,
              entry->has_offset && entry->has_duration ? entry->duration_s : -1);
     size_t index;
     TP_TRY(tp_names_add(&repeats->clips, clip, &index, err));

@@ -16,7 +16,8 @@ typedef struct {
 tp_status tp_repeats_same_file(tp_repeats *repeats, const tp_build *build, const tp_item *item, const tp_entry *entry,
                                const tp_item *other, bool *is_same, tp_error *err);
 
-/* Warns with "duplicate_entry" or "in_both_splits" if an item noted earlier has the same part of the same file. */
+/* Warns with "duplicate_entry" if an item of the same split that was noted earlier has the same part of the same file.
+ */
 tp_status tp_repeats_note(tp_repeats *repeats, tp_build *build, const tp_item *item, const tp_entry *entry,
                           tp_error *err);
 

@@ -9,12 +9,14 @@
 #include "layouts/nemo.h"
 #include "pipeline/alignment_index.h"
 #include "pipeline/build.h"
+#include "text/alphabet.h"
+#include "text/losses.h"
 
 typedef enum {
     TP_PENDING,
     TP_COMPUTED, /* kept; at least one of its files was written */
     TP_REUSED,   /* kept; its files were up to date */
-    TP_FILTERED, /* left out by min_duration, max_duration or ignore_file, through no fault */
+    TP_FILTERED, /* left out by min_duration, max_duration, ignore_file or the like, through no fault */
     TP_REJECTED,
     TP_ELSEWHERE, /* another shard's */
     TP_N_OUTCOMES
@@ -26,7 +28,8 @@ typedef struct {
     uint32_t record; /* in the ledger; its id names the files */
     int32_t speaker; /* the id, or -1; during the plan, an index into speaker_labels */
     uint8_t outcome;
-    bool has_record;       /* not if the line is faulty, or another shard's */
+    bool is_ignored, has_stem;
+    bool has_record;       /* not if the line names no audio, or is another shard's */
     bool shares_stem;      /* another entry has a different audio path with the same stem */
     bool fits_text_tokens; /* it has one duration for each token that NeMo makes of its text */
 } tp_item;
@@ -48,14 +51,23 @@ typedef struct {
     const tp_settings *settings;
     tp_grid grid;
     tp_simd simd;
-    tp_tokenizer *tokenizer; /* may be NULL */
     tp_device *device;
 
     tp_manifest *manifests; /* training first */
     size_t n_manifests;
     tp_item *items;
     size_t n_items;
+    bool has_offsets;
     tp_names speaker_labels; /* as tp_label_of gives them */
+    tp_alphabet alphabet;
+    tp_settings text_settings; /* the settings, with trainer_tokenizer's in place of "auto" or null */
+    tp_tokenizer
+        *trainer_tokenizer;        /* through which the trainer will put the text; NULL if there is none that we know */
+    const tp_tokenizer *tokenizer; /* the same, or NULL with tokenizer=null */
+    tp_tokenizer_choice tokenizer_choice;
+    tp_language choice_language;
+    const char *better_tokenizer; /* how to get one that loses fewer texts, or NULL */
+
     tp_token_source token_source;
     bool has_durations;
     uint32_t tensor_files;          /* a TP_BIT for each kind that every kept utterance gets */
@@ -67,7 +79,8 @@ typedef struct {
     int lock_fd, shard_lock_fd;
     tp_ledger ledger;
     tp_strings shard_ledgers; /* those that have been read into it */
-    size_t n_files_removed;
+    bool is_changing;         /* see tp_output_will_change */
+    size_t n_files_removed, n_only_copies;
 
     tp_id_table symbols, speakers;
     tp_ints speaker_names; /* by id: an index into speakers.names, or -1 */
@@ -79,8 +92,7 @@ typedef struct {
 
     tp_findings findings; /* errors are rejections */
     pthread_mutex_t lock;
-    tp_names dropped_characters;
-    tp_ints dropped_counts;
+    tp_dropped_counts dropped;
     tp_names unknown_symbols;
 } tp_build;
 
@@ -90,6 +102,10 @@ static inline tp_ledger_file *tp_item_file(const tp_build *build, const tp_item 
 
 static inline bool tp_build_is_for_featurizers(const tp_build *build) {
     return build->settings->layout == TP_LAYOUT_NEMO_FEATURES;
+}
+
+static inline bool tp_build_chose_tokenizer(const tp_build *build) {
+    return build->tokenizer && build->tokenizer_choice.class_name;
 }
 
 static inline tp_status tp_output_path(const tp_build *build, tp_file_kind file, const char *id, tp_buf *path,

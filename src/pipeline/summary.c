@@ -6,14 +6,13 @@
 #include "pipeline/aligner_findings.h"
 #include "pipeline/corpus_files.h"
 #include "pipeline/pitch_stats.h"
+#include "pipeline/splits.h"
 #include "pipeline/suspect_files.h"
+#include "pipeline/tokenizers.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
-
-enum { MAX_CHARACTERS_SHOWN = 10 };
 
 tp_totals tp_totals_of(const tp_build *build) {
     tp_totals totals = {0};
@@ -34,7 +33,7 @@ tp_totals tp_totals_of(const tp_build *build) {
 #define warn(build, code, err, ...)                                                                                    \
     tp_findings_note(&(build)->findings, TP_WARNING, code, (tp_place){0}, err, __VA_ARGS__)
 
-static tp_status warn_of_symbols(tp_build *build, tp_error *err) {
+tp_status tp_summary_warn_of_symbols(tp_build *build, tp_error *err) {
     if (build->unknown_symbols.count == 0 || !build->settings->symbols) return TP_OK;
     tp_ints order = {0};
     tp_buf list = {0};
@@ -72,19 +71,18 @@ static tp_status judge_suspects(tp_build *build, tp_totals *totals, tp_error *er
 tp_status tp_summary_warn(tp_build *build, tp_totals *totals, tp_error *err) {
     TP_TRY(judge_suspects(build, totals, err));
     TP_TRY(warn_of_settings(build, err));
-    TP_TRY(warn_of_symbols(build, err));
+    TP_TRY(tp_summary_warn_of_symbols(build, err));
     if (totals->n_kept_training == 0) return TP_OK;
     if (tp_layout_is_nemo(build->settings->layout) && strstr(build->dir.data, "${"))
         TP_TRY(warn(build, "output_path", err,
                     "NeMo takes the \"${\" in %s for an interpolation, however it is quoted; build into another folder "
                     "to train with NeMo",
                     build->dir.data));
-    if (totals->n_kept == totals->n_kept_training)
-        TP_TRY(
-            warn(build, "no_validation_set", err, "%s, %s; give --val MANIFEST",
-                 build->request->n_validation_manifests ? "no validation entry was kept" : "there is no validation set",
-                 build->settings->layout == TP_LAYOUT_FASTPITCH_DLE ? "and this trainer will not start without one"
-                                                                    : "so the training data will serve as one"));
+    TP_TRY(tp_splits_warn_of_speakers(build, err));
+    if (build->request->n_validation_manifests == 0)
+        TP_TRY(warn(build, "no_validation_set", err, "there is no validation set, %s; give --val MANIFEST",
+                    build->settings->layout == TP_LAYOUT_FASTPITCH_DLE ? "and this trainer will not start without one"
+                                                                       : "so the training data will serve as one"));
     if ((build->tensor_files & TP_BIT(TP_FILE_PITCH)) && !tp_pitch_stats_of_training(build).is_measured)
         TP_TRY(
             warn(build, "no_pitch_stats", err,
@@ -99,42 +97,17 @@ tp_status tp_summary_warn(tp_build *build, tp_totals *totals, tp_error *err) {
     return TP_OK;
 }
 
-static int compare_dropped(const void *a, const void *b, void *shared) {
-    const tp_build *build = shared;
-    size_t i = (size_t) * (const int64_t *)a, j = (size_t) * (const int64_t *)b;
-    int64_t more = build->dropped_counts.data[j] - build->dropped_counts.data[i];
-    return more ? (more > 0 ? 1 : -1)
-                : strcmp(tp_names_at(&build->dropped_characters, i), tp_names_at(&build->dropped_characters, j));
-}
-
-/* Commonest first. */
-static tp_status order_dropped(const tp_build *build, tp_ints *order, tp_error *err) {
-    TP_TRY(tp_names_sorted(&build->dropped_characters, order, err));
-    qsort_r(order->data, order->count, sizeof *order->data, compare_dropped, (void *)build);
-    return TP_OK;
-}
-
-static void put_character(tp_buf *text, const char *character) {
-    utf8proc_int32_t code = 0;
-    utf8proc_iterate((const utf8proc_uint8_t *)character, (utf8proc_ssize_t)strlen(character), &code);
-    if (strchr("LNPS", utf8proc_category_string(code)[0]))
-        tp_buf_puts(text, character);
+static void put_choice(const tp_build *build, tp_buf *text) {
+    const tp_tokenizer *tokenizer = tp_tokenizer_for_nemo(build);
+    if (!tokenizer || !build->tokenizer_choice.class_name) return;
+    tp_language language = tp_alphabet_language(&build->alphabet);
+    const char *own = tp_language_tokenizer(language);
+    tp_buf_printf(text, "  tokenizer  %s, ", tp_tokenizer_class(tokenizer));
+    if (own && strcmp(own, tp_tokenizer_class(tokenizer)) == 0)
+        tp_buf_printf(text, "chosen for language=%s\n", language.code);
     else
-        tp_buf_printf(text, "U+%04X", (unsigned)code); /* it would be invisible */
-}
-
-static tp_status put_dropped(const tp_build *build, tp_buf *text, tp_error *err) {
-    tp_ints order = {0};
-    TP_TRY(order_dropped(build, &order, err));
-    for (size_t i = 0; i < order.count && i < MAX_CHARACTERS_SHOWN; i++) {
-        tp_buf_puts(text, i == 0 ? "  dropped    characters that have no token: " : ", ");
-        put_character(text, tp_names_at(&build->dropped_characters, (size_t)order.data[i]));
-        tp_buf_printf(text, " (%lld)", (long long)build->dropped_counts.data[order.data[i]]);
-    }
-    if (order.count > MAX_CHARACTERS_SHOWN) tp_buf_printf(text, " and %zu more", order.count - MAX_CHARACTERS_SHOWN);
-    if (order.count > 0) tp_buf_putc(text, '\n');
-    tp_ints_free(&order);
-    return TP_OK;
+        tp_buf_printf(text, "%s alphabet\n",
+                      build->tokenizer_choice.chars.size > 0 ? "with the corpus's own" : "chosen for the corpus's");
 }
 
 static void put_tokens(const tp_build *build, tp_buf *text) {
@@ -180,9 +153,15 @@ tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err
     if (build->n_files_removed > 0)
         tp_buf_printf(text, "  removed    %zu files of an earlier build that are no longer wanted\n",
                       build->n_files_removed);
-    if (totals->n_kept == 0) return tp_buf_status(text, err);
+    if (build->n_only_copies > 0)
+        tp_buf_printf(text, "  spared     %zu prepared %s whose %s cannot be read\n", build->n_only_copies,
+                      tp_plural(build->n_only_copies, "recording", "recordings"),
+                      tp_plural(build->n_only_copies, "source", "sources"));
+    if (!build->is_changing) tp_buf_puts(text, "  unchanged  all of the folder but " TP_REJECTED_JSONL "\n");
+    if (totals->n_kept == 0 || !build->is_changing) return tp_buf_status(text, err);
+    put_choice(build, text);
     put_tokens(build, text);
-    TP_TRY(put_dropped(build, text, err));
+    TP_TRY(tp_dropped_describe(&build->dropped, text, err));
     if (build->speakers.size > 1)
         tp_buf_printf(text, "  speakers   %zu (" TP_SPEAKERS_JSON ")\n", build->speakers.names.count);
     tp_pitch_stats pitch = summary->pitch;
@@ -228,6 +207,7 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
         if (build->tensor_files & TP_BIT(file)) tp_json_string(json, NULL, tp_file_kind_name(file));
     tp_json_close(json, ']');
     tp_json_string(json, "tokens", sources[build->token_source]);
+    tp_tokenizers_write(build, json, "tokenizer_choice");
     tp_json_int(json, "n_symbols", build->symbols.size);
     tp_json_int(json, "n_speakers", build->speakers.size > 1 ? build->speakers.size : 1);
     tp_pitch_stats pitch = summary->pitch;
@@ -236,11 +216,11 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
     tp_json_double(json, "pitch_min", pitch.is_measured ? pitch.min_hz : NAN);
     tp_json_double(json, "pitch_max", pitch.is_measured ? pitch.max_hz : NAN);
     tp_ints order = {0};
-    TP_TRY(order_dropped(build, &order, err));
+    TP_TRY(tp_dropped_order(&build->dropped, &order, err));
     tp_json_open(json, "dropped_characters", '{');
     for (size_t i = 0; i < order.count; i++)
-        tp_json_int(json, tp_names_at(&build->dropped_characters, (size_t)order.data[i]),
-                    build->dropped_counts.data[order.data[i]]);
+        tp_json_int(json, tp_names_at(&build->dropped.characters, (size_t)order.data[i]),
+                    build->dropped.counts.data[order.data[i]]);
     tp_json_close(json, '}');
     tp_ints_free(&order);
     return TP_OK;

@@ -17,6 +17,9 @@ tp_totals tp_totals_of(const tp_build *build);
  * since they may be filtered out, the totals are brought up to date. */
 tp_status tp_summary_warn(tp_build *build, tp_totals *totals, tp_error *err);
 
+/* Only the warning that lists all that a pinned table lacks. */
+tp_status tp_summary_warn_of_symbols(tp_build *build, tp_error *err);
+
 typedef struct {
     const tp_build *build;
     tp_totals totals;

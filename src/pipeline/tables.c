@@ -5,6 +5,7 @@
 #include "core/path.h"
 #include "pipeline/aligner_input.h"
 #include "pipeline/plan.h"
+#include "pipeline/records.h"
 #include "pipeline/tokens.h"
 
 #include <stdio.h>
@@ -111,20 +112,6 @@ static tp_status read_pinned(const tp_build *build, const char *path, tp_id_tabl
     return status == TP_ERR_DATA ? (err->status = TP_ERR_USAGE) : status;
 }
 
-static tp_status read_recorded(const tp_build *build, const char *name, tp_id_table *table, tp_error *err) {
-    tp_buf path = {0};
-    bool exists = false;
-    tp_status status = tp_path_join(build->dir.data, name, &path, err);
-    if (status == TP_OK && !build->request->refit) status = tp_file_exists(path.data, &exists, err);
-    if (exists) status = tp_id_table_read(path.data, NULL, table, err);
-    if (status == TP_ERR_DATA)
-        status =
-            tp_fail(err, TP_ERR_DATA, "bad_table",
-                    "%s: the recorded table is damaged; add --refit to number speakers and symbols afresh", path.data);
-    tp_buf_free(&path);
-    return status;
-}
-
 /* Entries with no speaker, among others that have one, become one more speaker. */
 static tp_status name_unnamed_speakers(tp_build *build, tp_error *err) {
     bool is_expected = build->speaker_labels.count == 0 && build->speakers.size == 0;
@@ -199,7 +186,7 @@ static tp_status make_speakers(tp_build *build, tp_error *err) {
     TP_TRY(name_unnamed_speakers(build, err));
     if (!pinned) {
         TP_TRY(warn_of_similar_speakers(build, err));
-        TP_TRY(read_recorded(build, TP_STATE_SPEAKERS, &build->speakers, err));
+        TP_TRY(tp_records_read_table(build, TP_STATE_SPEAKERS, &build->speakers, err));
         TP_TRY(grow(build, &build->speaker_labels, &build->speakers, err));
     }
     for (size_t i = 0; i < build->n_items; i++) {
@@ -285,7 +272,7 @@ static void survey_stop(void *worker) {
 }
 
 static tp_status number_labels(tp_build *build, tp_error *err) {
-    TP_TRY(read_recorded(build, TP_STATE_SYMBOLS, &build->symbols, err));
+    TP_TRY(tp_records_read_table(build, TP_STATE_SYMBOLS, &build->symbols, err));
     survey all = {.build = build};
     tp_task task = {"Reading labels", build->n_items, &all,       sizeof(surveyor), NULL,
                     survey_item,      survey_flush,   survey_stop};
@@ -339,20 +326,11 @@ tp_status tp_tables_make(tp_build *build, tp_error *err) {
     return make_symbols(build, err);
 }
 
-/* An empty `table` records nothing, and leaves an earlier record for the next build that needs one. */
 static tp_status save(const tp_build *build, const char *name, const tp_id_table *table, tp_error *err) {
-    tp_buf path = {0};
-    tp_writer writer = {0};
-    tp_status status = tp_path_join(build->dir.data, name, &path, err);
-    if (status == TP_OK && table->size > 0) {
-        status = tp_writer_open(&writer, path.data, err);
-        writer.keep_unchanged = true;
-        if (status == TP_OK) status = tp_id_table_encode(table, &writer.pending, err);
-        status = tp_writer_close(&writer, status, err);
-    } else if (status == TP_OK && build->request->refit) {
-        status = tp_file_remove(path.data, err);
-    }
-    tp_buf_free(&path);
+    tp_buf contents = {0};
+    tp_status status = table->size > 0 ? tp_id_table_encode(table, &contents, err) : TP_OK;
+    if (status == TP_OK) status = tp_records_save(build, name, &contents, err);
+    tp_buf_free(&contents);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "core/path.h"
 #include "formats/audio.h"
 #include "layouts/fastpitch_dle.h"
+#include "pipeline/fields.h"
 #include "pipeline/listed.h"
 #include "pipeline/measures.h"
 #include "pipeline/pitch_ranges.h"
@@ -242,6 +243,7 @@ static tp_status warn_about_audio(tp_build *build, const tp_utterance *u, tp_pla
 /* Works out the lengths, tokens and stale files from the facts that the utterance holds. */
 static tp_status size_up(tp_build *build, tp_utterance_work *work, tp_utterance *u, tp_error *err) {
     bool is_cut_later = build->settings->layout == TP_LAYOUT_FASTSPEECH2;
+    TP_TRY(tp_fields_check_times(&u->entry, u->facts.source_s, u->facts.source_rate_hz, err));
     TP_TRY(check_length(build, u, err));
     if (!is_cut_later) TP_TRY(check_limits(build, u, err));
     u->n_frames = tp_grid_frames(&build->grid, u->facts.n_samples);
@@ -277,7 +279,7 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
     TP_TRY(make_job(build, work, u, err));
 
     tp_place place = tp_item_place(build, item, u->entry.audio_filepath);
-    TP_TRY(tp_entry_text_warn(build, place, &work->tokens.spoken, err));
+    TP_TRY(tp_entry_text_count(build, &work->tokens.spoken, err));
     TP_TRY(tp_tokens_warn(build, place, &work->tokens, err));
     if ((int64_t)work->tokens.spoken.encoded.ids.count == u->n_frames)
         TP_TRY(tp_findings_note(

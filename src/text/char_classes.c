@@ -4,6 +4,8 @@
 
 #include "text/locales.h"
 
+#include <string.h>
+
 enum { RIGHT_SINGLE_QUOTE = 0x2019, LEFT_DOUBLE_QUOTE = 0x201C, RIGHT_DOUBLE_QUOTE = 0x201D };
 
 static void replace(tp_code_points *text, int32_t from, int32_t to) {
@@ -47,23 +49,28 @@ static tp_status prepare_lower_case(const char *utf8, tp_code_points *text, tp_e
 #define FUNCTION "text_preprocessing_func"
 
 const tp_char_class tp_char_classes[] = {
-    {NAMED("EnglishCharsTokenizer"), LOWER, TP_BASIC_MARKS, prepare_english, FUNCTION, false},
-    {NAMED("SpanishCharsTokenizer"), LOWER "áéíñóúü", TP_SPANISH_MARKS, prepare_lower_case, "", false},
-    {NAMED("GermanCharsTokenizer"), UPPER "ÄÖÜẞ" LOWER "äöüß", TP_GERMAN_MARKS, tp_prepare_composed, "chars " FUNCTION,
-     false},
-    {NAMED("FrenchCharsTokenizer"), LOWER "àâäæçèéêëíîïñôöùûüōœ", TP_FRENCH_MARKS, prepare_lower_case, "", false},
-    {NAMED("ItalianCharsTokenizer"), LOWER "àèéìòùó", TP_ITALIAN_MARKS, prepare_lower_case, "", false},
+    {NAMED("EnglishCharsTokenizer"), LOWER, TP_BASIC_MARKS, prepare_english, FUNCTION, .folds_accents = true},
+    {NAMED("SpanishCharsTokenizer"), LOWER "áéíñóúü", TP_SPANISH_MARKS, prepare_lower_case, ""},
+    {NAMED("GermanCharsTokenizer"), UPPER "ÄÖÜẞ" LOWER "äöüß", TP_GERMAN_MARKS, tp_prepare_composed, "chars " FUNCTION},
+    {NAMED("FrenchCharsTokenizer"), LOWER "àâäæçèéêëíîïñôöùûüōœ", TP_FRENCH_MARKS, prepare_lower_case, ""},
+    {NAMED("ItalianCharsTokenizer"), LOWER "àèéìòùó", TP_ITALIAN_MARKS, prepare_lower_case, ""},
     {NAMED("VietnameseCharsTokenizer"),
      UPPER "ĐÁÀÃẢẠĂẮẰẴẲẶÂẤẦẪẨẬÓÒÕỎỌÔỐỒỖỔỘƠỚỜỠỞỢÉÈẼẺẸÊẾỀỄỂỆÚÙŨỦỤƯỨỪỮỬỰÍÌĨỈỊÝỲỸỶỴ" LOWER
            "đáàãảạăắằẵẳặâấầẫẩậóòõỏọôốồỗổộơớờỡởợéèẽẻẹêếềễểệúùũủụưứừữửựíìĩỉịýỳỹỷỵ",
-     TP_BASIC_MARKS, prepare_lower_case, "chars " FUNCTION, false},
+     TP_BASIC_MARKS, prepare_lower_case, "chars " FUNCTION},
     {NAMED("GermanPhonemesTokenizer"), "abdefhijklmnoprstuvwxyzçðøŋœɐɑɒɔəɛɜɡɪɹɾʃʊʌʒː\u030312", TP_BASIC_MARKS,
-     tp_prepare_composed, FUNCTION, true},
+     tp_prepare_composed, FUNCTION, .is_phonetic = true},
     {NAMED("ItalianPhonemesTokenizer"),
      LOWER "àèéìòùóæɐɑɔəɚɜɬɹʌʔᵻðŋɛɡɣɪɲɾʃʊʎʒʝβθd\u0361't\u0361'øɒɕɓçɖɘɝɞɟʄɡɠɢʛɦɧħɥʜɨɬɫɮʟɱɯɰɳɵɸœɶʘɺ"
            "ɻʀʁɽʂʈʧʉʋⱱɤʍχʏʑʐʔʡʕʢǀǁǂᵻʃ'ː",
-     TP_BASIC_MARKS " „ “ ” ‘ ’ \u2012 \u2014 « » ‹ › _", prepare_lower_case, FUNCTION, true},
-    {NAMED("BaseCharsTokenizer"), NULL, TP_BASIC_MARKS, prepare_nothing, "chars " FUNCTION, false},
+     TP_BASIC_MARKS " „ “ ” ‘ ’ \u2012 \u2014 « » ‹ › _", prepare_lower_case, FUNCTION, .is_phonetic = true},
+    {NAMED("BaseCharsTokenizer"), NULL, TP_BASIC_MARKS, prepare_nothing, "chars " FUNCTION},
 };
 
 const size_t tp_n_char_classes = TP_COUNT(tp_char_classes);
+
+const tp_char_class *tp_char_class_find(const char *name) {
+    for (size_t i = 0; i < tp_n_char_classes; i++)
+        if (strcmp(name, tp_char_classes[i].name) == 0) return &tp_char_classes[i];
+    return NULL;
+}

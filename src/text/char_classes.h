@@ -20,10 +20,14 @@ typedef struct {
     const char *punctuation; /* symbols separated by spaces */
     tp_prepare_text prepare;
     const char *arguments; /* those that it takes besides the fields of tp_tokenizer_spec, separated by spaces */
-    bool is_phonetic;      /* lets a combining tilde through, and raises when nothing is left of the text */
+    bool folds_accents;
+    bool is_phonetic; /* lets a combining tilde through, and raises when nothing is left of the text */
 } tp_char_class;
 
 extern const tp_char_class tp_char_classes[];
 extern const size_t tp_n_char_classes;
+
+/* By its bare name; NULL if there is none. */
+const tp_char_class *tp_char_class_find(const char *name);
 
 #endif

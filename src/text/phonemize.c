@@ -49,22 +49,12 @@ static bool put_symbol(encoder *coder, const char *prefix, const char *text, siz
     return false;
 }
 
-static void count_characters(encoder *coder, const char *text, size_t size, bool are_dropped) {
-    tp_encoded *encoded = coder->encoded;
-    tp_error ignored;
-    for (const char *end = text + size; coder->counts_losses && text < end;) {
-        int32_t c = tp_utf8_next(&text);
-        encoded->n_letters += tp_is_letter(c);
-        if (!are_dropped) continue;
-        coder->failed |= tp_ints_push(&encoded->dropped, c, &ignored) != TP_OK;
-        encoded->n_letters_dropped += tp_is_letter(c);
-        encoded->n_digits_dropped += tp_is_numeral(c);
-    }
-}
-
 /* One symbol that comes from the text itself. */
 static void put_written(encoder *coder, const char *prefix, const char *text, size_t size) {
-    count_characters(coder, text, size, !put_symbol(coder, prefix, text, size));
+    if (put_symbol(coder, prefix, text, size)) return;
+    tp_error ignored;
+    for (const char *end = text + size; coder->counts_losses && text < end;)
+        coder->failed |= tp_ints_push(&coder->encoded->dropped, tp_utf8_next(&text), &ignored) != TP_OK;
 }
 
 static void spell(encoder *coder, const char *prefix, const char *word) {
@@ -114,10 +104,7 @@ static bool offer_forms(encoder *coder, const char *text, size_t size, bool may_
     tp_pronunciation found = tp_g2p_look_up(g2p, word, &scratch->upper, &scratch->stem);
     if (found.is_unknown && may_split && memchr(text, '-', size)) return true;
     for (size_t i = 0; i < TP_COUNT(found.parts); i++) put_phonemes(coder, found.parts[i]);
-    if (found.parts[1])
-        count_characters(coder, word, scratch->word.size, false);
-    else
-        spell(coder, prefix, found.spelling);
+    if (!found.parts[1]) spell(coder, prefix, found.spelling);
     return false;
 }
 

@@ -68,7 +68,11 @@ static tp_status load_char_class(tp_tokenizer *tokenizer, const tp_tokenizer_spe
         return tp_fail_refused(err, "%s takes no argument \"g2p\"; remove it from the configuration", tokenizer->name);
     TP_TRY(tp_arguments_check(&arguments, tokenizer->char_class->arguments, err));
     const char *alphabet = tp_argument_text(&arguments, "chars", tokenizer->char_class->alphabet);
-    if (!alphabet) return tp_fail_refused(err, "%s has no alphabet; set chars to a string of letters", tokenizer->name);
+    if (!alphabet)
+        return tp_fail_refused(err,
+                               "%s has no alphabet; use tokenizer=auto to take the corpus's own, or give one as in "
+                               "tokenizer_options='{\"chars\": \"abc\"}'",
+                               tokenizer->name);
     tokenizer->pad_with_space = spec->pad_with_space;
     tp_buf items = {0};
     tp_status status = add_char_symbols(tokenizer, spec, alphabet, &items, err);
@@ -80,20 +84,20 @@ static tp_status fail_unknown_class(const char *class_name, tp_error *err) {
     tp_buf known = {0};
     for (size_t i = 0; i < tp_n_char_classes; i++) tp_buf_printf(&known, i ? ", %s" : "%s", tp_char_classes[i].name);
     for (size_t i = 0; i < TP_COUNT(phoneme_classes); i++) tp_buf_printf(&known, ", %s", phoneme_classes[i].name);
-    tp_status status = known.failed ? tp_fail_memory(err)
-                                    : tp_fail(err, TP_ERR_USAGE, "unknown_tokenizer",
-                                              "the tokenizer \"%s\" is not known; set tokenizer= to one of %s",
-                                              class_name, tp_buf_text(&known));
+    tp_status status = known.failed
+                           ? tp_fail_memory(err)
+                           : tp_fail(err, TP_ERR_USAGE, "unknown_tokenizer",
+                                     "the tokenizer \"%s\" is not known; set tokenizer= to auto, or to one of %s",
+                                     class_name, tp_buf_text(&known));
     tp_buf_free(&known);
     return status;
 }
 
 static tp_status load(tp_tokenizer *tokenizer, const tp_tokenizer_spec *spec, tp_error *err) {
     const char *name = tp_bare_class_name(spec->class_name);
-    for (size_t i = 0; i < tp_n_char_classes; i++) {
-        const tp_char_class *known = &tp_char_classes[i];
-        if (strcmp(name, known->name) != 0) continue;
-        *tokenizer = (tp_tokenizer){.name = known->name, .target = known->target, .char_class = known};
+    const tp_char_class *char_class = tp_char_class_find(name);
+    if (char_class) {
+        *tokenizer = (tp_tokenizer){.name = char_class->name, .target = char_class->target, .char_class = char_class};
         return load_char_class(tokenizer, spec, err);
     }
     for (size_t i = 0; i < TP_COUNT(phoneme_classes); i++) {
@@ -167,15 +171,10 @@ static tp_status look_up(const tp_tokenizer *tokenizer, const tp_code_points *te
         int32_t c = text->data[i];
         int64_t id = (size_t)c < tokenizer->char_ids.count ? tokenizer->char_ids.data[c] : TP_NO_ID;
         if (c == ' ' && ids->count > first && ids->data[ids->count - 1] != space_id) id = space_id;
-        bool is_letter = tp_is_letter(c);
-        encoded->n_letters += is_letter;
-        if (id != TP_NO_ID) {
+        if (id != TP_NO_ID)
             ids->data[ids->count++] = id;
-        } else if (c != ' ') {
+        else if (c != ' ')
             TP_TRY(tp_ints_push(&encoded->dropped, c, err));
-            encoded->n_letters_dropped += is_letter;
-            encoded->n_digits_dropped += tp_is_numeral(c);
-        }
     }
     bool has_ids = ids->count > first;
     while (ids->count > first && ids->data[ids->count - 1] == space_id) ids->count--;
@@ -188,7 +187,6 @@ static tp_status look_up(const tp_tokenizer *tokenizer, const tp_code_points *te
 static tp_status encode(const tp_tokenizer *tokenizer, const char *utf8, tp_encoded *encoded, tp_error *err) {
     tp_ints *ids = &encoded->ids;
     ids->count = encoded->dropped.count = 0;
-    encoded->n_letters = encoded->n_letters_dropped = encoded->n_digits_dropped = 0;
     encoded->is_empty = true;
     encoded->would_raise = false;
     if (!tokenizer->char_class)
@@ -212,15 +210,26 @@ static bool has_word(const tp_tokenizer *tokenizer, const tp_ints *ids) {
     return false;
 }
 
+static tp_status list_folded(const tp_tokenizer *tokenizer, const char *utf8, tp_ints *folded, tp_error *err) {
+    bool folds = tokenizer->char_class ? tokenizer->char_class->folds_accents
+                                       : tokenizer->phonemizer.prepare == tp_prepare_unaccented;
+    for (folded->count = 0; folds && *utf8;) {
+        int32_t c = tp_utf8_next(&utf8);
+        if (tp_has_accent(c)) TP_TRY(tp_ints_push(folded, c, err));
+    }
+    return TP_OK;
+}
+
 tp_status tp_tokenizer_encode(const tp_tokenizer *tokenizer, const char *utf8, tp_encoded *encoded, tp_error *err) {
     TP_TRY(encode(tokenizer, utf8, encoded, err));
     encoded->has_word = has_word(tokenizer, &encoded->ids);
-    return TP_OK;
+    return list_folded(tokenizer, utf8, &encoded->folded, err);
 }
 
 void tp_encoded_free(tp_encoded *encoded) {
     tp_ints_free(&encoded->ids);
     tp_ints_free(&encoded->dropped);
+    tp_ints_free(&encoded->folded);
     tp_text_scratch *scratch = &encoded->scratch;
     tp_code_points_free(&scratch->prepared);
     tp_buf *buffers[] = {&scratch->text, &scratch->word,   &scratch->upper,

@@ -55,33 +55,21 @@ typedef struct {
 } tp_text_scratch;
 
 /* Starts as {0} and is reused. Characters are counted after the class's own preparation of the text (case, accents),
- * so an accent that English strips is not a dropped character. Nor are the letters of a word found in a dictionary.
+ * so an accent that English strips is folded, not dropped.
  * A random tokenizer gives the ids of a longest sequence that NeMo can produce, sets is_empty and would_raise if they
  * hold for any, and counts what is dropped when every word is looked up. */
 typedef struct {
     tp_ints ids;
-    tp_ints dropped; /* code points that have no id, in order */
-    size_t n_letters, n_letters_dropped;
-    size_t n_digits_dropped; /* numerals of any script, and fractions */
-    bool is_empty;           /* no ids but the padding spaces */
-    bool has_word;           /* some id stands for a letter, a phoneme or a numeral */
-    bool would_raise;        /* NeMo raises an exception on this text instead of returning ids */
+    tp_ints dropped;  /* code points that have no id, in order */
+    tp_ints folded;   /* those of the text as it was given whose accent the class strips, in order */
+    bool is_empty;    /* no ids but the padding spaces */
+    bool has_word;    /* some id stands for a letter, a phoneme or a numeral */
+    bool would_raise; /* NeMo raises an exception on this text instead of returning ids */
     tp_text_scratch scratch;
 } tp_encoded;
 
 /* Replaces `encoded`. Text that is not UTF-8 is TP_ERR_DATA "bad_encoding". */
 tp_status tp_tokenizer_encode(const tp_tokenizer *tokenizer, const char *utf8, tp_encoded *encoded, tp_error *err);
 void tp_encoded_free(tp_encoded *encoded);
-
-/* Whether over 20% of the letters were dropped: the text is then in another script or language, and the tokens no
- * longer describe the audio. */
-static inline bool tp_encoded_lost_letters(const tp_encoded *encoded) {
-    return 5 * encoded->n_letters_dropped > encoded->n_letters;
-}
-
-/* Whether nothing is left, or only punctuation. */
-static inline bool tp_encoded_lost_words(const tp_encoded *encoded) {
-    return encoded->is_empty || (encoded->n_letters == 0 && (!encoded->has_word || encoded->n_digits_dropped > 0));
-}
 
 #endif

@@ -139,6 +139,16 @@ void tp_code_points_free(tp_code_points *text) {
     *text = (tp_code_points){0};
 }
 
+bool tp_has_accent(int32_t code_point) {
+    if (code_point < 0x80) return false;
+    int32_t parts[4];
+    int boundary = 0;
+    utf8proc_ssize_t count = utf8proc_decompose_char(code_point, parts, TP_COUNT(parts), UTF8PROC_DECOMPOSE, &boundary);
+    for (size_t i = 0; (utf8proc_ssize_t)i < count && i < TP_COUNT(parts); i++)
+        if (utf8proc_category(parts[i]) == UTF8PROC_CATEGORY_MN) return true;
+    return false;
+}
+
 bool tp_is_letter(int32_t code_point) {
     if (code_point < 0x80) return (code_point | 0x20) >= 'a' && (code_point | 0x20) <= 'z';
     utf8proc_category_t category = utf8proc_category(code_point);

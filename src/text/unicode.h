@@ -28,6 +28,9 @@ void tp_code_points_strip_marks(tp_code_points *text);
 
 void tp_code_points_free(tp_code_points *text);
 
+/* Whether it is a nonspacing mark, or decomposes into one and something else. */
+bool tp_has_accent(int32_t code_point);
+
 /* Categories L and N. str.isalnum() is either. */
 bool tp_is_letter(int32_t code_point);
 bool tp_is_numeral(int32_t code_point);

@@ -18,6 +18,7 @@ ttsprep_layer(verify
     folder.c
     hypothesis.c
     judge.c
+    leaks.c
     likeness.c
     likeness_pitch.c
     listed.c
@@ -28,8 +29,10 @@ ttsprep_layer(verify
     recompute.c
     remedy.c
     scan.c
+    splits.c
     state.c
     statistics.c
+    texts.c
     unfinished.c
     verify.c
   LINKS ttsprep_invariant ttsprep_layouts)

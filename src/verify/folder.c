@@ -1,5 +1,7 @@
 #include "verify/folder.h"
 
+#include "config/tokenizer_choice.h"
+#include "config/tokenizer_setup.h"
 #include "core/hash.h"
 #include "core/path.h"
 #include "formats/id_table.h"
@@ -87,9 +89,10 @@ static tp_status check_corpus_files(tp_verify *verify, tp_error *err) {
         }
         TP_TRY(tp_hash_file(path_in(verify, id + 1), &hash, err));
         if (hash != tp_record_file(ledger, &ledger->records[i], 0)->hash)
-            TP_TRY(tp_verify_find(verify, TP_WARNING, "file_modified", (tp_place){0}, NULL,
-                                  "nothing, if that was meant; the next build will overwrite it", err,
-                                  "%s is not what the build wrote", path_in(verify, id + 1)));
+            TP_TRY(
+                tp_verify_find(verify, TP_WARNING, "file_modified", (tp_place){0}, NULL,
+                               "make the change in the build's inputs too, as the next build will set this file aside",
+                               err, "%s is not what the build wrote", path_in(verify, id + 1)));
     }
     return TP_OK;
 }
@@ -145,8 +148,9 @@ static tp_status check_place(tp_verify *verify, const cJSON *record, const tp_se
     bool is_gone =
         tp_layout_is_nemo(settings->layout) && !tp_is_folder(tp_verify_string(verify, "%s/" TP_AUDIO_FOLDER, built_in));
     return tp_verify_find(verify, is_gone ? TP_ERROR : TP_WARNING, "folder_moved", (tp_place){0}, NULL,
-                          "run the same build with -o set to this folder, which rewrites the paths", err,
-                          "%s was built as %s, and its manifests and the trainer's settings still point there%s",
+                          "where the source recordings are at hand, run the same build with -o set to this folder; "
+                          "elsewhere, put the folder or a link to it at its old path",
+                          err, "%s was built as %s, and its manifests and the trainer's settings still point there%s",
                           verify->dir, built_in, is_gone ? ", where there is no audio now" : "");
 }
 
@@ -252,6 +256,9 @@ static tp_status describe(tp_verify *verify, tp_settings *settings, tp_id_table 
         TP_TRY(describe_foreign(verify, settings, err));
     }
     if (!tp_layout_is_nemo(settings->layout)) return tp_settings_copy(&verify->listed_settings, settings, err);
+    verify->language = tp_language_of(settings->language);
+    if ((verify->lacks_tokenizer = tp_settings_choose_tokenizer(settings)))
+        return tp_settings_check_tokenizer(settings, err);
     TP_TRY(tp_command_open_tokenizer(verify, settings, err));
     return map_text_tokens(verify, symbols, err);
 }

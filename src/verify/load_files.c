@@ -207,6 +207,7 @@ void tp_loaded_free(tp_loaded *loaded) {
     tp_buf_free(&loaded->audio_path);
     tp_buf_free(&loaded->scratch);
     tp_encoded_free(&loaded->encoded);
+    tp_wording_work_free(&loaded->wording);
     tp_ints_free(&loaded->listed_durations);
     tp_floats_free(&loaded->token_pitch);
     tp_floats_free(&loaded->token_energy);

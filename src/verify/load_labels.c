@@ -5,25 +5,21 @@
 
 #include <string.h>
 
-static tp_status judge_text(const tp_scan *scan, const tp_loaded *loaded, const char *text, tp_error *err) {
-    tp_verify *verify = scan->verify;
+static tp_status note_losses(tp_verify *verify, tp_loaded *loaded, tp_error *err) {
     const tp_encoded *encoded = &loaded->encoded;
-    const char *class_name = tp_tokenizer_class(verify->tokenizer);
-    if (tp_encoded_lost_letters(encoded))
-        return tp_verify_find(verify, loaded->is_text_certain ? TP_ERROR : TP_WARNING, "text_lost", loaded->place, NULL,
-                              "use a tokenizer for the text's language, or remove the entry", err,
-                              "%s has no symbol for %zu of the text's %zu letters", class_name,
-                              encoded->n_letters_dropped, encoded->n_letters);
-    if (!loaded->is_text_certain) return TP_OK; /* the normalizer may well spell out what is missing */
-    if (encoded->would_raise || tp_encoded_lost_words(encoded))
-        return tp_verify_find(verify, TP_ERROR, "no_tokens", loaded->place, NULL,
-                              "write it out in words in \"normalized_text\", or remove the entry", err,
-                              "%s %s the text \"%s\"", class_name,
-                              encoded->would_raise ? "raises an exception on" : "leaves no word of", text);
-    if (encoded->n_digits_dropped == 0) return TP_OK;
-    return tp_verify_find(verify, TP_WARNING, "digits_dropped", loaded->place, NULL,
-                          "write numbers as words in \"normalized_text\"", err,
-                          "the digits in its text get no tokens, although they are probably spoken");
+    loaded->sample->may_lose_text = tp_loss_of(encoded, false) != TP_LOSS_NONE;
+    if (encoded->dropped.count + encoded->folded.count == 0 || !loaded->is_text_certain) return TP_OK;
+    pthread_mutex_lock(&verify->lock);
+    tp_status status = tp_dropped_add(&verify->dropped, encoded, TP_CHARACTER_SILENT, err);
+    pthread_mutex_unlock(&verify->lock);
+    return status;
+}
+
+static tp_status check_wording(tp_verify *verify, tp_loaded *loaded, const char *text, tp_error *err) {
+    const char *written = cJSON_GetStringValue(tp_entry_field(&loaded->entry, "text"));
+    tp_status status = written ? tp_wording_check(&loaded->wording, written, text, err) : TP_OK;
+    if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", loaded->place.audio_filepath);
+    return tp_findings_catch(&verify->findings, loaded->place, status, err);
 }
 
 static tp_status load_text(const tp_scan *scan, tp_loaded *loaded, tp_error *err) {
@@ -36,12 +32,13 @@ static tp_status load_text(const tp_scan *scan, tp_loaded *loaded, tp_error *err
         verify->n_unnormalised++;
         pthread_mutex_unlock(&verify->lock);
     }
+    TP_TRY(check_wording(verify, loaded, text, err));
     if (!verify->tokenizer) return TP_OK;
     tp_status status = tp_tokenizer_encode(verify->tokenizer, text, &loaded->encoded, err);
     if (status != TP_OK) return tp_findings_catch(&verify->findings, loaded->place, status, err);
-    TP_TRY(judge_text(scan, loaded, text, err));
+    TP_TRY(note_losses(verify, loaded, err));
     tp_check_item *item = &loaded->from_entry;
-    item->has_tokens = loaded->encoded.ids.count > 0; /* having none has been reported, with the text */
+    item->has_tokens = loaded->encoded.ids.count > 0; /* having none is reported, with the text */
     item->tokens = loaded->encoded.ids.data;
     item->n_tokens = (int64_t)loaded->encoded.ids.count;
     item->n_symbols = (int64_t)tp_tokenizer_size(verify->tokenizer);

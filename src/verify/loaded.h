@@ -5,6 +5,7 @@
 
 #include "formats/audio.h"
 #include "formats/id_table.h"
+#include "text/wording.h"
 #include "verify/state.h"
 
 /* A rerun looks at sizes and times, which an edit or a power cut can leave as they were. */
@@ -53,6 +54,7 @@ typedef struct {
     const char *length_from;
 
     tp_encoded encoded;
+    tp_wording_work wording;
     bool is_text_certain; /* no normalizer stands between the manifest and the tokenizer */
     tp_ints listed_durations;
     tp_loaded_file files[TP_N_TENSOR_FILES];

@@ -55,6 +55,8 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     reset(loaded, &scan->samples[index]);
     TP_TRY(tp_sample_parse(scan->verify, loaded->sample, &loaded->entry, &loaded->place, err));
     TP_TRY(tp_load_audio(scan, &w->audio, loaded, err));
+    if (loaded->from_entry.n_frames > 0)
+        loaded->sample->audio_s = (double)loaded->info.n_samples / loaded->info.rate_hz;
     TP_TRY(tp_load_labels(scan, loaded, err));
     if (loaded->from_entry.n_frames == 0) return TP_OK; /* there is no length to hold the rest to */
     TP_TRY(tp_load_files(scan, loaded, err));

@@ -5,6 +5,8 @@
 #include "formats/ledger.h"
 #include "formats/manifest.h"
 #include "layouts/nemo_training.h"
+#include "text/language.h"
+#include "text/losses.h"
 #include "verify/verify.h"
 
 /* A manifest entry that the trainer will load. */
@@ -16,7 +18,8 @@ typedef struct {
     uint64_t speaker_key; /* a hash of its speaker, whether or not the dataset reads it; 0 if it has none */
     /* Found by the scan; 0 where it could not be. */
     int64_t n_frames, n_text_tokens;
-    bool has_absent_file;
+    bool has_absent_file, may_lose_text;
+    double audio_s; /* of the whole recording */
 
     tp_pitch_sums pitch;
 } tp_sample;
@@ -40,7 +43,9 @@ typedef struct {
     tp_device *device;
     tp_training training;
     tp_tokenizer *tokenizer; /* NULL if the text cannot be checked */
-    const char *rebuild;     /* the fix for whatever preparing the data again mends */
+    bool lacks_tokenizer;    /* none is named, so one is to be chosen */
+    tp_language language;
+    const char *rebuild; /* the fix for whatever preparing the data again mends */
 
     /* For a folder. */
     const char *dir;
@@ -62,6 +67,7 @@ typedef struct {
     tp_findings findings;
     pthread_mutex_t lock;
     tp_names unchecked;
+    tp_dropped_counts dropped;
     tp_mismatch *mismatches;
     size_t n_mismatches, mismatches_capacity;
     size_t n_absent[TP_N_TENSOR_FILES];      /* files that NeMo will compute */

@@ -9,6 +9,8 @@
 #include "verify/listed.h"
 #include "verify/remedy.h"
 #include "verify/scan.h"
+#include "verify/splits.h"
+#include "verify/texts.h"
 
 #include <stdlib.h>
 
@@ -19,6 +21,7 @@ static tp_status describe_command(tp_verify *verify, tp_error *err) {
                        "there is nothing to verify; give a folder, or a NeMo YAML file with -c");
     TP_TRY(tp_training_read(settings->command, true, &verify->training, err));
     TP_TRY(tp_remedy_make(verify, err));
+    verify->language = tp_language_of(settings->language);
     return tp_command_open_tokenizer(verify, settings, err);
 }
 
@@ -71,13 +74,17 @@ static tp_status make_report(tp_verify *verify, tp_report *report, tp_error *err
     put_summary(verify, &order, &report->summary);
     put_json(verify, &order, &report->json);
     tp_ints_free(&order);
+    TP_TRY(tp_dropped_describe(&verify->dropped, &report->summary, err));
     TP_TRY(tp_buf_status(&report->summary, err));
     return tp_buf_status(&report->json, err);
 }
 
 static tp_status check_for_nemo(tp_verify *verify, tp_error *err) {
     TP_TRY(tp_entries_read(verify, err));
+    TP_TRY(tp_texts_choose_tokenizer(verify, err));
     TP_TRY(tp_scan_run(verify, err));
+    TP_TRY(tp_texts_check(verify, err));
+    TP_TRY(tp_splits_check(verify, err));
     TP_TRY(tp_command_check(verify, err));
     TP_TRY(tp_diagnose(verify, err));
     TP_TRY(tp_corpus_check(verify, err));
@@ -110,6 +117,7 @@ void tp_verify_free(tp_verify *verify) {
     tp_names_free(&verify->names);
     tp_findings_free(&verify->findings);
     tp_names_free(&verify->unchecked);
+    tp_dropped_free(&verify->dropped);
     free(verify->mismatches);
 }
 

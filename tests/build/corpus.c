@@ -36,13 +36,15 @@ static int count_of(const cJSON *report, const char *name) {
 static const cJSON *build_with(const char *file, int line, corpus c, int status, va_list more) {
     const char *words[MAX_WORDS] = {"build", c.manifest, "-o", c.dir, "--json", "--device=cpu"};
     for (size_t n = 6; (words[n] = va_arg(more, const char *)); n++) check(n + 1 < MAX_WORDS, "too many arguments");
+    bool was_whole = test_exists(c.dir, "build.json");
     const cJSON *report = test_parse_json(test_expect_exit(file, line, status, test_run((test_command){words})).out);
     int n_left_out = count_of(report, "filtered") + count_of(report, "rejected");
     assert_int_equal(count_of(report, "kept"), count_of(report, "computed") + count_of(report, "reused"));
     assert_int_equal(count_of(report, "entries"), count_of(report, "kept") + n_left_out);
     assert_int_equal(cJSON_GetArraySize(test_read_jsonl(c.dir, "rejected.jsonl")), n_left_out);
     assert_int_equal(cJSON_IsTrue(test_at(report, "ok")), status == 0);
-    assert_int_equal(test_exists(c.dir, "build.json"), status == 0);
+    bool is_untouched = status != 0 && count_of(report, "computed") == 0 && count_of(report, "kept") == 0;
+    assert_int_equal(test_exists(c.dir, "build.json"), is_untouched ? was_whole : status == 0);
     return report;
 }
 

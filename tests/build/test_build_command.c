@@ -109,8 +109,8 @@ static corpus varied_corpus(void) {
         test_write_speech(c.in, test_format("%d.wav", i),
                           (test_speech){seconds, .f0_hz = 100 + 5 * i, .rate_hz = i % 4 ? RATE_HZ : 48000});
         lines = test_format(
-            "%s" ENTRY("%d.wav", "hi %d", ", 'speaker': 's%d', 'tokens': ['p%d', 'q'], 'durations': [0.1, %f]"), lines,
-            i, i, i % 3, i % 11, seconds - 0.1);
+            "%s" ENTRY("%d.wav", "hi %c", ", 'speaker': 's%d', 'tokens': ['p%d', 'q'], 'durations': [0.1, %f]"), lines,
+            i, 'a' + i % 26, i % 3, i % 11, seconds - 0.1);
     }
     set_manifest(c, lines);
     return c;

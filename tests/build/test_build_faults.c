@@ -67,7 +67,7 @@ static void test_faults_of_the_line(void **state) {
         {ENTRY("b.wav", "hi", ", 'speaker': 1.5"), "bad_field", "\"speaker\"", "correct it"},
         {"{'audio_filepath': 'b.wav'}\n", "no_tokens", "b.wav: the entry has no text", "transcript"},
         {ENTRY("b.wav", "1984", ""), "no_tokens", "no word", "normalized_text"},
-        {ENTRY("b.wav", "Привет", ""), "text_lost", "6 of the text's 6 letters", "tokenizer="},
+        {ENTRY("b.wav", "Привет", ""), "text_lost", "no token for п р и в е т", "usual letters"},
         {ENTRY("b.wav", "forty three letters and spaces are too many", ""), "too_many_tokens",
          "45 tokens in the text but only 44 frames", "hop_length"},
     };
@@ -131,7 +131,8 @@ static void test_max_rejected(void **state) {
     (void)state;
     corpus c = make_corpus(THREE_ENTRIES ENTRY("gone.wav", "four", ""));
     expect_counts(build(c, 1), 3, 0, 0, 1);
-    assert_contains(run_ttsprep(1, "build", c.manifest, "-o", c.dir, "max_rejected=0.24").err, "1 of 4 entries (25%)");
+    assert_contains(run_ttsprep(1, "build", c.manifest, "-o", c.dir, "max_rejected=0.24").err,
+                    "1 of 4 training entries (25%)");
     expect_counts(build(c, 0, "max_rejected=0.25"), 0, 3, 0, 1);
     build(c, 1, "max_rejected=0"); /* and the earlier build.json must go */
 }
@@ -225,7 +226,7 @@ static void test_busy_folder(void **state) {
     const snapshot *before = take_snapshot(c.dir);
     int lock = open(test_format("%s/.ttsprep/lock", c.dir), O_RDWR | O_CLOEXEC);
     assert_int_equal(flock(lock, LOCK_EX), 0);
-    assert_contains(run_ttsprep(3, "build", c.manifest, "-o", c.dir, "n_mels=40").err, "another build");
+    assert_contains(run_ttsprep(3, "build", c.manifest, "-o", c.dir, "n_mels=40").err, "another run");
     close(lock);
     assert_string_equal(changed_files(before, take_snapshot(c.dir)), "");
     assert_true(test_exists(c.dir, "build.json"));

@@ -96,10 +96,10 @@ static void test_one_file_under_two_spellings(void **state) {
     test_write(c.in, "labels/b.lab", "0 0.5 y\n");
     const char *val = test_write_json(c.in, "more/val.jsonl", ENTRY("../b.wav", "two", ""));
     const cJSON *report = build(c, 0, NO_PITCH, "--val", val, test_format("alignments=%s/labels", c.in));
-    expect_counts(report, 4, 0, 0, 0);
+    expect_counts(report, 3, 0, 1, 0);
     assert_int_equal(test_number_at(finding(report, "duplicate_entry"), "line"), 3);
-    assert_string_equal(test_text_at(finding(report, "in_both_splits"), "manifest"), val);
-    assert_contains(test_text_at(finding(report, "in_both_splits"), "message"), "train.jsonl:2)");
+    assert_string_equal(rejections(c), "2:in_both_splits");
+    assert_contains(test_text_at(finding(report, "in_both_splits"), "message"), "val.jsonl:1)");
 }
 
 static void test_ignored_paths_with_accents(void **state) {
@@ -108,8 +108,6 @@ static void test_ignored_paths_with_accents(void **state) {
     build(c, 0, NO_PITCH,
           test_format("ignore_file=%s", test_write_json(c.in, "list.json", "['e\u0301.wav', '\u00f1.wav']")));
     assert_string_equal(rejections(c), "2:ignored 3:ignored");
-    const char *marked = test_format("ignore_file=%s", test_write(c.in, "list.json", "\ufeff[]"));
-    assert_contains(run_ttsprep(2, "build", c.manifest, "-o", c.dir, marked).err, "byte-order mark");
 }
 
 static void test_durations_in_quotes(void **state) {

@@ -260,7 +260,9 @@ static void test_corpora_with_the_same_relative_paths(void **state) {
     build(c, 1, other, test_format("alignments=%s", ctm));
     assert_string_equal(rejections(c), "1:alignment_ambiguous 1:alignment_ambiguous");
 
-    finding(build(c, 0, "--val", test_write_json(c.in, "val.jsonl", ENTRY("a.wav", "one", ""))), "in_both_splits");
+    build(c, 0, other, "--val", test_write_json(c.in, "val.jsonl", ENTRY("a.wav", "one", "")));
+    assert_string_equal(rejections(c), "1:in_both_splits");
+    assert_int_equal(cJSON_GetArraySize(test_read_jsonl(c.dir, "more.jsonl")), 1);
 }
 
 int main(void) {

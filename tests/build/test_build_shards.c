@@ -4,7 +4,7 @@
 #define SPOKEN(audio, text, speaker) ENTRY(audio, text, ", 'speaker': '" speaker "'")
 #define LINES                                                                                                          \
     SPOKEN("a.wav", "one", "zoe")                                                                                      \
-    SPOKEN("b.wav", "two 2", "amy")                                                                                    \
+    SPOKEN("b.wav", "two *", "amy")                                                                                    \
     "not json\n" SPOKEN("c.wav", "three", "kim") SPOKEN("gone.wav", "four", "amy") SPOKEN("a.wav", "again", "zoe")
 
 static const cJSON *shard(corpus c, const char *which, const char *setting) {
@@ -93,7 +93,7 @@ static void test_merge_judges_the_rejections(void **state) {
     (void)state;
     corpus c = make_corpus(LINES);
     run_ttsprep(0, "build", c.manifest, "-o", c.dir, "--shard", "0/1");
-    assert_contains(run_ttsprep(1, "merge", c.dir).err, "2 of 6 entries");
+    assert_contains(run_ttsprep(1, "merge", c.dir).err, "2 of 6 training entries");
 }
 
 static void test_bad_shard_arguments(void **state) {

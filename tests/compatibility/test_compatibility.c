@@ -48,7 +48,20 @@ static void test_resumes(void **state) {
     }
 }
 
+/* Its checkpoints have the ids of the tokenizer that was then the default. */
+static void test_keeps_its_tokenizer(void **state) {
+    (void)state;
+    corpus c = copy_of("format_1");
+    c.manifest =
+        test_write_json(test_folder(), "val.jsonl",
+                        test_format(ENTRY("%s", "Die Straße", ""), test_source_path("data-samples/audio/lj_06.flac")));
+    assert_contains(run_ttsprep(2, "build", c.manifest, "-o", c.dir).err,
+                    "EnglishCharsTokenizer, which an earlier build");
+    assert_string_equal(test_text_at(build(c, 0, "--refit"), "settings/tokenizer"), "GermanCharsTokenizer");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_verifies), cmocka_unit_test(test_resumes)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_verifies), cmocka_unit_test(test_resumes),
+                                       cmocka_unit_test(test_keeps_its_tokenizer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,7 +31,7 @@ static void test_defaults_are_fastpitchs(void **state) {
     assert_memory_equal(&mel.grid, (&(tp_grid){22050, 1024, 1024, 256}), sizeof mel.grid);
     assert_true(mel.n_mels == 80 && mel.low_hz == 0 && mel.high_hz == 8000 && mel.window == TP_WINDOW_HANN);
     assert_true(settings.pad_with_space && !settings.trim && !settings.link_audio && settings.max_rejected == 0.1);
-    assert_string_equal(settings.tokenizer, "EnglishCharsTokenizer");
+    assert_string_equal(settings.tokenizer, "auto");
     assert_contains(printed(&settings), "\"features\": [\"log_mel\", \"pitch\", \"energy\", \"align_prior_matrix\"]");
 }
 

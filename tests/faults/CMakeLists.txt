@@ -10,6 +10,6 @@ target_compile_definitions(ttsprep_test_trial PRIVATE SHIM_PATH="$<TARGET_FILE:t
 target_link_libraries(ttsprep_test_trial PUBLIC ttsprep_test_corpus)
 add_dependencies(ttsprep_test_trial ttsprep_fault_shim)
 
-foreach(subject bystanders properties read_ahead settings signals sweep threads)
+foreach(subject bystanders file_systems properties read_ahead settings signals sweep threads)
   ttsprep_test(faults_${subject} LINKS ttsprep_test_trial)
 endforeach()

@@ -18,6 +18,8 @@ enum {
     CALL_NEEDS_WRITE_ACCESS = 8,
     CALL_READS_AUDIO = 16,
     CALL_PREFETCHES = 32,
+    CALL_LOCKS = 64,
+    CALL_LINKS = 128,
 };
 
 /* A write that is struck is first carried out by half. */

@@ -84,7 +84,7 @@ static void expect_turns(const scenario *s, const char *rival) {
         assert_int_equal(kill(first.pid, SIGCONT), 0);
         test_result result = test_wait(first);
         if (second.status != 0) {
-            assert_contains(expect_exit(3, second).err, "another build is writing");
+            assert_contains(expect_exit(3, second).err, "another run is writing");
             assert_null(tree_difference(&before, &after));
         }
         bool came_after =

@@ -32,7 +32,7 @@ static const char *crowd_lines(void) {
     static const char *const files[] = {"a.wav", "d.flac", "e.ogg", "b.wav", "d.flac", "gone.wav", "c.wav"};
     const char *lines = "";
     for (size_t i = 0; i < 4 * TP_COUNT(files); i++)
-        lines = test_format("%s" ENTRY("%s", "hi 5", ", 'speaker': 'v%zu', 'alignment_filepath': '%s'"), lines,
+        lines = test_format("%s" ENTRY("%s", "hi *", ", 'speaker': 'v%zu', 'alignment_filepath': '%s'"), lines,
                             files[i % TP_COUNT(files)], i % 3, i % 2 ? "a.lab" : "c.TextGrid");
     return lines;
 }

@@ -154,9 +154,7 @@ static void only_letters_that_are_spelled_out_can_be_lost(void **state) {
     tp_tokenizer *tokenizer = create(ENGLISH, NONE, LIST({"phoneme_dict", "arpabet.txt"}));
     tp_encoded encoded = {0};
     assert_ok(tp_tokenizer_encode(tokenizer, "Cats yak-dog 42 |T Q|", &encoded, &err));
-    assert_int_equal(encoded.n_letters, 12);
-    assert_int_equal(encoded.n_letters_dropped, 4);
-    assert_int_equal(encoded.n_digits_dropped, 2);
+    assert_memory_equal(encoded.dropped.data, ((int64_t[]){'y', 'a', 'k', '4', '2', 'Q'}), 6 * sizeof(int64_t));
     assert_int_equal(encoded.dropped.count, 6);
     assert_fails(tp_tokenizer_encode(tokenizer, "caf\xE9", &encoded, &err), TP_ERR_DATA, "bad_encoding", "UTF-8");
     tp_tokenizer_destroy(tokenizer);
@@ -165,7 +163,6 @@ static void only_letters_that_are_spelled_out_can_be_lost(void **state) {
     tokenizer = create(IPA, NONE,
                        LIST({"phoneme_dict", "ipa_en.txt"}, {"phoneme_probability", "0.5"}, {"grapheme_prefix", "#"}));
     assert_ok(tp_tokenizer_encode(tokenizer, "jog cat's", &encoded, &err));
-    assert_int_equal(encoded.n_letters, 7);
     assert_int_equal(encoded.dropped.count, 1);
     assert_int_equal(encoded.dropped.data[0], 'J');
     tp_encoded_free(&encoded);

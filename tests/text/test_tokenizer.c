@@ -77,17 +77,17 @@ static void losses_are_counted(void **state) {
     tp_tokenizer *tokenizer = create("EnglishCharsTokenizer");
     tp_encoded encoded = {0};
     assert_ok(tp_tokenizer_encode(tokenizer, "Né 42½ 中文 $.", &encoded, &err));
-    assert_int_equal(encoded.n_letters, 4);
-    assert_int_equal(encoded.n_letters_dropped, 2);
-    assert_int_equal(encoded.n_digits_dropped, 3);
+    assert_int_equal(encoded.folded.count, 1);
+    assert_int_equal(encoded.folded.data[0], 0xE9);
+    assert_memory_equal(encoded.dropped.data, ((int64_t[]){'4', '2', 0xBD, 0x4E2D, 0x6587, '$'}), 6 * sizeof(int64_t));
     assert_int_equal(encoded.dropped.count, 6);
     assert_false(encoded.is_empty);
 
     assert_ok(tp_tokenizer_encode(tokenizer, " 7 ", &encoded, &err));
     assert_true(encoded.is_empty);
     assert_int_equal(encoded.ids.count, 2);
-    assert_int_equal(encoded.n_letters + encoded.n_letters_dropped, 0);
-    assert_int_equal(encoded.n_digits_dropped, 1);
+    assert_int_equal(encoded.dropped.count, 1);
+    assert_int_equal(encoded.folded.count, 0);
 
     assert_fails(tp_tokenizer_encode(tokenizer, "caf\xE9", &encoded, &err), TP_ERR_DATA, "bad_encoding", "UTF-8");
     tp_encoded_free(&encoded);

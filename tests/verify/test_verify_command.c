@@ -226,6 +226,7 @@ static void test_ignore_file(void **state) {
 
     test_write(c.in, "ignore.pkl", audio);
     assert_string_equal(codes_of(verify_command(1, c, override), "error"), "0:bad_ignore_file 2:pitch_length");
+    test_write(c.in, "ignore.pkl", "\x80\x04K\x01.");
     assert_contains(run_ttsprep(2, "build", c.manifest, "-o", again.dir, test_format("ignore_file=%s", list)).err,
                     "not a pickled list");
 }

@@ -150,7 +150,7 @@ static void test_fastpitch_dle(void **state) {
     (void)state;
     static const float zeros[CLIP_FRAMES * 80];
     corpus c = make_corpus(ENTRY("a.wav", " Caf\xC3\xA9 {|} ok? ", ""));
-    build(c, 0, DLE);
+    build(c, 0, DLE, "language=en");
     assert_string_equal(text_of(c.dir, "train.txt"), "mels/a.pt|pitch/a.pt|cafe ok?\n");
     assert_int_equal(test_read_pt(test_format("%s/prior_cache/mels/a.pt", c.dir))->tensors->shape[1], 8);
     verify(0, c.dir, "--strict");

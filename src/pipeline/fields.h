@@ -1,0 +1,23 @@
+/* Fields of an entry that disagree, or that look like ours and are not read. */
+#ifndef TP_PIPELINE_FIELDS_H
+#define TP_PIPELINE_FIELDS_H
+
+#include "pipeline/state.h"
+#include "text/wording.h"
+
+/* For the plan. Starts as {0}. */
+typedef struct {
+    tp_wording_work wording;
+    tp_names seen; /* the fields that have been looked at */
+} tp_field_check;
+
+/* Warns once of each field whose name is close to one of ours. Fails with TP_ERR_DATA "text_differs" if the entry's
+ * normalized text is not the spoken form of its text. */
+tp_status tp_fields_check(tp_field_check *check, tp_build *build, const tp_entry *entry, tp_error *err);
+void tp_field_check_free(tp_field_check *check);
+
+/* Fields such as "start" and "end" may tell where a clip was once cut from, or ask for a part of the file. Fails with
+ * TP_ERR_DATA "unread_times" unless the file is as long as they say. `rate_hz` is the file's, or 0. */
+tp_status tp_fields_check_times(const tp_entry *entry, double file_s, int rate_hz, tp_error *err);
+
+#endif

@@ -1,0 +1,19 @@
+/* Whether a normalized text is still the spoken form of its text. People correct one and forget the other. */
+#ifndef TP_TEXT_WORDING_H
+#define TP_TEXT_WORDING_H
+
+#include "text/unicode.h"
+
+/* Starts as {0} and is reused. */
+typedef struct {
+    tp_code_points written, spoken;
+    tp_buf letters, pattern;
+} tp_wording_work;
+
+/* Fails with TP_ERR_DATA "text_differs" unless `spoken` has the words of `written`, in their order, whatever the case,
+ * accents, spaces and punctuation. Anything may stand in place of a number, symbol, abbreviation, remark in brackets,
+ * or word in another script. A text in phonemes cannot be compared, and passes. */
+tp_status tp_wording_check(tp_wording_work *work, const char *written, const char *spoken, tp_error *err);
+void tp_wording_work_free(tp_wording_work *work);
+
+#endif

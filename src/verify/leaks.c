@@ -1,0 +1,146 @@
+#include "verify/leaks.h"
+
+#include "core/file.h"
+#include "core/hash.h"
+#include "dsp/fingerprint.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Times are rounded, and neighbours in a long recording may share the edge of a pause. */
+#define MAX_SHARED_S 0.05
+
+enum { MAX_COMPARED = 32 }; /* of the validation clips under one key, which keeps the search linear */
+
+typedef struct {
+    uint64_t key;
+    double start_s;
+    size_t clip;
+} keyed;
+
+static int compare_keyed(const void *a, const void *b) {
+    const keyed *x = a, *y = b;
+    if (x->key != y->key) return x->key < y->key ? -1 : 1;
+    if (x->start_s != y->start_s) return x->start_s < y->start_s ? -1 : 1;
+    return (x->clip > y->clip) - (x->clip < y->clip);
+}
+
+static size_t end_of_run(const keyed *sorted, size_t first, size_t count) {
+    size_t end = first;
+    while (end < count && sorted[end].key == sorted[first].key) end++;
+    return end;
+}
+
+/* `run` holds the clips under one key. */
+static void match_sounds(tp_split_clip *clips, const keyed *run, size_t count) {
+    for (size_t v = 0, n_compared = 0; v < count && n_compared < MAX_COMPARED; v++) {
+        const tp_split_clip *held_out = &clips[run[v].clip];
+        n_compared += held_out->is_validation;
+        for (size_t t = 0; t < count && held_out->is_validation; t++) {
+            tp_split_clip *clip = &clips[run[t].clip];
+            if (!clip->is_validation && !clip->twin &&
+                tp_sounds_match(clip->sound, clip->pitch_hz, held_out->sound, held_out->pitch_hz))
+                clip->twin = run[v].clip + 1;
+        }
+    }
+}
+
+static void find_copies(tp_split_clip *clips, size_t count, keyed *sorted) {
+    for (int part = 0; part < TP_FINGERPRINT_KEYS; part++) {
+        size_t n_keyed = 0;
+        for (size_t i = 0; i < count; i++) {
+            sorted[n_keyed] = (keyed){.clip = i};
+            n_keyed += clips[i].sound && tp_fingerprint_key(clips[i].sound, part, &sorted[n_keyed].key);
+        }
+        qsort(sorted, n_keyed, sizeof *sorted, compare_keyed);
+        for (size_t first = 0, end; first < n_keyed; first = end) {
+            end = end_of_run(sorted, first, n_keyed);
+            match_sounds(clips, sorted + first, end - first);
+        }
+    }
+}
+
+static void note_overlap(tp_split_clip *clips, size_t training, size_t validation) {
+    const tp_split_clip *a = &clips[training], *b = &clips[validation];
+    if (fmin(a->end_s, b->end_s) - fmax(a->start_s, b->start_s) > MAX_SHARED_S) clips[training].twin = validation + 1;
+}
+
+/* `run` holds the parts of one recording by their starts. A training part overlaps a validation part only if it
+ * overlaps the one that ends last among those before it, or the next one after it. */
+static void match_parts(tp_split_clip *clips, const keyed *run, size_t count) {
+    size_t other = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t clip = run[i].clip;
+        if (!clips[clip].is_validation && other != SIZE_MAX) note_overlap(clips, clip, other);
+        if (clips[clip].is_validation && (other == SIZE_MAX || clips[clip].end_s > clips[other].end_s)) other = clip;
+    }
+    other = SIZE_MAX;
+    for (size_t i = count; i-- > 0;) {
+        size_t clip = run[i].clip;
+        if (!clips[clip].is_validation && other != SIZE_MAX) note_overlap(clips, clip, other);
+        if (clips[clip].is_validation) other = clip;
+    }
+}
+
+static tp_status key_by_inode(const char *path, uint64_t *key, tp_error *err) {
+    tp_file_facts file;
+    TP_TRY(tp_file_look(path, true, &file, err));
+    *key = tp_hash_int(file.device, (int64_t)file.inode);
+    return TP_OK;
+}
+
+/* `run` holds the clips whose files have one size. Parts of two such files are told apart by their contents; whole
+ * files that are copies are found by their sound. */
+static tp_status key_by_recording(const tp_split_clip *clips, keyed *run, size_t count, tp_error *err) {
+    bool has_parts = false;
+    for (size_t i = 0; i < count; i++) {
+        has_parts |= clips[run[i].clip].start_s > 0 || isfinite(clips[run[i].clip].end_s);
+        TP_TRY(key_by_inode(clips[run[i].clip].path, &run[i].key, err));
+    }
+    qsort(run, count, sizeof *run, compare_keyed);
+    if (!has_parts || run[0].key == run[count - 1].key) return TP_OK;
+    for (size_t first = 0, end; first < count; first = end) {
+        uint64_t contents;
+        end = end_of_run(run, first, count);
+        TP_TRY(tp_hash_file(clips[run[first].clip].path, &contents, err));
+        for (size_t i = first; i < end; i++) run[i].key = contents;
+    }
+    qsort(run, count, sizeof *run, compare_keyed);
+    return TP_OK;
+}
+
+static tp_status match_files(tp_split_clip *clips, keyed *run, size_t count, tp_error *err) {
+    size_t n_validation = 0;
+    for (size_t i = 0; i < count; i++) n_validation += clips[run[i].clip].is_validation;
+    if (n_validation == 0 || n_validation == count) return TP_OK;
+    TP_TRY(key_by_recording(clips, run, count, err));
+    for (size_t first = 0, end; first < count; first = end) {
+        end = end_of_run(run, first, count);
+        match_parts(clips, run + first, end - first);
+    }
+    return TP_OK;
+}
+
+static tp_status find_overlaps(tp_split_clip *clips, size_t count, keyed *sorted, tp_error *err) {
+    size_t n_keyed = 0;
+    for (size_t i = 0; i < count; i++) {
+        tp_file_facts file = {0};
+        if (clips[i].path) TP_TRY(tp_file_look(clips[i].path, true, &file, err));
+        if (file.is_file) sorted[n_keyed++] = (keyed){(uint64_t)file.stamp.size_bytes, clips[i].start_s, i};
+    }
+    qsort(sorted, n_keyed, sizeof *sorted, compare_keyed);
+    for (size_t first = 0, end; first < n_keyed; first = end) {
+        end = end_of_run(sorted, first, n_keyed);
+        TP_TRY(match_files(clips, sorted + first, end - first, err));
+    }
+    return TP_OK;
+}
+
+tp_status tp_find_leaks(tp_split_clip *clips, size_t count, tp_error *err) {
+    keyed *sorted = calloc(count + 1, sizeof *sorted);
+    if (!sorted) return tp_fail_memory(err);
+    tp_status status = find_overlaps(clips, count, sorted, err);
+    if (status == TP_OK) find_copies(clips, count, sorted);
+    free(sorted);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* Audio that is both trained and validated on: the same part of a recording, overlapping parts, or a copy. */
+#ifndef TP_VERIFY_LEAKS_H
+#define TP_VERIFY_LEAKS_H
+
+#include "core/buffer.h"
+#include "core/measures.h"
+
+typedef struct {
+    bool is_validation;
+    const char *path;      /* of the recording; NULL to go by the sound alone */
+    double start_s, end_s; /* the part of it; the end may be INFINITY */
+    const tp_sound *sound; /* NULL to go by the path alone */
+    float pitch_hz;        /* the median, or 0 if it is not known */
+    size_t twin; /* the result: for a training clip, 1 + the index of a validation clip with its audio, or 0 */
+} tp_split_clip;
+
+tp_status tp_find_leaks(tp_split_clip *clips, size_t count, tp_error *err);
+
+#endif
