@@ -21,12 +21,13 @@ typedef struct {
     double validation_size;        /* a whole number of clips, or a share below 1. 0: a share of 0.05 */
     uint64_t seed;
     const char *encoding; /* of the text files, by iconv's name. NULL: UTF-8 */
-    void *reserved[7];    /* must be zero */
+    const char *subset;   /* of a corpus with its own split: "train" (or NULL), "dev", "test" or "all" */
+    void *reserved[6];    /* must be zero */
 } ttsprep_manifest_options;
 
 /* Writes a manifest to `output` from `source`: a metadata file, a folder that holds metadata.csv, or a folder tree of
- * audio and transcripts. Either kind of options may be NULL. With options->strict, leaving anything out is a failure.
- * *report is set as by ttsprep_build, and names everything that was left out. */
+ * audio and transcripts. Either kind of options may be NULL. With options->strict, leaving anything out for a fault is
+ * a failure. *report is set as by ttsprep_build, and names everything that was left out. */
 TTSPREP_API ttsprep_status ttsprep_manifest(const char *source, const char *output,
                                             const ttsprep_manifest_options *manifest_options,
                                             const ttsprep_options *options, ttsprep_report **report,

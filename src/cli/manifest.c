@@ -17,14 +17,15 @@ static const char help[] =
     "or a folder tree of audio with .txt or .lab transcripts. Whatever is left out is reported with its cause.\n"
     "\n"
     "  -o, --output FILE    the manifest\n"
-    "  --val FILE           move some clips to this validation manifest; every speaker stays in training\n"
+    "  --val FILE           the validation manifest: the corpus's dev folder, or else a draw from its clips\n"
     "  --val-size N         how many: a number of clips, or a share such as 0.05 (the default) or 5%\n"
     "  --seed N             chooses the split (default 0)\n"
+    "  --subset NAME        of a corpus with train, dev and test folders: train (the default), dev, test or all\n"
     "  --audio-dir DIR      where the metadata's audio is (default: wavs/, and beside the file)\n"
-    "  --columns NAMES      the metadata's columns, from id, text, normalized, speaker and skip: id,speaker,text\n"
+    "  --columns NAMES      the metadata's columns, from id, text, normalized, speaker, subset and skip\n"
     "  --encoding NAME      of the text files, such as windows-1252 (default: UTF-8, or UTF-16 with its mark)\n"
     "  --speaker-level N    which level of folders below SOURCE names the speakers; 0 for none\n"
-    "  --strict             fail, and write nothing, if anything is left out\n"
+    "  --strict             fail, and write nothing, if anything is left out for a fault\n"
     "  -j, --jobs N         worker threads (default: the CPUs this process may use)\n"
     "  --json               print the result as JSON, with everything that was left out\n"
     "  -q, --quiet          print only errors and what was left out\n"
@@ -32,7 +33,7 @@ static const char help[] =
     "Exit status: 0 done; 1 the data is at fault; 2 the command line is; 3 the system is.\n";
 
 enum { MAX_LEVEL = 100 };
-enum { AUDIO_DIR = 256, COLUMNS, ENCODING, JSON, SEED, SPEAKER_LEVEL, STRICT, VAL, VAL_SIZE };
+enum { AUDIO_DIR = 256, COLUMNS, ENCODING, JSON, SEED, SPEAKER_LEVEL, STRICT, SUBSET, VAL, VAL_SIZE };
 
 static const struct option long_options[] = {
     {"audio-dir", required_argument, NULL, AUDIO_DIR},
@@ -46,6 +47,7 @@ static const struct option long_options[] = {
     {"seed", required_argument, NULL, SEED},
     {"speaker-level", required_argument, NULL, SPEAKER_LEVEL},
     {"strict", no_argument, NULL, STRICT},
+    {"subset", required_argument, NULL, SUBSET},
     {"val", required_argument, NULL, VAL},
     {"val-size", required_argument, NULL, VAL_SIZE},
     {0},
@@ -94,6 +96,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case AUDIO_DIR: return common_take_once("manifest", "--audio-dir", &args->manifest.audio_dir, value);
     case COLUMNS: return common_take_once("manifest", "--columns", &args->manifest.columns, value);
     case ENCODING: return common_take_once("manifest", "--encoding", &args->manifest.encoding, value);
+    case SUBSET: return common_take_once("manifest", "--subset", &args->manifest.subset, value);
     case VAL_SIZE: return take_size(value, &args->manifest.validation_size);
     case SEED:
         if (!parse_whole(value, 0, UINT64_MAX, &args->manifest.seed))

@@ -1,12 +1,19 @@
 ttsprep_layer(sources
   SOURCES
+    audio_ids.c
+    broken_rows.c
     columns.c
     corpus.c
     files.c
+    markup.c
     metadata.c
+    output.c
+    output_record.c
     report.c
     source.c
     split.c
+    subsets.c
     table.c
+    takes.c
     transcripts.c
   LINKS ttsprep_formats ttsprep_verify)

@@ -14,9 +14,13 @@ static const char *const role_names[TP_N_COLUMN_ROLES] = {
     [TP_COLUMN_TEXT] = " text transcript transcription sentence rawtext originaltext original utterance prompt ",
     [TP_COLUMN_NORMALIZED] = " normalizedtext textnormalized normalisedtext normalizedtranscript"
                              " normalizedtranscription normalisedtranscription normtext normalized normalised ",
-    [TP_COLUMN_SPEAKER] = " speaker speakername speakerid spk spkid clientid voice "};
+    [TP_COLUMN_SPEAKER] = " speaker speakername speakerid spk spkid clientid voice ",
+    [TP_COLUMN_SUBSET] = " subset split set partition ",
+    [TP_COLUMN_START] = " start starttime begin ",
+    [TP_COLUMN_END] = " end endtime stop "};
 
-static const tp_columns no_columns = {{TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX}, .header = TP_NO_INDEX};
+static const tp_columns no_columns = {
+    {TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX, TP_NO_INDEX}, .header = TP_NO_INDEX};
 
 /* Where `name` stands among the role's names, or NULL. */
 static const char *find_name(int role, const char *name) {
@@ -74,10 +78,11 @@ static tp_status take_given(const char *given, tp_table_row *row, tp_columns *co
     bool is_valid = is_complete(columns);
     for (size_t i = 0; i < row->n_cells; i++) is_valid &= is_used(columns, i) || strcmp(row->cells[i], "skip") == 0;
     if (is_valid) return TP_OK;
-    return tp_fail(err, TP_ERR_USAGE, "bad_option",
-                   "--columns %s: name each column as id, text, normalized, speaker or skip, with id and text once "
-                   "each; for example id,speaker,text",
-                   given);
+    return tp_fail(
+        err, TP_ERR_USAGE, "bad_option",
+        "--columns %s: name each column as id, text, normalized, speaker, subset or skip, with id and text once "
+        "each; for example id,speaker,text",
+        given);
 }
 
 /* Adds `step` to each trigram's bin, and counts the trigrams, and in *n_shared those that met one of the other text. */
@@ -127,7 +132,8 @@ static tp_status infer(const tp_table *table, const char *path, tp_table_row *ro
                        "%s: no line has an id and a text; write id|text on each line, or give a folder of audio "
                        "and transcripts",
                        path);
-    *columns = (tp_columns){{0, 1, 2, TP_NO_INDEX}, n_alike >= n_two ? 3 : 2, TP_NO_INDEX, false};
+    for (int role = TP_COLUMN_ID; role <= TP_COLUMN_NORMALIZED; role++) columns->of[role] = (size_t)role;
+    columns->count = n_alike >= n_two ? 3 : 2;
     return TP_OK;
 }
 

@@ -6,7 +6,16 @@
 #include "core/strings.h"
 #include "sources/table.h"
 
-enum { TP_COLUMN_ID, TP_COLUMN_TEXT, TP_COLUMN_NORMALIZED, TP_COLUMN_SPEAKER, TP_N_COLUMN_ROLES };
+enum {
+    TP_COLUMN_ID,
+    TP_COLUMN_TEXT,
+    TP_COLUMN_NORMALIZED,
+    TP_COLUMN_SPEAKER,
+    TP_COLUMN_SUBSET,
+    TP_COLUMN_START,
+    TP_COLUMN_END,
+    TP_N_COLUMN_ROLES
+};
 
 typedef struct {
     size_t of[TP_N_COLUMN_ROLES]; /* a cell's index, or TP_NO_INDEX */

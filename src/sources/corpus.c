@@ -23,6 +23,17 @@ tp_status tp_source_leave_out(tp_source_clip *clip, const char *code, tp_error *
     return clip->code && clip->message ? TP_OK : tp_fail_memory(err);
 }
 
+static void stop_worker(void *worker) {
+    (void)worker;
+}
+
+tp_status tp_source_for_each(const tp_source_corpus *corpus, const char *stage, size_t n_items,
+                             tp_status (*item)(void *shared, void *worker, size_t index, tp_error *err), void *shared,
+                             tp_error *err) {
+    tp_task task = {stage, n_items, shared, .worker_bytes = 1, .item = item, .stop = stop_worker};
+    return n_items ? tp_pool_run(&corpus->request->pool, &task, err) : TP_OK;
+}
+
 void tp_source_corpus_free(tp_source_corpus *corpus) {
     for (size_t i = 0; i < corpus->n_clips; i++) {
         free(corpus->clips[i].code);

@@ -29,6 +29,13 @@ static bool has_text_extension(const char *path) {
     return strcasecmp(extension, ".txt") == 0 || strcasecmp(extension, ".lab") == 0;
 }
 
+size_t tp_source_shared_folder_bytes(const char *a, const char *b) {
+    size_t size = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        if (a[i] == '/' || a[i] == '\\') size = i + 1;
+    return size;
+}
+
 bool tp_source_is_utf8(const char *text) {
     utf8proc_int32_t character;
     for (utf8proc_ssize_t size; *text; text += size)

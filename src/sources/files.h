@@ -31,6 +31,9 @@ bool tp_source_has_audio_extension(const char *path);
 /* The form in which names are compared: composed accents, forward slashes, and a known extension in lower case. */
 tp_status tp_source_fold_name(const char *name, tp_buf *folded, tp_error *err);
 
+/* The length of the folders, with their slashes, that two paths start with. */
+size_t tp_source_shared_folder_bytes(const char *a, const char *b);
+
 bool tp_source_is_utf8(const char *text);
 
 void tp_source_files_free(tp_source_files *files);

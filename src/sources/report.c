@@ -46,7 +46,8 @@ static void put_cause(const tp_source_corpus *corpus, const char *code, tp_buf *
 }
 
 static void put_findings(const tp_source_corpus *corpus, const totals *t, tp_buf *text) {
-    for (size_t i = 0; i < t->codes.count; i++) put_cause(corpus, tp_names_at(&t->codes, i), text);
+    for (size_t i = 0; i < t->codes.count && !corpus->encoding_fault; i++) /* which is told once, as the error */
+        put_cause(corpus, tp_names_at(&t->codes, i), text);
     for (size_t i = 0; i < corpus->warnings.count; i++) {
         tp_buf_puts(text, "warning: ");
         tp_put_printable(text, corpus->warnings.items[i]);

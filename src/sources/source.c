@@ -4,11 +4,13 @@
 #include "core/path.h"
 #include "core/utf8.h"
 #include "formats/audio.h"
-#include "sources/corpus.h"
+#include "sources/subsets.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+
+static const double max_silence_s = 2; /* around the speech of a clip whose row has times */
 
 #define fail_option(err, ...) tp_fail(err, TP_ERR_USAGE, "bad_option", __VA_ARGS__)
 
@@ -41,6 +43,7 @@ static tp_status check_options(const tp_source_corpus *corpus, tp_error *err) {
                            corpus->table_path);
     if (options->audio_dir && !tp_is_folder(options->audio_dir))
         return fail_option(err, "--audio-dir %s: there is no such folder; correct the path", options->audio_dir);
+    TP_TRY(tp_subset_check_option(options->subset, err));
     return tp_encoding_check(corpus->encoding, err);
 }
 
@@ -75,63 +78,14 @@ static tp_status measure(void *shared, void *worker, size_t index, tp_error *err
     if (info.n_samples == 0)
         return tp_source_leave_out(clip, "audio_empty", err, "%s: it has no samples; replace it", clip->audio);
     clip->duration_s = (double)info.n_samples / info.rate_hz;
+    /* Times that pass the end are those of the recording that the clip was cut from. */
+    double span_s = clip->end_s - clip->start_s;
+    if (span_s > 0 && clip->end_s <= clip->duration_s && span_s < clip->duration_s - max_silence_s)
+        return tp_source_leave_out(clip, "bad_row", err,
+                                   "its text is for %.1f s of the %.1f s of %s; cut the audio to fit, or if the text "
+                                   "is whole, skip the times with --columns",
+                                   span_s, clip->duration_s, clip->audio);
     return TP_OK;
-}
-
-static void stop_measuring(void *worker) {
-    (void)worker;
-}
-
-/* Makes the folder of `output`, and gives the file's real path, which it need not have yet. */
-static tp_status place_output(const char *output, tp_buf *real, tp_error *err) {
-    TP_TRY(tp_path_folder(output, real, err));
-    TP_TRY(tp_make_folders(real->data, err));
-    TP_TRY(tp_path_real(real->data, real, err));
-    tp_buf_printf(real, "/%s", tp_path_name(output));
-    return tp_buf_status(real, err);
-}
-
-static tp_status place_outputs(const tp_source_request *request, tp_error *err) {
-    const char *validation = request->options.validation_output;
-    tp_buf a = {0}, b = {0};
-    tp_status status = place_output(request->output, &a, err);
-    if (status == TP_OK && validation) status = place_output(validation, &b, err);
-    if (status == TP_OK && validation && strcmp(tp_buf_text(&a), tp_buf_text(&b)) == 0)
-        status = fail_option(err, "-o and --val are both %s; give two files", validation);
-    tp_buf_free(&a);
-    tp_buf_free(&b);
-    return status;
-}
-
-static tp_status write_entries(const tp_source_corpus *corpus, bool is_validation, const char *path, tp_writer *writer,
-                               tp_error *err) {
-    TP_TRY(tp_writer_open(writer, path, err));
-    writer->keep_unchanged = true; /* so that make finds nothing to rebuild */
-    for (size_t i = 0; i < corpus->n_clips; i++) {
-        const tp_source_clip *clip = &corpus->clips[i];
-        if (clip->code || clip->is_validation != is_validation) continue;
-        tp_json json = {.out = &writer->pending};
-        tp_json_open(&json, NULL, '{');
-        tp_json_string(&json, "audio_filepath", clip->audio);
-        tp_json_double(&json, "duration", clip->duration_s);
-        tp_json_string(&json, "text", clip->text);
-        if (clip->normalized_text) tp_json_string(&json, "normalized_text", clip->normalized_text);
-        if (clip->speaker) tp_json_string(&json, "speaker", clip->speaker);
-        tp_json_close(&json, '}');
-        TP_TRY(tp_writer_drain(writer, err));
-    }
-    return TP_OK;
-}
-
-/* Both are written out before either gets its name, since halves of two different splits would overlap. */
-static tp_status write_manifests(const tp_source_corpus *corpus, tp_error *err) {
-    const char *validation_path = corpus->request->options.validation_output;
-    tp_writer training = {0}, validation = {0};
-    TP_TRY(place_outputs(corpus->request, err));
-    tp_status status = write_entries(corpus, false, corpus->request->output, &training, err);
-    if (status == TP_OK && validation_path)
-        status = tp_writer_close(&validation, write_entries(corpus, true, validation_path, &validation, err), err);
-    return tp_writer_close(&training, status, err);
 }
 
 static tp_status gather(tp_source_corpus *corpus, tp_error *err) {
@@ -143,32 +97,42 @@ static tp_status gather(tp_source_corpus *corpus, tp_error *err) {
     TP_TRY(tp_strings_status(&corpus->warnings, err));
     TP_TRY(check_output(corpus, request->output, err));
     if (request->options.validation_output) TP_TRY(check_output(corpus, request->options.validation_output, err));
-    tp_task task = {.stage = "measuring",
-                    .n_items = corpus->n_clips,
-                    .shared = corpus,
-                    .worker_bytes = 1,
-                    .item = measure,
-                    .stop = stop_measuring};
-    return corpus->n_clips ? tp_pool_run(&request->pool, &task, err) : TP_OK;
+    return tp_source_for_each(corpus, "measuring", corpus->n_clips, measure, corpus, err);
+}
+
+/* A subset that is held out is no fault. */
+static tp_status judge(const tp_source_corpus *corpus, tp_error *err) {
+    const tp_source_request *request = corpus->request;
+    size_t n_kept = 0, n_faults = 0;
+    for (size_t i = 0; i < corpus->n_clips; i++) {
+        const char *code = corpus->clips[i].code;
+        n_kept += !code;
+        n_faults += code && strcmp(code, TP_HELD_OUT) != 0;
+    }
+    if (corpus->encoding_fault) return tp_fail(err, TP_ERR_DATA, "bad_encoding", "%s", corpus->encoding_fault);
+    if (n_kept == 0)
+        return tp_fail(err, TP_ERR_DATA, "no_entries",
+                       "%s: no clip has both audio and text, so nothing was written; %s", request->source,
+                       n_faults ? "mend what was left out"
+                                : "give a metadata.csv, or a folder of audio and transcripts");
+    if (!request->strict || n_faults == 0) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "left_out",
+                   "%s: %zu left out, so nothing was written; mend that, or drop --strict", request->source, n_faults);
+}
+
+static tp_status choose_clips(tp_source_corpus *corpus, tp_error *err) {
+    TP_TRY(judge(corpus, err));
+    TP_TRY(tp_source_split(corpus, err));
+    return judge(corpus, err); /* the split may have left more out */
 }
 
 static tp_status run(tp_source_corpus *corpus, tp_report *report, tp_error *err) {
-    const tp_source_request *request = corpus->request;
     TP_TRY(gather(corpus, err));
-    size_t n_left_out = 0;
-    for (size_t i = 0; i < corpus->n_clips; i++) n_left_out += corpus->clips[i].code != NULL;
-    bool is_usable = n_left_out < corpus->n_clips, is_wanted = is_usable && !(request->strict && n_left_out > 0);
-    if (is_wanted && request->options.validation_output) TP_TRY(tp_source_split(corpus, err));
-    if (is_wanted) TP_TRY(write_manifests(corpus, err));
-    TP_TRY(tp_source_report(corpus, is_wanted, report, err));
-    if (is_wanted) return TP_OK;
-    if (is_usable)
-        return tp_fail(err, TP_ERR_DATA, "left_out",
-                       "%s: %zu left out, so nothing was written; mend that, or drop --strict", request->source,
-                       n_left_out);
-    return tp_fail(err, TP_ERR_DATA, "no_entries", "%s: no clip has both audio and text, so nothing was written; %s",
-                   request->source,
-                   n_left_out ? "mend what was left out" : "give a metadata.csv, or a folder of audio and transcripts");
+    tp_status status = choose_clips(corpus, err);
+    if (status != TP_OK && status != TP_ERR_DATA) return status;
+    if (status == TP_OK) TP_TRY(tp_source_write(corpus, err));
+    TP_TRY(tp_source_report(corpus, status == TP_OK, report, err));
+    return status;
 }
 
 tp_status tp_source_run(const tp_source_request *request, tp_report *report, tp_error *err) {

@@ -1,7 +1,9 @@
 /* Clips from a folder tree: each audio file is matched to a transcript, and to a speaker by its folder. */
 #include "core/file.h"
+#include "core/path.h"
 #include "formats/text_file.h"
-#include "sources/corpus.h"
+#include "sources/markup.h"
+#include "sources/subsets.h"
 #include "sources/table.h"
 
 #include <ctype.h>
@@ -9,40 +11,18 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_TRANSCRIPT_BYTES = 1 << 20, MIN_END_SAMPLE = 100 };
+enum { MAX_TRANSCRIPT_BYTES = 1 << 20, MIN_DECODED_PER_STRAY = 10 };
 
 typedef struct {
     tp_source_corpus *corpus;
     tp_names names; /* of the transcripts */
     tp_ints files;  /* [names.count] indices into corpus->files */
+    tp_markup markup;
+    size_t n_undecodable, n_beyond_ascii; /* transcripts; the second counts those that were decoded */
+    const char *first_undecodable;
     tp_buf name, contents;
+    tp_buf fault; /* why the clip in hand has no text so far, or empty */
 } reader;
-
-/* Whether the line starts with two numbers, which it gives. */
-static bool starts_with_times(const char *line, double *first, double *second) {
-    double *values[] = {first, second};
-    for (size_t i = 0; i < TP_COUNT(values); i++) {
-        char *end;
-        line += strspn(line, " \t");
-        if (!isdigit((unsigned char)*line)) return false;
-        *values[i] = strtod(line, &end);
-        if (*end && !isspace((unsigned char)*end)) return false;
-        line = end;
-    }
-    return true;
-}
-
-/* HTK, Audacity and ESPS labels have two numbers on every line, the last after a header that ends with "#". One such
- * line may also be a transcript of spoken numbers, unless it reads as a span from the start. */
-static bool holds_times(const char *text) {
-    const char *header_end = strncmp(text, "#\n", 2) == 0 ? text : strstr(text, "\n#\n");
-    size_t n_lines = 0;
-    double start = 0, end = 0;
-    if (header_end) text = header_end + 2;
-    for (; *(text += strspn(text, " \t\n")); text = strchrnul(text, '\n'), n_lines++)
-        if (!starts_with_times(text, &start, &end)) return false;
-    return n_lines > 1 || (n_lines == 1 && (header_end || (start == 0 && (end >= MIN_END_SAMPLE || end != (int)end))));
-}
 
 /* Joins the lines, with one space for each run of white space. */
 static void join_lines(char *text) {
@@ -91,28 +71,61 @@ static tp_status find_transcripts(reader *r, const tp_source_file *audio, tp_sou
     return find(r, "txt", below, size - strlen("_mic1"), ".txt", &found[PARALLEL], err);
 }
 
-/* Leaves *text as it is if the file is an alignment, or is at fault, which leaves the clip out. */
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 128) text++;
+    return !*text;
+}
+
+static tp_status decode(reader *r, const char *path, tp_error *err) {
+    TP_TRY(tp_file_read(path, MAX_TRANSCRIPT_BYTES, &r->contents, err));
+    bool has_nul = strlen(tp_buf_text(&r->contents)) < r->contents.size; /* then no code page is to blame */
+    tp_status status = tp_text_decode(path, r->corpus->encoding, &r->contents, err);
+    if (status == TP_ERR_DATA && !has_nul && r->n_undecodable++ == 0) r->first_undecodable = path;
+    if (status == TP_OK) r->n_beyond_ascii += !is_ascii(tp_buf_text(&r->contents));
+    return status;
+}
+
+/* Whether the text is a row of a list, which starts with the id. "one.txt" may well start with the word "one". */
+static bool starts_with_id(const char *text, const char *stem) {
+    const char *id = tp_path_name(stem);
+    if (strncmp(text, id, strlen(id)) != 0) return false;
+    const char *rest = text + strlen(id);
+    bool is_code = strpbrk(id, "0123456789") && strpbrk(id, "_-") && !strchr(id, ' ');
+    return (*rest == '|' || *rest == '\t' || (*rest == ' ' && is_code)) && rest[strspn(rest, "| \t\n")];
+}
+
+/* Leaves *text as it is if the file holds more than words, or is at fault, which leaves the clip out. */
 static tp_status read_text(reader *r, const tp_source_file *file, tp_source_clip *clip, const char **text,
                            tp_error *err) {
     tp_stamp stamp;
     if (!tp_file_stamp(file->path, &stamp)) /* a pipe would be waited on for ever */
         return tp_source_leave_out(clip, "file_unreadable", err, "%s: it leads to no regular file; replace it",
                                    file->path);
-    tp_status status = tp_text_file_read(file->path, r->corpus->encoding, MAX_TRANSCRIPT_BYTES, &r->contents, err);
+    tp_status status = decode(r, file->path, err);
     if (status != TP_OK)
         return status == TP_ERR_DATA ? tp_source_leave_out(clip, err->code, err, "%s", err->message) : status;
-    if (holds_times(tp_buf_text(&r->contents))) return TP_OK;
-    if (r->contents.data) join_lines(r->contents.data);
-    if (!tp_buf_text(&r->contents)[0])
+    const char *contents = tp_buf_text(&r->contents);
+    tp_text_form form;
+    TP_TRY(tp_markup_find(&r->markup, contents, clip->audio, &form, err));
+    if (!form.fault && starts_with_id(contents, clip->key))
+        form = (tp_text_form){.fault = "its id", .example = contents, .example_bytes = (int)strcspn(contents, "| \t")};
+    if (form.fault) {
+        if (r->fault.size == 0)
+            tp_buf_printf(&r->fault, "%s: it holds %s (\"%.*s\"); put the words alone in a plain .txt file", file->path,
+                          form.fault, form.example_bytes, form.example);
+        return tp_buf_status(&r->fault, err);
+    }
+    if (r->contents.data) join_lines(r->contents.data + (form.words - contents));
+    if (!form.words[0])
         return tp_source_leave_out(clip, "text_missing", err, "%s: it is empty; write the transcript there",
                                    file->path);
-    *text = tp_strings_add(&r->corpus->strings, "%s", r->contents.data);
+    *text = tp_strings_add(&r->corpus->strings, "%s", form.words);
     return TP_OK;
 }
 
 static tp_status take_text(reader *r, const tp_source_file *audio, tp_source_clip *clip, tp_error *err) {
     tp_source_file *found[N_KINDS] = {0};
-    const char *alignment = NULL;
+    tp_buf_clear(&r->fault);
     TP_TRY(find_transcripts(r, audio, found, err));
     for (int kind = 0; kind < N_KINDS; kind++) {
         tp_source_file *file = found[kind];
@@ -125,14 +138,10 @@ static tp_status take_text(reader *r, const tp_source_file *audio, tp_source_cli
                                        "%s: its transcript already serves %s; remove the one that you do not want",
                                        audio->path, r->corpus->clips[first].audio);
         TP_TRY(read_text(r, file, clip, kind == NORMALIZED ? &clip->normalized_text : &clip->text, err));
-        alignment = file->path;
     }
     if (!clip->text) clip->text = clip->normalized_text;
     if (clip->text) return TP_OK;
-    if (alignment)
-        return tp_source_leave_out(clip, "text_missing", err,
-                                   "%s: it holds times, so it is an alignment; put the words alone in a .txt file",
-                                   alignment);
+    if (r->fault.size > 0) return tp_source_leave_out(clip, "text_missing", err, "%s", r->fault.data);
     return tp_source_leave_out(clip, "text_missing", err,
                                "%s: it has no transcript; put a .txt or .lab file of the same name beside it",
                                audio->path);
@@ -146,7 +155,7 @@ static bool is_container(const char *folder) {
     while (isalpha((unsigned char)folder[size]) || (unsigned char)folder[size] > 127) size++;
     for (size_t i = 0; i < TP_COUNT(words); i++)
         if (strncasecmp(folder, words[i], strlen(words[i])) == 0 && size <= strlen(words[i])) return true;
-    return false;
+    return tp_subset_is_named(folder);
 }
 
 static const char *speaker_of(tp_source_corpus *corpus, const char *name) {
@@ -179,6 +188,19 @@ static tp_status index_transcripts(reader *r, tp_error *err) {
     return TP_OK;
 }
 
+/* A file in ASCII reads the same in every code page, so what is left would be a corpus without its accents. Only a
+ * stray file among many that were decoded is left out alone. */
+static void judge_encoding(const reader *r) {
+    tp_source_corpus *corpus = r->corpus;
+    if (r->n_undecodable * MIN_DECODED_PER_STRAY <= r->n_beyond_ascii) return;
+    const char *fix = "name their encoding, as in --encoding windows-1252, or save them as UTF-8";
+    if (corpus->request->options.encoding) fix = "correct --encoding, or leave it out for UTF-8";
+    if (r->n_beyond_ascii >= r->n_undecodable) fix = "save them in the encoding of the others (--json lists them)";
+    corpus->encoding_fault = tp_strings_add(
+        &corpus->strings, "%s: it is not %s text (transcripts like this: %zu), so nothing was written; %s",
+        r->first_undecodable, corpus->encoding, r->n_undecodable, fix);
+}
+
 static tp_status read_all(reader *r, tp_error *err) {
     tp_source_corpus *corpus = r->corpus;
     tp_source_clip *clip;
@@ -188,9 +210,11 @@ static tp_status read_all(reader *r, tp_error *err) {
         const tp_source_file *file = &corpus->files.items[i];
         if (!file->is_audio) continue;
         TP_TRY(tp_source_add_clip(corpus, &clip, err));
-        *clip = (tp_source_clip){.audio = file->path, .key = file->stem, .speaker = speaker_of(corpus, file->name)};
+        *clip = (tp_source_clip){
+            .audio = file->path, .key = file->stem, .place = file->name, .speaker = speaker_of(corpus, file->name)};
         TP_TRY(take_text(r, file, clip, err));
     }
+    judge_encoding(r);
     TP_TRY(require_speakers(corpus, err));
     for (size_t i = 0; i < corpus->files.count; i++) {
         const tp_source_file *file = &corpus->files.items[i];
@@ -210,5 +234,7 @@ tp_status tp_source_read_transcripts(tp_source_corpus *corpus, tp_error *err) {
     tp_ints_free(&r.files);
     tp_buf_free(&r.name);
     tp_buf_free(&r.contents);
+    tp_buf_free(&r.fault);
+    tp_markup_free(&r.markup);
     return status;
 }

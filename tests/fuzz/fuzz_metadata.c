@@ -17,6 +17,7 @@ static bool split_rows(const char *path) {
     tp_table table = {0};
     tp_table_row row = {0};
     bool is_confined = fuzz_accepts(tp_table_read(path, NULL, &table, &err));
+    if (is_confined) fuzz_check(tp_table_find_rows(&table, &(tp_names){0}, &err) == TP_OK);
     for (size_t i = 0; i < table.n_lines; i++) {
         fuzz_check(tp_table_split(&table, i, i % 3, &row, &err) == TP_OK);
         for (size_t c = 0; c < row.n_cells; c++) fuzz_check(fuzz_is_utf8(row.cells[c], strlen(row.cells[c])));
@@ -33,7 +34,8 @@ static void read_clips(const char *path, const char *columns) {
     tp_source_corpus corpus = {.request = &request, .table_path = path};
     if (fuzz_accepts(tp_source_read_metadata(&corpus, &err)))
         for (const tp_source_clip *clip = corpus.clips; clip && clip < corpus.clips + corpus.n_clips; clip++)
-            fuzz_check(clip->code ? clip->message != NULL : clip->audio && clip->text && clip->text[0]);
+            fuzz_check(clip->code ? clip->message != NULL
+                                  : clip->audio && clip->text && clip->text[0] && !strchr(clip->text, '\n'));
     tp_source_corpus_free(&corpus);
 }
 

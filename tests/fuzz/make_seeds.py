@@ -175,6 +175,7 @@ def metadata():
         "header": "My corpus\r\nfile_name,speaker,text\r\n"
         'wavs\\a.wav,ann,"One, ""two"""\r\nx/e\u0301,bob,"Open\r\nend"\r\n',
         "tabs": "\ufeffpath\tsentence\tnormalized\nwavs/c.flac\t Ça\u00a0va \tca va\n\t\t\n",
+        "broken": 'a\t"One\ntwo"\nb.1\tin being\nmodern\tIn being modern\nx/\u00e9\t0 100 <i>No</i> [00:01.5]\n',
         "semicolons": 'a ; One; two\n"b.1.wav";"Three"\nnone;x;y;z\n',
     }
 

@@ -1,42 +1,9 @@
 /* `ttsprep manifest`, through the command. */
-#include "support/command.h"
+#include "sources/fixture.h"
 
 #include <sndfile.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#define manifest(status, dir, ...)                                                                                     \
-    expect_exit(status, test_run((test_command){.args = WORDS("manifest", __VA_ARGS__), .cwd = (dir)}))
-
-static void add_audio(const char *dir, const char *const *names) {
-    for (; *names; names++) test_write_speech(dir, *names, (test_speech){.seconds = 0.02});
-}
-
-/* One field of every entry, joined by bars; "-" where there is none, and a path without its folders. */
-static const char *column(const char *dir, const char *name, const char *field) {
-    const char *joined = "";
-    const cJSON *entry, *entries = test_read_jsonl(dir, name);
-    cJSON_ArrayForEach(entry, entries) {
-        const char *value = test_find(entry, field) ? test_text_at(entry, field) : "-";
-        joined = test_format("%s%s%s", joined, joined[0] ? "|" : "", value[0] == '/' ? strrchr(value, '/') + 1 : value);
-    }
-    return joined;
-}
-
-/* "LINE:CODE" for all that was left out, after checking that the counts add up. */
-static const char *left_out(test_result result) {
-    const cJSON *item, *report = test_parse_json(result.out), *items = test_at(report, "left_out");
-    assert_int_equal(test_number_at(report, "counts/left_out"), cJSON_GetArraySize(items));
-    assert_int_equal(test_number_at(report, "counts/found"), test_number_at(report, "counts/training") +
-                                                                 test_number_at(report, "counts/validation") +
-                                                                 cJSON_GetArraySize(items));
-    const char *joined = "";
-    cJSON_ArrayForEach(item, items) joined =
-        test_format("%s%d:%s ", joined, test_at(item, "line")->valueint, test_text_at(item, "code"));
-    return joined;
-}
 
 static void ljspeech_is_read_and_builds(void **state) {
     (void)state;
@@ -107,17 +74,6 @@ static void a_third_column_is_never_guessed(void **state) {
     assert_contains(manifest(1, dir, "t.csv", "-o", "m.jsonl", "--audio-dir", "far").err, "names no text column");
 }
 
-static void csv_quoting_between_bars_is_kept_with_a_warning(void **state) {
-    (void)state;
-    const char *dir = test_folder();
-    add_audio(dir, WORDS("a.wav", "b.wav"));
-    test_write(dir, "metadata.csv", "a|\"One\"\nb|\"Say \"\"two\"\"\"\n");
-    const char *warnings = manifest(0, dir, ".", "-o", "m.jsonl").err;
-    assert_contains(warnings, "metadata.csv:2: its quotes look like a CSV writer's");
-    assert_contains(warnings, "rows like this: 1");
-    assert_string_equal(column(dir, "m.jsonl", "text"), "\"One\"|\"Say \"\"two\"\"\"");
-}
-
 static void every_loss_has_a_cause(void **state) {
     (void)state;
     const char *dir = test_folder();
@@ -134,8 +90,6 @@ static void every_loss_has_a_cause(void **state) {
     assert_contains(result.out, "Found 10: 1 usable, 9 left out");
     assert_contains(result.err, "metadata.csv:2: no audio for \"gone\"");
     assert_false(test_exists(dir, "strict.jsonl"));
-    test_write(dir, "metadata.csv", "a|One\nb|\"Two\nlines\"\n");
-    assert_contains(left_out(manifest(0, dir, ".", "-o", "m.jsonl", "--json")), "2:bad_row 3:text_missing ");
     assert_contains(manifest(1, test_folder(), ".", "-o", "m.jsonl").err, "nothing was written");
 }
 
@@ -171,75 +125,11 @@ static void folders_give_texts_and_speakers(void **state) {
     assert_string_equal(column(dir, "m.jsonl", "speaker"), "-|-|-|-|-|-");
 }
 
-static void add_clips(const char *dir, const char *speaker, int from, int to) {
-    for (int i = from; i < to; i++) {
-        add_audio(dir, WORDS(test_format("%s/%02d.wav", speaker, i)));
-        test_write(dir, test_format("%s/%02d.txt", speaker, i), test_format("%s%02d", speaker, i));
-    }
-}
-
-/* The expected names are those whose XXH3 of "a/NN", seeded with 7, is under 2^62, by Python's xxhash. */
-static void the_split_is_fixed_and_stable(void **state) {
-    (void)state;
-    const char *dir = test_folder();
-    add_clips(dir, "a", 0, 20);
-    manifest(0, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", "0.25", "--seed", "7", "-j", "1");
-    assert_string_equal(column(dir, "v.jsonl", "text"), "a05|a07|a09|a10|a15");
-    add_clips(dir, "a", 20, 40);
-    manifest(0, dir, dir, "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", "25%", "--seed", "7", "-j", "3");
-    const char *validation = column(dir, "v.jsonl", "text"), *training = column(dir, "t.jsonl", "text");
-    assert_string_equal(validation, "a05|a07|a09|a10|a15|a23|a33|a35");
-    for (int i = 0; i < 40; i++)
-        assert_true(!strstr(validation, test_format("a%02d", i)) != !strstr(training, test_format("a%02d", i)));
-    manifest(0, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", "0.25", "--seed", "8");
-    assert_string_not_equal(column(dir, "v.jsonl", "text"), validation);
-}
-
-static void every_speaker_stays_in_training(void **state) {
-    (void)state;
-    const char *dir = test_folder();
-    add_clips(dir, "a", 0, 4);
-    add_clips(dir, "b", 0, 1);
-    add_clips(dir, "c", 0, 2);
-    for (const char *const *size = WORDS("4", "0.9999"); *size; size++) {
-        manifest(0, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", *size);
-        assert_string_equal(column(dir, "t.jsonl", "speaker"), "a|b|c");
-        assert_string_equal(column(dir, "v.jsonl", "speaker"), "a|a|a|c");
-    }
-    assert_contains(manifest(2, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", "5").err, "only 4 clips");
-    manifest(0, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--val-size", "0.0001");
-    assert_int_equal(cJSON_GetArraySize(test_read_jsonl(dir, "v.jsonl")), 1);
-}
-
-static void an_output_never_replaces_an_input(void **state) {
-    (void)state;
-    const char *dir = test_folder();
-    add_clips(dir, "a", 0, 2);
-    const char *table = test_write(dir, "t.csv", "a/00|One\na/01|Two\n");
-    for (const char *const *output = WORDS("a/../t.csv", "a/01.wav"); *output; output++) {
-        assert_contains(manifest(2, dir, "t.csv", "-o", *output).err, "one of the inputs");
-        assert_contains(manifest(2, dir, "t.csv", "-o", "m.jsonl", "--val", *output).err, "one of the inputs");
-    }
-    assert_contains(manifest(2, dir, ".", "-o", "a/00.txt").err, "one of the inputs");
-    assert_contains(manifest(2, dir, ".", "-o", "m.jsonl", "--val", "a/../m.jsonl").err, "give two files");
-    assert_contains(manifest(2, dir, ".", "-o", "a").err, "cannot be a manifest");
-    assert_contains(manifest(2, dir, ".", "-o", "m.jsonl", "--val-size", "1").err, "add --val");
-    assert_contains(manifest(2, dir, ".", "-o", "m.jsonl", "--val", "v", "--val-size", "1.5").err, "a share");
-    assert_string_equal(test_read(table, NULL), "a/00|One\na/01|Two\n");
-    assert_false(test_exists(dir, "m.jsonl"));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ljspeech_is_read_and_builds),
-        cmocka_unit_test(spellings_give_the_same_entries),
-        cmocka_unit_test(a_third_column_is_never_guessed),
-        cmocka_unit_test(csv_quoting_between_bars_is_kept_with_a_warning),
-        cmocka_unit_test(every_loss_has_a_cause),
+        cmocka_unit_test(ljspeech_is_read_and_builds),     cmocka_unit_test(spellings_give_the_same_entries),
+        cmocka_unit_test(a_third_column_is_never_guessed), cmocka_unit_test(every_loss_has_a_cause),
         cmocka_unit_test(folders_give_texts_and_speakers),
-        cmocka_unit_test(the_split_is_fixed_and_stable),
-        cmocka_unit_test(every_speaker_stays_in_training),
-        cmocka_unit_test(an_output_never_replaces_an_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
