@@ -133,7 +133,7 @@ static const struct {
     {"text_tokenizer", "tokenizer"},
     {"lang", "language"},
     {"locale", "language"},
-    {"chars", "tokenizer_options"},
+    {"chars", "tokenizer=auto, which takes the corpus's own letters"},
     {"peak", "volume_level"},
     {"normalize", "volume_level"},
     {"prior", "use_beta_binomial_interpolator"},

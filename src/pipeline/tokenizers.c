@@ -113,10 +113,11 @@ static tp_status try_alternative(const tp_build *build, alternative *other, tp_e
 
 static const char *way_to_choose(const tp_build *build, bool is_recorded) {
     const tp_settings *settings = build->settings;
-    bool has_options = (settings->tokenizer_options && !settings->has_yaml_options) ||
-                       (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN);
     if (is_recorded) return "add --refit to choose the tokenizer afresh";
-    if (has_options) return "use tokenizer=auto, without tokenizer_options or the tokenizer's lexicon";
+    if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
+        return "leave out lexicon and tokenizer_options, and use tokenizer=auto";
+    if (settings->tokenizer_options && !settings->has_yaml_options)
+        return "leave out tokenizer_options, and use tokenizer=auto";
     return settings->command ? "use --set tokenizer=auto" : "use tokenizer=auto";
 }
 
