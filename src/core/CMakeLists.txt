@@ -1,6 +1,6 @@
 ttsprep_layer(core
   SOURCES buffer.c error.c file.c grid.c hash.c hash_bulk.c locate.c names.c path.c pitch_sums.c pool.c strings.c
-          utf8.c words.c
+          temporary.c utf8.c words.c
   LINKS PkgConfig::UTF8PROC PkgConfig::XXHASH Threads::Threads m)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

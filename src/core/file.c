@@ -1,17 +1,15 @@
 #include "core/file.h"
 
 #include "core/path.h"
+#include "core/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define TEMP_PREFIX ".ttsprep-tmp-"
 
 enum { READ_CHUNK_BYTES = 1 << 16, DRAIN_BYTES = 1 << 18 };
 
@@ -138,27 +136,17 @@ bool tp_write_all(int fd, const void *data, size_t size) {
     return true;
 }
 
-/* A name beside `path`, since rename is atomic only within one file system. */
-static tp_status name_temporary(const char *path, tp_buf *temp_path, tp_error *err) {
-    static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
-    tp_buf_clear(temp_path);
-    tp_buf_append(temp_path, path, slash ? (size_t)(slash - path) + 1 : 0);
-    tp_buf_printf(temp_path, TEMP_PREFIX "%ld-%u", (long)getpid(), atomic_fetch_add(&serial, 1));
-    return tp_buf_status(temp_path, err);
+static tp_status open_writer(tp_writer *writer, const char *path, tp_temporary_kind kind, tp_error *err) {
+    *writer = (tp_writer){.is_locked = kind == TP_TEMPORARY_LOCKED};
+    tp_buf_puts(&writer->path, path);
+    TP_TRY(tp_buf_status(&writer->path, err));
+    TP_TRY(tp_temporary_create(path, kind, &writer->temp_path, &writer->fd, err));
+    writer->is_open = true;
+    return TP_OK;
 }
 
 tp_status tp_writer_open(tp_writer *writer, const char *path, tp_error *err) {
-    *writer = (tp_writer){0};
-    tp_buf_puts(&writer->path, path);
-    TP_TRY(tp_buf_status(&writer->path, err));
-    do {
-        TP_TRY(name_temporary(path, &writer->temp_path, err));
-        writer->fd = open(writer->temp_path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (writer->fd < 0 && errno == EEXIST);
-    if (writer->fd < 0) return tp_fail_errno(err, "create", path);
-    writer->is_open = true;
-    return TP_OK;
+    return open_writer(writer, path, TP_TEMPORARY_LOCKED, err);
 }
 
 static tp_status flush(tp_writer *writer, tp_error *err) {
@@ -192,12 +180,15 @@ tp_status tp_writer_close(tp_writer *writer, tp_status status, tp_error *err) {
     if (writer->is_open) {
         const char *path = writer->path.data;
         if (status == TP_OK) status = flush(writer, err);
+        int lock_fd = writer->is_locked ? fcntl(writer->fd, F_DUPFD_CLOEXEC, 0) : -1; /* held until it is renamed */
+        if (writer->is_locked && lock_fd < 0 && status == TP_OK) status = tp_fail_errno(err, "write", path);
         /* Network file systems may report a full disk only here. */
         if (close(writer->fd) != 0 && status == TP_OK) status = tp_fail_errno(err, "write", path);
         bool wanted = status == TP_OK && !(writer->keep_unchanged && same_contents(writer->temp_path.data, path));
         if (wanted && rename(writer->temp_path.data, path) != 0) status = tp_fail_errno(err, "replace", path);
         if (status != TP_OK) unlink(writer->temp_path.data);
         if (status == TP_OK && !wanted) status = tp_file_remove(writer->temp_path.data, err);
+        if (lock_fd >= 0) close(lock_fd);
     }
     tp_buf_free(&writer->path);
     tp_buf_free(&writer->temp_path);
@@ -206,27 +197,36 @@ tp_status tp_writer_close(tp_writer *writer, tp_status status, tp_error *err) {
     return status;
 }
 
-tp_status tp_file_write(const char *path, const tp_bytes *pieces, size_t n_pieces, tp_stamp *stamp, tp_error *err) {
+static tp_status write_pieces(const char *path, tp_temporary_kind kind, const tp_bytes *pieces, size_t n_pieces,
+                              tp_error *err) {
     tp_writer writer;
-    tp_status status = tp_writer_open(&writer, path, err);
+    tp_status status = open_writer(&writer, path, kind, err);
     for (size_t i = 0; i < n_pieces && status == TP_OK; i++)
         if (!tp_write_all(writer.fd, pieces[i].data, pieces[i].size)) status = tp_fail_errno(err, "write", path);
-    TP_TRY(tp_writer_close(&writer, status, err));
+    return tp_writer_close(&writer, status, err);
+}
+
+tp_status tp_file_write(const char *path, const tp_bytes *pieces, size_t n_pieces, tp_stamp *stamp, tp_error *err) {
+    TP_TRY(write_pieces(path, TP_TEMPORARY_IN_LOCKED_FOLDER, pieces, n_pieces, err));
     /* Taken after closing, which is when a network file system settles the time. */
     if (stamp && !tp_file_stamp(path, stamp)) return tp_fail_errno(err, "examine", path);
     return TP_OK;
 }
 
+tp_status tp_file_write_anywhere(const char *path, const tp_bytes *pieces, size_t n_pieces, tp_error *err) {
+    return write_pieces(path, TP_TEMPORARY_LOCKED, pieces, n_pieces, err);
+}
+
 tp_status tp_file_write_buf(const char *path, const tp_buf *contents, tp_error *err) {
     TP_TRY(tp_buf_status(contents, err));
-    return tp_file_write(path, &(tp_bytes){contents->data, contents->size}, 1, NULL, err);
+    return tp_file_write_anywhere(path, &(tp_bytes){contents->data, contents->size}, 1, err);
 }
 
 /* Processes on two machines or in two containers can have one id, so a temporary name may be another's. */
 static tp_status link_through(tp_buf *temp_path, const char *path, const char *target, tp_error *err) {
     int result;
     do {
-        TP_TRY(name_temporary(path, temp_path, err));
+        TP_TRY(tp_temporary_name(path, TP_TEMPORARY_IN_LOCKED_FOLDER, temp_path, err));
         result = symlink(target, temp_path->data);
     } while (result != 0 && errno == EEXIST);
     if (result != 0 && (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS))
@@ -297,19 +297,5 @@ tp_status tp_folder_visit(const char *folder, tp_visitor *visit, void *user, tp_
             status = visit(user, folder, entry->d_name, err);
     }
     closedir(listing);
-    return status;
-}
-
-/* An utterance's name may start in the same way, but goes on to an extension. */
-static tp_status remove_if_temporary(void *path, const char *folder, const char *name, tp_error *err) {
-    if (strncmp(name, TEMP_PREFIX, strlen(TEMP_PREFIX)) != 0 || strchr(name + 1, '.')) return TP_OK;
-    TP_TRY(tp_path_join(folder, name, path, err));
-    return tp_file_remove(tp_buf_text(path), err);
-}
-
-tp_status tp_remove_temporaries(const char *folder, tp_error *err) {
-    tp_buf path = {0};
-    tp_status status = tp_folder_visit(folder, remove_if_temporary, &path, err);
-    tp_buf_free(&path);
     return status;
 }

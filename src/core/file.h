@@ -49,10 +49,13 @@ typedef struct {
 } tp_bytes;
 
 /* Writes the pieces to a temporary file in the same folder and renames it, so a link at `path` is replaced and never
- * written through. `stamp` may be NULL. */
+ * written through. It is for a folder whose lock the caller holds. `stamp` may be NULL. */
 tp_status tp_file_write(const char *path, const tp_bytes *pieces, size_t n_pieces, tp_stamp *stamp, tp_error *err);
 
-/* tp_file_write of a buffer, after checking its status. */
+/* The same for any folder. It locks the temporary file, which costs a few system calls. */
+tp_status tp_file_write_anywhere(const char *path, const tp_bytes *pieces, size_t n_pieces, tp_error *err);
+
+/* tp_file_write_anywhere of a buffer, after checking its status. */
 tp_status tp_file_write_buf(const char *path, const tp_buf *contents, tp_error *err);
 
 /* Makes `path` a symbolic link to `target`, as atomically as tp_file_write. */
@@ -65,12 +68,12 @@ tp_status tp_file_set_aside(const char *path, tp_buf *new_path, tp_error *err);
 /* Succeeds if the file is already gone. */
 tp_status tp_file_remove(const char *path, tp_error *err);
 
-/* A file too large to hold in memory, written as atomically as tp_file_write. */
+/* A file too large to hold in memory, written as tp_file_write_anywhere does. */
 typedef struct {
     tp_buf path, temp_path;
     tp_buf pending; /* append here, then call tp_writer_drain */
     int fd;
-    bool is_open;
+    bool is_open, is_locked;
     bool keep_unchanged; /* set after opening: a file that already has these bytes keeps its modification time */
 } tp_writer;
 
@@ -91,7 +94,11 @@ tp_status tp_make_folders(const char *path, tp_error *err);
 typedef tp_status tp_visitor(void *user, const char *folder, const char *name, tp_error *err);
 tp_status tp_folder_visit(const char *folder, tp_visitor *visit, void *user, tp_error *err);
 
-/* Removes the temporary files that a killed process left in one folder. */
+/* Removes the temporary files that a killed process left in a folder whose lock the caller holds. */
 tp_status tp_remove_temporaries(const char *folder, tp_error *err);
+
+/* The same for any folder, which need not exist. It leaves those that a live process is writing, on any machine that
+ * shares the file system's locks, and those of tp_file_write and tp_file_link. */
+tp_status tp_remove_abandoned_temporaries(const char *folder, tp_error *err);
 
 #endif

@@ -74,6 +74,8 @@ static tp_status run(tp_page *page, tp_buf *usual_path, tp_report *report, tp_er
     const char *path = request->output ? request->output : usual_path->data;
     TP_TRY(check_output(path, err));
     TP_TRY(compose(page, err));
+    TP_TRY(tp_path_folder(path, &page->path, err));
+    TP_TRY(tp_remove_abandoned_temporaries(page->path.data, err));
     TP_TRY(tp_file_write_buf(path, &page->html, err));
     return summarise(page, path, report, err);
 }

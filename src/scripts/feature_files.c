@@ -158,8 +158,7 @@ static tp_status write_file(const job *j, worker *w, tp_file_kind kind, tp_error
     TP_TRY(tp_sample_file_path(j->scan.verify, w->loaded.sample, kind, path, err));
     if (j->existing != TP_EXISTING_OVERWRITE && tp_file_stamp(path->data, &stamp))
         TP_TRY(judge_existing(j, w, kind, &tensor, &stays, err));
-    j->script->n_kept += stays;
-    if (stays) return TP_OK;
+    if (stays) return tp_script_keep(j->script, path->data, err);
     TP_TRY((is_pt ? tp_pt_encode : tp_npy_encode)(&w->encoder, &tensor, err));
     return tp_script_write(j->script, path->data, w->encoder.pieces, TP_COUNT(w->encoder.pieces), err);
 }

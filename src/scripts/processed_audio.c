@@ -108,7 +108,7 @@ tp_status tp_processed_audio_write(tp_script *script, const tp_processing *proce
     if (status != TP_OK && status != TP_ERR_DATA) return status;
     const char *fault =
         status == TP_OK ? difference(result, &info, tp_audio_format_is_lossy(format)) : "other contents";
-    script->n_kept++;
+    TP_TRY(tp_script_keep(script, path, err));
     if (!fault) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "stale_file",
                    "%s: it exists with %s than this run gives; add --overwrite_audio to replace it", path, fault);

@@ -85,6 +85,7 @@ tp_status tp_script_run(const tp_script_request *request, tp_report *report, tp_
     tp_status status = run(kind, &script, report, err);
     tp_verify_free(&script.corpus);
     tp_hydra_command_free(&script.config);
+    tp_names_free(&script.swept);
     tp_flags_free(&script.flags);
     return status;
 }

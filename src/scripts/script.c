@@ -81,18 +81,31 @@ static bool has_contents(const char *path, const tp_bytes *pieces, size_t n_piec
            tp_hash_file(path, &hash, &ignored) == TP_OK && hash == tp_hash_contents(pieces, n_pieces);
 }
 
-tp_status tp_script_write(tp_script *script, const char *path, const tp_bytes *pieces, size_t n_pieces, tp_error *err) {
-    if (has_contents(path, pieces, n_pieces)) {
-        script->n_kept++;
-        return TP_OK;
-    }
+/* Makes the output's folder and sweeps it, the first time that it is met. */
+static tp_status prepare_folder(tp_script *script, const char *output, tp_error *err) {
     tp_buf folder = {0};
-    tp_status status = tp_path_folder(path, &folder, err);
-    if (status == TP_OK && !tp_is_folder(folder.data)) status = tp_make_folders(folder.data, err);
+    tp_status status = tp_path_folder(output, &folder, err);
+    pthread_mutex_lock(&script->corpus.lock);
+    if (status == TP_OK && tp_names_find(&script->swept, folder.data) == TP_NO_INDEX) {
+        status = tp_make_folders(folder.data, err);
+        if (status == TP_OK) status = tp_remove_abandoned_temporaries(folder.data, err);
+        if (status == TP_OK) status = tp_names_add(&script->swept, folder.data, NULL, err);
+    }
+    pthread_mutex_unlock(&script->corpus.lock);
     tp_buf_free(&folder);
-    TP_TRY(status);
+    return status;
+}
+
+tp_status tp_script_keep(tp_script *script, const char *path, tp_error *err) {
+    script->n_kept++;
+    return prepare_folder(script, path, err);
+}
+
+tp_status tp_script_write(tp_script *script, const char *path, const tp_bytes *pieces, size_t n_pieces, tp_error *err) {
+    if (has_contents(path, pieces, n_pieces)) return tp_script_keep(script, path, err);
+    TP_TRY(prepare_folder(script, path, err));
     script->n_written++;
-    return tp_file_write(path, pieces, n_pieces, NULL, err);
+    return tp_file_write_anywhere(path, pieces, n_pieces, err);
 }
 
 void tp_put_python_float(tp_buf *out, double value) {

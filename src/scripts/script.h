@@ -17,6 +17,7 @@ typedef struct {
     tp_verify corpus;
     tp_buf *out; /* what the original prints */
     atomic_size_t n_written, n_kept;
+    tp_names swept; /* the folders cleared of temporary files; corpus.lock guards it */
 } tp_script;
 
 typedef struct {
@@ -65,6 +66,9 @@ tp_status tp_script_guard_inputs(const tp_script *script, const char *output, tp
 /* The same, and refuses one that exists unless `flag` is on; then it prints that the `what` file will be replaced. */
 tp_status tp_script_claim_output(tp_script *script, const char *output, const char *what, const tp_flag *flag,
                                  bool is_on, tp_error *err);
+
+/* Counts an output that stays as it is. This and the next clear its folder of what a killed run left there. */
+tp_status tp_script_keep(tp_script *script, const char *path, tp_error *err);
 
 /* Writes atomically, making the folders, unless the file already has these bytes. For any thread. */
 tp_status tp_script_write(tp_script *script, const char *path, const tp_bytes *pieces, size_t n_pieces, tp_error *err);

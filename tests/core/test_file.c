@@ -4,8 +4,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static tp_buf contents;
@@ -108,6 +112,75 @@ static void test_folders_and_failures(void **state) {
     assert_int_equal(count_files(folder), 1);
 }
 
+static void test_a_killed_writers_file_is_abandoned(void **state) {
+    (void)state;
+    tp_error err;
+    const char *folder = test_folder(), *path = test_format("%s/file", folder);
+    pid_t child = fork();
+    if (child == 0) {
+        tp_writer writer;
+        if (tp_writer_open(&writer, path, &err) == TP_OK) raise(SIGSTOP);
+        _exit(1);
+    }
+    int how;
+    assert_true(waitpid(child, &how, WUNTRACED) == child && WIFSTOPPED(how));
+    tp_status status = tp_remove_abandoned_temporaries(folder, &err);
+    int n_while_alive = count_files(folder);
+    assert_true(kill(child, SIGKILL) == 0 && waitpid(child, &how, 0) == child);
+    assert_true(status == TP_OK && n_while_alive == 1);
+    assert_ok(tp_remove_abandoned_temporaries(folder, &err));
+    assert_int_equal(count_files(folder), 0);
+}
+
+/* As in two containers, where the dead process had the id of a live one. */
+static void test_the_process_id_decides_nothing(void **state) {
+    (void)state;
+    tp_error err;
+    tp_writer writer;
+    const char *folder = test_folder(), *path = test_format("%s/file", folder);
+    assert_ok(tp_writer_open(&writer, path, &err));
+    tp_buf_puts(&writer.pending, "whole");
+    const char *dead = test_write(folder, test_format(".ttsprep-tmp-%d-999", (int)getpid()), "half");
+    const char *of_a_build = test_write(folder, ".ttsprep-tmp-build-9-9", "half");
+    const char *clip = test_write(folder, ".ttsprep-tmp-9-9.wav", "audio");
+    assert_ok(tp_remove_abandoned_temporaries(folder, &err));
+    assert_true(access(dead, F_OK) != 0 && access(of_a_build, F_OK) == 0);
+    assert_ok(tp_remove_temporaries(folder, &err));
+    assert_true(access(of_a_build, F_OK) != 0 && access(clip, F_OK) == 0);
+    assert_ok(tp_writer_close(&writer, TP_OK, &err));
+    assert_string_equal(test_read(path, NULL), "whole");
+    assert_ok(tp_remove_abandoned_temporaries(test_format("%s/absent", folder), &err));
+}
+
+typedef struct {
+    const char *folder;
+    atomic_bool stops;
+} sweeper;
+
+static void *sweep_until_stopped(void *user) {
+    sweeper *s = user;
+    tp_error err;
+    while (!s->stops) tp_remove_abandoned_temporaries(s->folder, &err);
+    return NULL;
+}
+
+static void test_sweeping_never_fails_a_write(void **state) {
+    (void)state;
+    tp_error err;
+    pthread_t thread;
+    sweeper s = {test_folder()};
+    const char *path = test_format("%s/file", s.folder);
+    tp_status status = TP_OK;
+    assert_int_equal(pthread_create(&thread, NULL, sweep_until_stopped, &s), 0);
+    for (int i = 0; i < 1000 && status == TP_OK; i++) {
+        status = tp_file_write_anywhere(path, NULL, 0, &err);
+        if (status == TP_OK) status = tp_file_write(path, NULL, 0, NULL, &err);
+    }
+    s.stops = true;
+    pthread_join(thread, NULL);
+    assert_ok(status);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_reading),
@@ -115,6 +188,9 @@ int main(void) {
         cmocka_unit_test(test_writing_replaces_a_link),
         cmocka_unit_test(test_writer_is_all_or_nothing),
         cmocka_unit_test(test_folders_and_failures),
+        cmocka_unit_test(test_a_killed_writers_file_is_abandoned),
+        cmocka_unit_test(test_the_process_id_decides_nothing),
+        cmocka_unit_test(test_sweeping_never_fails_a_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

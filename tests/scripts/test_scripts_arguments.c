@@ -59,10 +59,30 @@ static void the_hydra_config_is_looked_for_here_then_beside_the_script(void **st
     run_script(2, dir, "nemo/extract_sup_data.py", "no_such_key=1");
 }
 
+static void what_a_killed_run_left_is_cleared(void **state) {
+    (void)state;
+    const char *dir = make_workspace();
+    const char *const *folders = WORDS("sup_data/pitch", "stats", "f/energy/low", "out/high", "lists", "built");
+    run_ttsprep(0, "build", path_in(dir, "train.json"), "-o", path_in(dir, "built"));
+    for (int round = 0; round < 2; round++) { /* the second finds every output in place */
+        for (const char *const *folder = folders; *folder; folder++)
+            test_write(dir, test_format("%s/.ttsprep-tmp-1-0", *folder), "half a file");
+        run_script(0, dir, "extract_sup_data", "-cp", "conf", "-cn", "ds");
+        run_script(0, dir, "compute_speaker_stats", "--manifest_path=train.json", "--pitch_stats_path=stats/p.json");
+        run_script(0, dir, "compute_features", "--feature_config_path=features.yaml", "--manifest_path=list.json",
+                   "--audio_dir=audio", "--feature_dir=f");
+        run_script(0, dir, "preprocess_audio", "--input_manifest=list.json", "--input_audio_dir=audio",
+                   "--output_manifest=lists/out.json", "--output_audio_dir=out", "--overwrite_manifest");
+        run_ttsprep(0, "report", path_in(dir, "built"));
+        for (const char *const *folder = folders; *folder; folder++)
+            check(!test_exists(dir, test_format("%s/.ttsprep-tmp-1-0", *folder)), "one is left in %s", *folder);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_script_has_help),
-                                       cmocka_unit_test(argparse_forms_are_taken),
-                                       cmocka_unit_test(faulty_command_lines_are_refused),
-                                       cmocka_unit_test(the_hydra_config_is_looked_for_here_then_beside_the_script)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_script_has_help), cmocka_unit_test(argparse_forms_are_taken),
+        cmocka_unit_test(faulty_command_lines_are_refused), cmocka_unit_test(what_a_killed_run_left_is_cleared),
+        cmocka_unit_test(the_hydra_config_is_looked_for_here_then_beside_the_script)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
