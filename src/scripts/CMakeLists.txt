@@ -7,6 +7,7 @@ ttsprep_layer(scripts
     feature_files.c
     featurizers.c
     flags.c
+    kept_file.c
     preprocess_audio.c
     processed_audio.c
     run.c

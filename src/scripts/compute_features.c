@@ -12,7 +12,7 @@ static const tp_flag flags[] = {
     {"audio_dir", TP_FLAG_PATH, "the folder that its audio paths start from", TP_REQUIRED},
     {"feature_dir", TP_FLAG_PATH, "where the features go", TP_REQUIRED},
     {"dedupe_files", TP_FLAG_SWITCH, "has no effect: each audio file is done once in any case"},
-    {"overwrite", TP_FLAG_SWITCH, "replace existing files; without it they stay, and a stale one is an error"},
+    {"overwrite", TP_FLAG_SWITCH, "replace existing files; without it they stay, and are checked"},
     TP_WORKERS_FLAG,
     {0}};
 
@@ -50,8 +50,8 @@ static tp_status compute(tp_script *script, tp_featurizers *featurizers, tp_erro
     script->corpus.training.datasets->sources[0] = (tp_source){
         tp_script_text(script, MANIFEST), tp_script_text(script, AUDIO_DIR), tp_script_text(script, FEATURE_DIR)};
     tp_script_set_workers(script, tp_script_number(script, WORKERS));
-    tp_existing existing = tp_script_number(script, OVERWRITE) != 0 ? TP_EXISTING_OVERWRITE : TP_EXISTING_REFUSE_STALE;
-    TP_TRY(tp_feature_files_write(script, featurizers->specs, featurizers->n_specs, existing, err));
+    TP_TRY(tp_feature_files_write(script, featurizers->specs, featurizers->n_specs,
+                                  tp_script_number(script, OVERWRITE) != 0, err));
     for (size_t i = 0; i < featurizers->keys.count; i++)
         tp_buf_printf(script->out, "Computing: %s\n", featurizers->keys.items[i]);
     return TP_OK;

@@ -7,11 +7,12 @@
 
 #define SCRIPTS_FOLDER "scripts/dataset_processing/tts"
 
-enum { CONFIG_PATH, CONFIG_NAME };
+enum { CONFIG_PATH, CONFIG_NAME, OVERWRITE };
 
 static const tp_flag flags[] = {
     {"config-path", TP_FLAG_PATH, "the YAML file's folder, from the working directory", "ljspeech/ds_conf", "-cp"},
     {"config-name", TP_FLAG_TEXT, "its name, with or without .yaml", "ds_for_fastpitch_align", "-cn"},
+    {"overwrite", TP_FLAG_SWITCH, "replace existing files; without it they stay, and are checked"},
     {0}};
 
 /* Hydra looks beside the script, so a line that worked with it is followed there when the working directory fails. */
@@ -135,12 +136,12 @@ static tp_status run(tp_script *script, tp_error *err) {
         spec.features |= dataset->folders[file] ? TP_BIT(file) : 0;
     TP_TRY(warn_about_hop(&script->corpus, &spec.pyin.grid, err));
     print_heading(script);
-    TP_TRY(tp_feature_files_write(script, &spec, 1, TP_EXISTING_REPLACE_STALE, err));
+    TP_TRY(tp_feature_files_write(script, &spec, 1, tp_script_number(script, OVERWRITE) != 0, err));
     return print_statistics(script, err);
 }
 
 const tp_script_kind tp_extract_sup_data = {
     "extract_sup_data",
     "Writes the .pt files that TTSDataset caches, and prints the pitch statistics. Overrides are Hydra's,\n"
-    "such as manifest_filepath=train.json sup_data_path=sup_data. Stale files are replaced.",
+    "such as manifest_filepath=train.json sup_data_path=sup_data.",
     flags, true, run};

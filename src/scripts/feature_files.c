@@ -1,22 +1,15 @@
 #include "scripts/feature_files.h"
 
+#include "scripts/kept_file.h"
 #include "verify/faults.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* A file that NeMo made from the same audio and settings differs from ours by rounding, and by a rare tie in pYIN. */
-#define SAME_TOLERANCE 1e-3F
-#define MIN_SAME_SHARE 0.99
 
 typedef struct {
     tp_script *script;
     tp_scan scan;
-    tp_existing existing;
+    bool overwrites;
     tp_feature_plan plans[TP_N_TRACKS];
     size_t n_plans;
-    bool *is_repeat; /* [n_samples] an earlier entry has the same audio */
+    tp_ints firsts; /* by name: the first sample that has it, which alone writes the files */
 } job;
 
 typedef struct {
@@ -26,6 +19,7 @@ typedef struct {
     tp_feature_work features[TP_N_TRACKS];
     tp_floats tracks[TP_N_TRACKS];
     tp_tensor tensors[TP_N_TRACKS]; /* views of the tracks */
+    const tp_grid *grids[TP_N_TRACKS];
     tp_buf mask, words;
     tp_pt_encoder encoder;
 } worker;
@@ -66,10 +60,10 @@ static tp_status load_as_featurizer(const job *j, worker *w, int rate_hz, tp_flo
     if (!is_first) return TP_OK;
     TP_TRY(tp_audio_probe(loaded->audio_path.data, &loaded->info, err));
     if (loaded->info.n_channels == 1) return TP_OK;
-    return tp_verify_find(corpus, TP_WARNING, "stereo_audio", loaded->place, NULL,
-                          "mix it down with `ttsprep nemo preprocess_audio`", err,
-                          "its %d channels were mixed down here, which NeMo's datasets will not do in training",
-                          loaded->info.n_channels);
+    return tp_fail(err, TP_ERR_DATA, "stereo_audio",
+                   "%s: it has %d channels, and NeMo's datasets do not mix them down; mix it down with `ttsprep nemo "
+                   "preprocess_audio`",
+                   loaded->place.audio_filepath, loaded->info.n_channels);
 }
 
 static tp_status check(worker *w, const tp_check_item *item, tp_error *err) {
@@ -91,8 +85,9 @@ static tp_status compute(const job *j, worker *w, size_t index, const tp_floats 
         return tp_fail(err, TP_ERR_DATA, "too_short",
                        "%s: it has %lld samples, and one frame needs %lld; remove the entry",
                        w->loaded.place.audio_filepath, (long long)n_samples, (long long)tp_grid_min_samples(grid));
-    TP_TRY(tp_features_compute(&j->plans[index], &w->features[index], samples->data, n_samples, spec->features,
-                               w->tracks, err));
+    unsigned wanted = spec->features | (spec->features & TP_FEATURES_FROM_PYIN ? TP_FEATURES_FROM_PYIN : 0);
+    TP_TRY(
+        tp_features_compute(&j->plans[index], &w->features[index], samples->data, n_samples, wanted, w->tracks, err));
     tp_check_item item = w->loaded.from_entry;
     if (!is_cached(j->scan.dataset)) item.n_frames = tp_grid_frames(grid, n_samples);
     for (int kind = 0; kind < TP_N_TRACKS; kind++) {
@@ -102,6 +97,7 @@ static tp_status compute(const job *j, worker *w, size_t index, const tp_floats 
         w->tensors[kind] = tp_layout_tensor(is_cached(j->scan.dataset) ? TP_LAYOUT_NEMO : TP_LAYOUT_NEMO_FEATURES,
                                             (tp_file_kind)kind, item.n_frames, 0, spec->mel.n_mels);
         w->tensors[kind].data = w->tracks[kind].data;
+        w->grids[kind] = grid;
     }
     return check(w, &item, err);
 }
@@ -117,50 +113,21 @@ static tp_status pack_bools(worker *w, tp_file_kind kind, tp_tensor *tensor, tp_
     return TP_OK;
 }
 
-/* How a file that was read differs from ours, or NULL. */
-static const char *difference(const tp_loaded_file *file, const tp_tensor *ours, const tp_floats *values) {
-    const tp_tensor *stored = file->parsed.tensors;
-    if (stored->dtype != ours->dtype || stored->n_dims != ours->n_dims) return "another type or shape";
-    if (memcmp(stored->shape, ours->shape, (size_t)ours->n_dims * sizeof *ours->shape) != 0) return "another length";
-    size_t n_same = 0;
-    for (size_t i = 0; i < values->count; i++) {
-        if (!isfinite(file->converted.data[i])) return "a NaN or an infinity";
-        n_same += fabsf(file->converted.data[i] - values->data[i]) <= SAME_TOLERANCE * (1 + fabsf(values->data[i]));
-    }
-    return (double)n_same >= MIN_SAME_SHARE * (double)values->count ? NULL : "other values";
-}
-
-static tp_status judge_existing(const job *j, worker *w, tp_file_kind kind, const tp_tensor *ours, bool *stays,
-                                tp_error *err) {
-    tp_loaded_file *file = &w->loaded.files[kind];
-    tp_status status = tp_feature_file_read(j->script, w->loaded.sample, kind, file, err);
-    if (status != TP_OK && status != TP_ERR_DATA) return status;
-    const char *fault = status == TP_OK ? difference(file, ours, &w->tracks[kind]) : "unreadable contents";
-    *stays = !fault || j->existing == TP_EXISTING_REFUSE_STALE;
-    if (!fault) return TP_OK;
-    if (*stays)
-        return tp_verify_find(j->scan.verify, TP_ERROR, "stale_file", w->loaded.place,
-                              "the audio or the settings have changed since the file was made",
-                              "add --overwrite to replace it", err, "%s has %s", file->path.data, fault);
-    return tp_verify_find(j->scan.verify, TP_WARNING, "stale_file", w->loaded.place,
-                          "it came from other audio or settings, and NeMo's script would have kept it",
-                          "none, unless another manifest has the same names in this folder: `ttsprep verify -c` on "
-                          "the training command shows that",
-                          err, "%s had %s, and was replaced", file->path.data, fault);
-}
-
+/* Leaves w->loaded.files[kind].values as the file now has them. */
 static tp_status write_file(const job *j, worker *w, tp_file_kind kind, tp_error *err) {
     tp_tensor tensor = w->tensors[kind];
-    tp_buf *path = &w->loaded.files[kind].path;
+    tp_loaded_file *file = &w->loaded.files[kind];
     tp_stamp stamp;
-    bool stays = false, is_pt = is_cached(j->scan.dataset);
+    TP_TRY(tp_sample_file_path(j->scan.verify, w->loaded.sample, kind, &file->path, err));
+    if (!j->overwrites && tp_file_stamp(file->path.data, &stamp)) {
+        TP_TRY(tp_kept_file_judge(j->script, &w->loaded, kind, (tp_fresh_feature){w->grids[kind], &tensor, w->tracks},
+                                  err));
+        return tp_script_keep(j->script, file->path.data, err);
+    }
+    file->values = w->tracks[kind].data;
     if (tensor.dtype == TP_BOOL) TP_TRY(pack_bools(w, kind, &tensor, err));
-    TP_TRY(tp_sample_file_path(j->scan.verify, w->loaded.sample, kind, path, err));
-    if (j->existing != TP_EXISTING_OVERWRITE && tp_file_stamp(path->data, &stamp))
-        TP_TRY(judge_existing(j, w, kind, &tensor, &stays, err));
-    if (stays) return tp_script_keep(j->script, path->data, err);
-    TP_TRY((is_pt ? tp_pt_encode : tp_npy_encode)(&w->encoder, &tensor, err));
-    return tp_script_write(j->script, path->data, w->encoder.pieces, TP_COUNT(w->encoder.pieces), err);
+    TP_TRY((is_cached(j->scan.dataset) ? tp_pt_encode : tp_npy_encode)(&w->encoder, &tensor, err));
+    return tp_script_write(j->script, file->path.data, w->encoder.pieces, TP_COUNT(w->encoder.pieces), err);
 }
 
 static tp_status process(const job *j, worker *w, bool is_repeat, tp_error *err) {
@@ -174,10 +141,11 @@ static tp_status process(const job *j, worker *w, bool is_repeat, tp_error *err)
         if (!samples) return TP_OK;
         TP_TRY(compute(j, w, i, samples, err));
     }
-    for (tp_file_kind kind = 0; kind < TP_FILE_TOKENS && !is_repeat; kind++)
+    if (is_repeat) return TP_OK;
+    for (tp_file_kind kind = 0; kind < TP_FILE_TOKENS; kind++)
         if (dataset->folders[kind]) TP_TRY(write_file(j, w, kind, err));
-    const tp_floats *pitch = &w->tracks[TP_TRACK_PITCH];
-    w->loaded.sample->pitch = tp_pitch_sums_of(pitch->data, (int64_t)pitch->count);
+    const float *pitch = w->loaded.files[TP_FILE_PITCH].values;
+    if (pitch) w->loaded.sample->pitch = tp_pitch_sums_of(pitch, (int64_t)w->tracks[TP_TRACK_PITCH].count);
     return TP_OK;
 }
 
@@ -186,11 +154,12 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     worker *w = state;
     tp_loaded *loaded = &w->loaded;
     loaded->sample = &j->scan.samples[index];
-    /* A repeat in TTSDataset still has its own text to check, and counts again in the statistics. */
-    if (loaded->sample->rival || (j->is_repeat[index] && !is_cached(j->scan.dataset))) return TP_OK;
+    bool is_repeat = j->firsts.data[loaded->sample->name] != (int64_t)index;
+    /* A repeat in TTSDataset still has its own text to check. */
+    if (loaded->sample->rival || (is_repeat && !is_cached(j->scan.dataset))) return TP_OK;
     loaded->from_entry = loaded->from_files = (tp_check_item){0};
     TP_TRY(tp_sample_parse(j->scan.verify, loaded->sample, &loaded->entry, &loaded->place, err));
-    return tp_findings_catch(&j->scan.verify->findings, loaded->place, process(j, w, j->is_repeat[index], err), err);
+    return tp_findings_catch(&j->scan.verify->findings, loaded->place, process(j, w, is_repeat, err), err);
 }
 
 static tp_status start_worker(void *shared, void *state, tp_error *err) {
@@ -225,20 +194,20 @@ static tp_status run(job *j, const tp_feature_spec *specs, tp_error *err) {
                         .grid = specs->mel.grid,
                         .samples = corpus->samples,
                         .n_samples = corpus->n_samples};
-    if (!(j->is_repeat = calloc(corpus->n_samples, sizeof *j->is_repeat))) return tp_fail_memory(err);
-    for (size_t i = 0, n_seen = 0; i < corpus->n_samples; i++) { /* names are numbered in the order of the samples */
-        j->is_repeat[i] = corpus->samples[i].name < n_seen;
-        n_seen += !j->is_repeat[i];
-    }
+    for (size_t i = 0; i < corpus->n_samples; i++) /* names are numbered in the order of the samples */
+        if (corpus->samples[i].name == j->firsts.count) TP_TRY(tp_ints_push(&j->firsts, (int64_t)i, err));
     tp_task task = {"Computing", corpus->n_samples, j, sizeof(worker), start_worker, take_sample, NULL, stop_worker};
-    return tp_pool_run(&j->script->running.pool, &task, err);
+    TP_TRY(tp_pool_run(&j->script->running.pool, &task, err));
+    for (tp_sample *s = corpus->samples; s < corpus->samples + corpus->n_samples; s++)
+        s->pitch = corpus->samples[j->firsts.data[s->name]].pitch; /* a repeat counts again in the statistics */
+    return TP_OK;
 }
 
-tp_status tp_feature_files_write(tp_script *script, const tp_feature_spec *specs, size_t n_specs, tp_existing existing,
+tp_status tp_feature_files_write(tp_script *script, const tp_feature_spec *specs, size_t n_specs, bool overwrites,
                                  tp_error *err) {
-    job j = {.script = script, .existing = existing, .n_plans = n_specs};
+    job j = {.script = script, .overwrites = overwrites, .n_plans = n_specs};
     tp_status status = run(&j, specs, err);
     for (size_t i = 0; i < n_specs; i++) tp_feature_plan_free(&j.plans[i]);
-    free(j.is_repeat);
+    tp_ints_free(&j.firsts);
     return status;
 }

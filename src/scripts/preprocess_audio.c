@@ -2,7 +2,6 @@
 #include "core/path.h"
 #include "scripts/processed_audio.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -179,17 +178,16 @@ static tp_status process(const job *j, worker *w, outcome *result, tp_error *err
     TP_TRY(tp_processed_audio_make(&j->processing, w->source.data, &w->audio, err));
     result->source_s = w->audio.source_s;
     result->output_s = (double)w->audio.n_samples / w->audio.rate_hz;
-    int64_t n_clipped = 0;
-    for (int64_t i = 0; i < w->audio.n_samples; i++) n_clipped += fabsf(w->audio.samples[i]) > 1;
     if (w->audio.n_samples > 0)
         TP_TRY(tp_processed_audio_write(j->script, &j->processing, &w->audio, w->output.data, err));
     result->is_done = true;
     if (w->audio.n_samples == 0)
         return tp_verify_find(corpus, TP_WARNING, "too_short", w->place, NULL, "check the recording, and db_threshold",
                               err, "no sound is left of it, so the entry is filtered out");
-    if (n_clipped == 0) return TP_OK;
-    return tp_verify_find(corpus, TP_WARNING, "clipped", w->place, NULL, "add --volume_level=0.95", err,
-                          "%lld of its samples went past full scale and were clipped", (long long)n_clipped);
+    if (w->audio.n_clipped == 0) return TP_OK;
+    return tp_verify_find(corpus, TP_WARNING, "clipped", w->place, NULL, "add --overwrite_audio to write it unclipped",
+                          err, "%s was there already, with %lld of its samples clipped", w->output.data,
+                          (long long)w->audio.n_clipped);
 }
 
 static tp_status take_sample(void *shared, void *state, size_t index, tp_error *err) {

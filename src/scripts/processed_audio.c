@@ -61,6 +61,7 @@ tp_status tp_processed_audio_make(const tp_processing *processing, const char *s
     TP_TRY(tp_audio_read(source, NULL, &work->decoded, &info, err));
     int64_t start = 0, end = (int64_t)work->decoded.count;
     result->rate_hz = info.rate_hz;
+    result->n_clipped = 0;
     result->source_s = (double)end / info.rate_hz;
     if (processing->trims) TP_TRY(trim(processing, result, &start, &end, err));
     if ((result->n_samples = end - start) == 0) return TP_OK;
@@ -80,6 +81,13 @@ tp_status tp_processed_audio_make(const tp_processing *processing, const char *s
     return TP_OK;
 }
 
+/* Resampling overshoots, and a file of floats can hold any level. */
+static int64_t count_past_full_scale(const tp_processed_audio *result) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < result->n_samples; i++) count += fabsf(result->samples[i]) > 1;
+    return count;
+}
+
 /* How the decoded file in result->other differs from the result, or NULL. */
 static const char *difference(const tp_processed_audio *result, const tp_audio_info *info, bool is_lossy) {
     double spare_s = fabs((double)result->other.count - (double)result->n_samples) / result->rate_hz;
@@ -92,6 +100,20 @@ static const char *difference(const tp_processed_audio *result, const tp_audio_i
     return NULL;
 }
 
+static tp_status judge_existing(tp_processed_audio *result, const char *path, bool is_lossy, tp_error *err) {
+    tp_audio_info info;
+    tp_status status = tp_audio_read(path, NULL, &result->other, &info, err);
+    if (status != TP_OK && status != TP_ERR_DATA) return status;
+    const char *fault = status == TP_OK ? difference(result, &info, is_lossy) : "other contents";
+    int64_t n_past = status == TP_OK && !is_lossy ? count_past_full_scale(result) : 0;
+    if (n_past > 0) tp_scale_peak(result->samples, result->n_samples, 1);
+    if (n_past > 0 && !difference(result, &info, false)) return TP_OK;
+    result->n_clipped = n_past;
+    if (!fault) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "stale_file",
+                   "%s: it exists with %s than this run gives; add --overwrite_audio to replace it", path, fault);
+}
+
 tp_status tp_processed_audio_write(tp_script *script, const tp_processing *processing, tp_processed_audio *result,
                                    const char *path, tp_error *err) {
     const char *extension = tp_path_extension(path), *format = extension + (extension[0] == '.');
@@ -99,19 +121,13 @@ tp_status tp_processed_audio_write(tp_script *script, const tp_processing *proce
     if (!tp_audio_format_is_known(format))
         return tp_fail(err, TP_ERR_DATA, "audio_format",
                        "%s: this format cannot be written; set --output_format to " TP_AUDIO_FORMATS, path);
-    if (processing->overwrites || !tp_file_stamp(path, &stamp)) {
-        TP_TRY(tp_audio_encode(format, result->samples, result->n_samples, result->rate_hz, &result->file, err));
-        return tp_script_write(script, path, &(tp_bytes){result->file.data, result->file.size}, 1, err);
+    if (!processing->overwrites && tp_file_stamp(path, &stamp)) {
+        TP_TRY(tp_script_keep(script, path, err));
+        return judge_existing(result, path, tp_audio_format_is_lossy(format), err);
     }
-    tp_audio_info info;
-    tp_status status = tp_audio_read(path, NULL, &result->other, &info, err);
-    if (status != TP_OK && status != TP_ERR_DATA) return status;
-    const char *fault =
-        status == TP_OK ? difference(result, &info, tp_audio_format_is_lossy(format)) : "other contents";
-    TP_TRY(tp_script_keep(script, path, err));
-    if (!fault) return TP_OK;
-    return tp_fail(err, TP_ERR_DATA, "stale_file",
-                   "%s: it exists with %s than this run gives; add --overwrite_audio to replace it", path, fault);
+    if (count_past_full_scale(result) > 0) tp_scale_peak(result->samples, result->n_samples, 1);
+    TP_TRY(tp_audio_encode(format, result->samples, result->n_samples, result->rate_hz, &result->file, err));
+    return tp_script_write(script, path, &(tp_bytes){result->file.data, result->file.size}, 1, err);
 }
 
 void tp_processed_audio_free(tp_processed_audio *result) {

@@ -22,17 +22,18 @@ typedef struct {
     tp_floats other; /* a copy at full scale, then the existing output */
     tp_buf file;
 
-    const float *samples; /* the result, within `audio` */
+    float *samples; /* the result, within `audio` */
     int64_t n_samples;
     int rate_hz;
     double source_s;
+    int64_t n_clipped; /* samples that an existing file has lost to clipping, as NeMo's script writes it */
 } tp_processed_audio;
 
 tp_status tp_processed_audio_make(const tp_processing *processing, const char *source, tp_processed_audio *result,
                                   tp_error *err);
 
-/* Writes it in the format of the path's extension. Unless processing->overwrites, an existing file stays, and is
- * TP_ERR_DATA "stale_file" if it holds other audio. */
+/* Writes it in the format of the path's extension, turned down if it would clip. Unless processing->overwrites, an
+ * existing file stays, and is TP_ERR_DATA "stale_file" if it holds other audio. */
 tp_status tp_processed_audio_write(tp_script *script, const tp_processing *processing, tp_processed_audio *result,
                                    const char *path, tp_error *err);
 

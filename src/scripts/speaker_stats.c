@@ -161,6 +161,10 @@ static tp_status run(job *j, const char *path, tp_error *err) {
     for (size_t i = 0; i < j->speakers.count; i++) TP_TRY(put_speaker(j, i, &json, err));
     tp_json_close(&json, '}');
     TP_TRY(tp_buf_status(&j->text, err));
+    /* Earlier statistics are worth more than those of a part of the corpus. */
+    tp_stamp stamp;
+    if (script->corpus.findings.n_errors > 0 && tp_file_stamp(path, &stamp))
+        return tp_fail(err, TP_ERR_DATA, TP_SCRIPT_STOPPED, "an entry is faulty");
     return tp_script_write(script, path, &(tp_bytes){j->text.data, j->text.size - 1}, 1, err); /* no final newline */
 }
 

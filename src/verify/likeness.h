@@ -24,8 +24,15 @@ typedef struct {
  * few frames proves nothing, and passes. */
 tp_likeness tp_pitch_likeness(tp_track_kind kind, const float *stored, const tp_fresh_pitch *fresh);
 
-tp_likeness tp_energy_likeness(const float *stored, const float *fresh, int64_t n_frames);
-tp_likeness tp_log_mel_likeness(const float *stored, const float *fresh, int64_t n_values);
+/* The frames at each end whose window reaches past the audio. NeMo's preprocessor reflects the audio there up to 2.4;
+ * from 2.5 on it pads with zeros, and blanks the last frame. */
+int tp_edge_frames(const tp_grid *grid);
+
+/* These two pass over those frames. A mel is [n_mels, n_frames]. */
+tp_likeness tp_energy_likeness(const tp_grid *grid, const float *stored, const float *fresh, int64_t n_frames);
+tp_likeness tp_log_mel_likeness(const tp_grid *grid, const float *stored, const float *fresh, int64_t n_mels,
+                                int64_t n_frames);
+
 tp_likeness tp_prior_likeness(const float *stored, const float *fresh, int64_t n_values);
 
 #endif

@@ -147,9 +147,10 @@ static tp_status redo_mel(const tp_scan *scan, const tp_recompute_plan *plan, tp
     const float *stored;
     if ((stored = comparable(loaded, TP_FILE_LOG_MEL, n_frames)))
         TP_TRY(report(scan, loaded, TP_FILE_LOG_MEL,
-                      tp_log_mel_likeness(stored, log_mel->data, (int64_t)log_mel->count), err));
+                      tp_log_mel_likeness(&spec->grid, stored, log_mel->data, spec->n_mels, n_frames), err));
     if ((stored = comparable(loaded, TP_FILE_ENERGY, n_frames)))
-        TP_TRY(report(scan, loaded, TP_FILE_ENERGY, tp_energy_likeness(stored, energy->data, n_frames), err));
+        TP_TRY(
+            report(scan, loaded, TP_FILE_ENERGY, tp_energy_likeness(&spec->grid, stored, energy->data, n_frames), err));
     return TP_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "scripts/workspace.h"
 
 #include <math.h>
+#include <sndfile.h>
 
 #define INPUT "preprocess_audio", "--input_manifest=list.json", "--input_audio_dir=audio", "--overwrite_manifest"
 #define PROCESS INPUT, "--output_manifest=out.json", "--output_audio_dir=out"
@@ -72,6 +73,24 @@ static void audio_of_another_rate_is_not_passed_off(void **state) {
     assert_int_equal(test_read_audio(path_in(dir, "out/low/a.wav")).rate_hz, 16000);
 }
 
+static void audio_is_turned_down_rather_than_clipped(void **state) {
+    (void)state;
+    const char *dir = make_workspace();
+    static float loud[4000], clipped[4000];
+    for (int i = 0; i < 4000; i++) {
+        loud[i] = 2 * sinf((float)i / 10);
+        clipped[i] = fmaxf(-1, fminf(1, loud[i]));
+    }
+    test_speech floats = {.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+    test_write_samples(dir, "audio/low/a.wav", loud, TP_COUNT(loud), floats);
+    for (int round = 0; round < 2; round++) assert_string_equal(run_script(0, dir, PROCESS).err, "");
+    test_audio audio = test_read_audio(path_in(dir, "out/low/a.wav"));
+    for (int i = 0; i < 4000; i++) check(fabsf(audio.samples[i] - loud[i] / 2) < 1e-4F, "sample %d", i);
+
+    test_write_samples(dir, "out/low/a.wav", clipped, TP_COUNT(clipped), floats);
+    assert_contains(run_script(0, dir, PROCESS).err, "add --overwrite_audio to write it unclipped");
+}
+
 static void every_format_reads_back(void **state) {
     (void)state;
     const char *dir = make_workspace(), *formats[] = {"flac", "aiff", "au", "caf", "w64", "rf64", "ogg", "mp3"};
@@ -126,6 +145,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_manifest_is_written_as_python_writes_it),
                                        cmocka_unit_test(trimming_keeps_the_runs_of_sound_and_the_level),
                                        cmocka_unit_test(audio_of_another_rate_is_not_passed_off),
+                                       cmocka_unit_test(audio_is_turned_down_rather_than_clipped),
                                        cmocka_unit_test(every_format_reads_back),
                                        cmocka_unit_test(inputs_are_never_replaced),
                                        cmocka_unit_test(parts_keep_their_duration_and_faults_are_left_out)};

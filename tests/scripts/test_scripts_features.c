@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SOURCE "--manifest_path=list.json", "--audio_dir=audio", "--feature_dir=f"
 #define COMPUTE "compute_features", "--feature_config_path=features.yaml", SOURCE
@@ -54,6 +55,33 @@ static void a_stale_file_needs_overwrite(void **state) {
     assert_int_equal(read_npy(dir, "f/pitch/high/a.npy").shape[0], 1 + 22050 / 256);
 }
 
+/* Zeroes frames `first` up to `end` in every row of a file of floats. */
+static void blank_frames(const char *dir, const char *name, int first, int end) {
+    size_t size;
+    tp_tensor tensor = read_npy(dir, name);
+    char *bytes = (char *)test_read(path_in(dir, name), &size);
+    size_t row_bytes = (size_t)tensor.shape[tensor.n_dims - 1] * sizeof(float);
+    for (size_t row = size - (size_t)tp_tensor_count(&tensor) * sizeof(float); row < size; row += row_bytes)
+        memset(bytes + row + (size_t)first * sizeof(float), 0, (size_t)(end - first) * sizeof(float));
+    test_write_bytes(dir, name, bytes, size);
+}
+
+/* NeMo 2.5 and later give other edge frames, and librosa 1.0 now and then another voicing. */
+static void files_of_later_versions_are_accepted(void **state) {
+    (void)state;
+    const char *dir = make_workspace();
+    run_script(0, dir, COMPUTE);
+    for (const char *const *name = WORDS("f/energy/low/a.npy", "f/mel_spec/low/a.npy"); *name; name++) {
+        blank_frames(dir, *name, 0, 2);
+        blank_frames(dir, *name, CLIP_FRAMES - 2, CLIP_FRAMES);
+    }
+    assert_true(((const float *)read_npy(dir, "f/pitch/low/a.npy").data)[8] > 0);
+    blank_frames(dir, "f/pitch/low/a.npy", 8, 9);
+    assert_string_equal(run_script(0, dir, COMPUTE).err, "");
+    blank_frames(dir, "f/mel_spec/low/a.npy", 4, 12);
+    assert_contains(run_script(1, dir, COMPUTE).err, "f/mel_spec/low/a.npy has values that do not fit");
+}
+
 static void faulty_entries_do_not_stop_the_rest(void **state) {
     (void)state;
     const char *dir = make_workspace();
@@ -64,7 +92,8 @@ static void faulty_entries_do_not_stop_the_rest(void **state) {
         dir, "list.json",
         "{'audio_filepath': 'low/a.wav'}\n{'audio_filepath': 'low/a.wave'}\n{'audio_filepath': 'stereo.wav'}\n"
         "{'audio_filepath': 'brief.wav'}\n{'audio_filepath': '/elsewhere.wav'}\n{'text': 'a'}\n"
-        "{'audio_filepath': 'gone.wav'}\n{'audio_filepath': 'stereo.wav', 'offset': 0.2}\n");
+        "{'audio_filepath': 'gone.wav'}\n{'audio_filepath': 'high/a.wav'}\n{'audio_filepath': 'high/a.wav', 'offset': "
+        "0.2}\n");
     const cJSON *json = test_parse_json(run_script(1, dir, COMPUTE, "--json").out),
                 *findings = test_at(json, "findings");
     const char *codes[] = {"cache_collision", "stereo_audio", "too_short", "bad_path", "bad_field", "audio_missing"};
@@ -72,7 +101,8 @@ static void faulty_entries_do_not_stop_the_rest(void **state) {
     for (int i = 0; i < (int)TP_COUNT(codes); i++)
         assert_string_equal(test_text_at(findings, test_format("%d/code", i)), codes[i]);
     assert_true(test_number_at(json, "files_written") == 4);
-    assert_int_equal(read_npy(dir, "f/pitch/stereo.npy").shape[0], CLIP_FRAMES);
+    assert_string_equal(test_text_at(findings, "1/severity"), "error");
+    assert_int_equal(read_npy(dir, "f/pitch/high/a.npy").shape[0], CLIP_FRAMES);
 }
 
 static void other_featurizers_are_refused(void **state) {
@@ -122,9 +152,11 @@ static void statistics_follow_the_mask_and_the_offset(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(files_are_the_featurizers), cmocka_unit_test(a_stale_file_needs_overwrite),
-        cmocka_unit_test(faulty_entries_do_not_stop_the_rest), cmocka_unit_test(other_featurizers_are_refused),
-        cmocka_unit_test(statistics_follow_the_mask_and_the_offset)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(files_are_the_featurizers),
+                                       cmocka_unit_test(a_stale_file_needs_overwrite),
+                                       cmocka_unit_test(files_of_later_versions_are_accepted),
+                                       cmocka_unit_test(faulty_entries_do_not_stop_the_rest),
+                                       cmocka_unit_test(other_featurizers_are_refused),
+                                       cmocka_unit_test(statistics_follow_the_mask_and_the_offset)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

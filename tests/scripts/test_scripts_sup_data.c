@@ -1,4 +1,5 @@
 /* extract_sup_data and compute_speaker_stats. */
+#include "core/file.h"
 #include "scripts/workspace.h"
 
 #include <math.h>
@@ -45,21 +46,54 @@ static void statistics_describe_the_files(void **state) {
     assert_true(fabs(test_number_at(stats, "3/pitch_mean") - 220) < 20);
 }
 
-static void only_stale_files_are_replaced(void **state) {
+/* Saves the clip's pitch again as a person's own tracker might: in doubles, `factor` times as high. */
+static const char *plant_pitch(const char *dir, const char *id, double factor) {
+    tp_error err;
+    tp_pt_encoder encoder = {0};
+    tp_tensor pitch = test_read_tensor(dir, "pitch", id);
+    double values[CLIP_FRAMES];
+    for (int t = 0; t < CLIP_FRAMES; t++) values[t] = factor * ((const float *)pitch.data)[t];
+    pitch.dtype = TP_FLOAT64;
+    pitch.data = values;
+    const char *name = test_format("sup_data/pitch/%s.pt", id);
+    assert_ok(tp_pt_encode(&encoder, &pitch, &err));
+    assert_ok(tp_file_write(path_in(dir, name), encoder.pieces, TP_COUNT(encoder.pieces), NULL, &err));
+    tp_pt_encoder_free(&encoder);
+    make_old(dir, name);
+    return name;
+}
+
+static void a_persons_own_pitch_is_kept_and_measured(void **state) {
+    (void)state;
+    const char *dir = make_workspace(), *lines = test_read(path_in(dir, "train.json"), NULL);
+    test_write(dir, "train.json", test_format("%s%s", lines, strchr(lines, '\n') + 1)); /* the second clip twice */
+    const char *first = run_script(0, dir, EXTRACT).out;
+    const char *low = plant_pitch(dir, "low_a", 1.01), *high = plant_pitch(dir, "high_a", 1.01);
+    test_result result = run_script(0, dir, EXTRACT);
+    assert_contains(result.err, "high_a.pt differs from what this run computes, and was kept");
+    assert_contains(result.err, "--overwrite");
+    assert_true(is_old(dir, low) && is_old(dir, high));
+    for (const char *const *label = WORDS("PITCH_MEAN=", "PITCH_STD=", "PITCH_MIN=", "PITCH_MAX="); *label; label++)
+        check(fabs(printed(result.out, *label) / printed(first, *label) - 1.01) < 1e-5, "%s", *label);
+    assert_string_equal(run_script(0, dir, EXTRACT, "--overwrite").out, first);
+    assert_string_equal(run_script(0, dir, EXTRACT).err, "");
+}
+
+static void a_file_that_would_spoil_training_is_kept_and_fails(void **state) {
     (void)state;
     const char *dir = make_workspace();
     run_script(0, dir, EXTRACT);
-    make_old(dir, "sup_data/pitch/low_a.pt");
-    make_old(dir, "sup_data/pitch/high_a.pt");
+    const char *low = plant_pitch(dir, "low_a", NAN), *high = plant_pitch(dir, "high_a", 1);
     test_write_speech(dir, "audio/high/a.wav", (test_speech){.f0_hz = 300});
-    assert_contains(run_script(0, dir, EXTRACT).err, "high_a.pt had other values, and was replaced");
-    assert_true(is_old(dir, "sup_data/pitch/low_a.pt") && !is_old(dir, "sup_data/pitch/high_a.pt"));
-
-    const char *warnings = run_script(0, dir, EXTRACT, "dataset.hop_length=128").err;
-    assert_contains(warnings, "pitch_hop");
-    assert_contains(warnings, "another length");
+    const char *errors = run_script(1, dir, EXTRACT).err;
+    assert_contains(errors, "low_a.pt has a NaN");
+    assert_contains(errors, "high_a.pt has values that do not fit this audio");
+    errors = run_script(1, dir, EXTRACT, "dataset.hop_length=128").err;
+    assert_contains(errors, "pitch_hop");
+    assert_contains(errors, "low_a.pt has another length");
+    assert_true(is_old(dir, low) && is_old(dir, high));
+    assert_string_equal(run_script(0, dir, EXTRACT, "dataset.hop_length=128", "--overwrite", "--quiet").err, "");
     assert_int_equal(test_read_tensor(dir, "pitch", "low_a").shape[0], 1 + CLIP_SAMPLES / 128);
-    assert_string_equal(run_script(0, dir, EXTRACT, "dataset.hop_length=128", "--quiet").err, "");
 }
 
 static void faulty_entries_do_not_stop_the_rest(void **state) {
@@ -111,19 +145,22 @@ static void speaker_stats_say_what_they_lack(void **state) {
     assert_contains(run_script(1, dir, STATS).err, "run extract_sup_data first");
     run_script(0, dir, EXTRACT);
     assert_contains(run_script(2, dir, STATS, "--pitch_stats_path=./train.json").err, "it is an input");
-    assert_int_equal(unlink(path_in(dir, "sup_data/pitch/high_a.pt")), 0);
-    assert_contains(run_script(0, dir, STATS).err, "train.json:2: sup_data/pitch/high_a.pt");
-    assert_null(test_find(test_read_json(dir, "pitch_stats.json"), "3"));
+    run_script(0, dir, STATS);
     make_old(dir, "pitch_stats.json");
     test_write(dir, "sup_data/pitch/high_a.pt", "");
     assert_contains(run_script(1, dir, STATS).err, "tensor_empty");
     assert_true(is_old(dir, "pitch_stats.json"));
+    assert_int_equal(unlink(path_in(dir, "sup_data/pitch/high_a.pt")), 0);
+    assert_contains(run_script(0, dir, STATS).err, "train.json:2: sup_data/pitch/high_a.pt");
+    assert_null(test_find(test_read_json(dir, "pitch_stats.json"), "3"));
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(statistics_describe_the_files), cmocka_unit_test(only_stale_files_are_replaced),
-        cmocka_unit_test(faulty_entries_do_not_stop_the_rest), cmocka_unit_test(what_cannot_work_writes_nothing),
-        cmocka_unit_test(speaker_stats_say_what_they_lack)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(statistics_describe_the_files),
+                                       cmocka_unit_test(a_persons_own_pitch_is_kept_and_measured),
+                                       cmocka_unit_test(a_file_that_would_spoil_training_is_kept_and_fails),
+                                       cmocka_unit_test(faulty_entries_do_not_stop_the_rest),
+                                       cmocka_unit_test(what_cannot_work_writes_nothing),
+                                       cmocka_unit_test(speaker_stats_say_what_they_lack)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
