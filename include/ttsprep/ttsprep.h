@@ -59,9 +59,10 @@ typedef struct {
     /* May be NULL. Called on the calling thread about ten times a second; return false to stop. */
     bool (*progress)(void *user, const char *stage, size_t n_done, size_t n_total);
     void *user;
-    int shard, n_shards; /* build: prepare only this share, counted from 0; n_shards 0 is the whole */
-    const char *depfile; /* build, merge: write make rules for DIR/build.json to this file */
-    void *reserved[6];   /* must be zero */
+    int shard, n_shards;      /* build: prepare only this share, counted from 0; n_shards 0 is the whole */
+    const char *depfile;      /* build, merge: write make rules for DIR/build.json to this file */
+    const char *nemo_version; /* verify: "2.4" or "3.0", which will train on the data; NULL: either */
+    void *reserved[5];        /* must be zero */
 } ttsprep_options;
 
 /* ---- What happened. The strings live as long as the report. */

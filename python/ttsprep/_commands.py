@@ -161,6 +161,7 @@ def verify(
     device: Device = "auto",
     deep: bool = False,
     strict: bool = False,
+    nemo: Literal["2.4", "3.0"] | None = None,
     progress: Progress | None = None,
     **settings: object,
 ) -> VerifyReport:
@@ -170,4 +171,5 @@ def verify(
     """
     command = partial(library.ttsprep_verify, None if folder is None else encode(folder))
     options = _options(jobs, device, deep=deep, strict=strict)
+    options.nemo_version = None if nemo is None else encode(nemo)
     return _run(command, VerifyReport, open_settings(config, overrides, settings), options, progress)

@@ -44,7 +44,8 @@ class Options(ctypes.Structure):
         ("shard", c_int),
         ("n_shards", c_int),
         ("depfile", c_char_p),
-        ("reserved", c_void_p * 6),
+        ("nemo_version", c_char_p),
+        ("reserved", c_void_p * 5),
     )
 
 

@@ -17,6 +17,7 @@ class Finding:
     audio_filepath: str | None
     message: str
     fix: str | None
+    nemo_versions: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class VerifyReport(Report):
 
 
 def _members(kind: type, content: dict[str, Any]) -> dict[str, Any]:
-    return {member.name: content[member.name] for member in fields(kind)}
+    return {member.name: content[member.name] for member in fields(kind) if member.name in content}
 
 
 def make_report(kind: type[R], content: dict[str, Any], text: str) -> R:

@@ -8,6 +8,7 @@
 #include "config/tokenizer_setup.h"
 #include "pipeline/merge.h"
 #include "verify/verify.h"
+#include "verify/versions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,7 +136,9 @@ ttsprep_status ttsprep_verify(const char *dir, const ttsprep_settings *settings,
     options = tp_options_or_defaults(options);
     tp_verify_request request = {
         dir, &settings->values, options->deep, options->strict, tp_options_device(options), tp_options_pool(options)};
-    return tp_call_end_command(&call, tp_verify_run(&request, &(*report)->parts, err), report);
+    tp_status status = tp_versions_parse(options->nemo_version, &request.nemo_versions, err);
+    if (status == TP_OK) status = tp_verify_run(&request, &(*report)->parts, err);
+    return tp_call_end_command(&call, status, report);
 }
 
 /* A YAML file may be for a trainer, or name a dictionary, that this machine or `build` cannot serve. It is described

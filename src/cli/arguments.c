@@ -15,6 +15,7 @@ enum {
     OPTION_DEVICE,
     OPTION_JSON,
     OPTION_MODEL_ONLY,
+    OPTION_NEMO,
     OPTION_RECHECK,
     OPTION_REFIT,
     OPTION_SET,
@@ -39,6 +40,7 @@ static const struct option long_options[] = {
     {"jobs", required_argument, NULL, 'j'},
     {"json", no_argument, NULL, OPTION_JSON},
     {"model-only", no_argument, NULL, OPTION_MODEL_ONLY},
+    {"nemo", required_argument, NULL, OPTION_NEMO},
     {"output", required_argument, NULL, 'o'},
     {"quiet", no_argument, NULL, 'q'},
     {"recheck", no_argument, NULL, OPTION_RECHECK},
@@ -115,6 +117,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case 'j': return common_take_jobs(name_of(args), value, &args->options);
     case OPTION_DEVICE: return take_device(args, value);
     case OPTION_DEPFILE: return common_take_once(name_of(args), "--depfile", &args->options.depfile, value);
+    case OPTION_NEMO: return common_take_once(name_of(args), "--nemo", &args->options.nemo_version, value);
     case OPTION_SHARD: return take_shard(args, value);
     case OPTION_SET: add(&args->assignments, value); break;
     case OPTION_VAL: add(&args->validation_manifests, value); break;
@@ -150,6 +153,8 @@ static ttsprep_status check_fit(const arguments *args) {
         return complain(args, "give just the folder; the settings are the shards'");
     if (args->command != COMMAND_VERIFY && (args->options.strict || args->options.deep))
         return complain(args, "--deep and --strict belong to verify");
+    if (args->command != COMMAND_VERIFY && args->options.nemo_version)
+        return complain(args, "--nemo belongs to verify");
     if ((args->command == COMMAND_ALIGN || args->command == COMMAND_CONFIG) &&
         args->options.device == TTSPREP_DEVICE_CUDA)
         return complain(args, "--device cuda belongs to build, verify and merge");

@@ -63,6 +63,7 @@ static const char verify[] =
     "from the same working directory. Writes nothing.\n"
     "\n"
     "  --deep               also compute the features again, to find wrong content of the right length\n"
+    "  --nemo VERSION       2.4 or 3.0, which will train; without it, what stops only one is a warning\n"
     "  --strict             fail on warnings too\n"
     "  --device DEVICE      auto (a GPU if there is one), cpu, or cuda\n";
 

@@ -16,6 +16,7 @@ ttsprep_layer(config
     advice.c
     config_file.c
     nemo_command.c
+    nemo_targets.c
     nemo_yaml.c
     settings.c
     specs.c

@@ -1,5 +1,6 @@
 #include "config/nemo_yaml.h"
 
+#include "config/nemo_targets.h"
 #include "core/file.h"
 #include "core/path.h"
 #include "core/words.h"
@@ -233,6 +234,8 @@ static void put_option(tp_yaml *yaml, const char *key, const char *name, tp_json
         tp_json_double(json, name, node->number);
     } else if (node->kind == TP_NODE_MISSING) {
         tp_json_string(json, name, TP_UNSET_OPTION);
+    } else if (name && strcmp(name, "_target_") == 0 && tp_target_facts_of(node->text).current) {
+        tp_json_string(json, name, tp_target_facts_of(node->text).current); /* nemo.args repeats it */
     } else {
         tp_json_string(json, name, name && is_one_of(name, resources) ? find_resource(yaml, node->text) : node->text);
     }

@@ -18,8 +18,10 @@ static int argument_bytes(unsigned char opcode) {
 
 static tp_status parse(const char *path, const tp_buf *file, tp_buf *item, tp_names *paths, tp_error *err) {
     const unsigned char *at = (const unsigned char *)tp_buf_text(file), *end = at + file->size;
+    bool has_container = false; /* NeMo would take a lone string for a set of its letters */
     while (at < end && *at != STOP) {
         unsigned char opcode = *at++;
+        has_container |= opcode && strchr("]()\x85\x86\x87\x8F", opcode);
         int n_bytes = argument_bytes(opcode);
         if (n_bytes == NOT_ALLOWED || n_bytes > end - at) break;
         size_t size = 0;
@@ -33,7 +35,7 @@ static tp_status parse(const char *path, const tp_buf *file, tp_buf *item, tp_na
             TP_TRY(tp_buf_status(item, err));
             TP_TRY(tp_names_add(paths, item->data, NULL, err));
         }
-        if ((at += size) < end && *at == STOP) return TP_OK;
+        if ((at += size) < end && *at == STOP && has_container) return TP_OK;
     }
     /* It is NeMo's file too, and Python's json module refuses the mark. */
     if (strncmp(tp_buf_text(file), "\xEF\xBB\xBF", 3) == 0)
@@ -58,10 +60,14 @@ tp_status tp_path_list_parse_json(const char *path, const tp_buf *file, tp_names
                              "%s: not a JSON list of strings; write it as [\"a.wav\", ...]", path);
 }
 
+bool tp_path_list_is_json(const tp_buf *file) {
+    return tp_buf_text(file)[strspn(tp_buf_text(file), " \t\r\n")] == '[';
+}
+
 tp_status tp_path_list_read(const char *path, tp_names *paths, tp_error *err) {
     tp_buf file = {0}, item = {0};
     tp_status status = tp_file_read(path, MAX_FILE_BYTES, &file, err);
-    bool is_json = tp_buf_text(&file)[strspn(tp_buf_text(&file), " \t\r\n")] == '[';
+    bool is_json = tp_path_list_is_json(&file);
     if (status == TP_OK)
         status = is_json ? tp_path_list_parse_json(path, &file, paths, err) : parse(path, &file, &item, paths, err);
     tp_buf_free(&file);

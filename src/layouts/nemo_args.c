@@ -1,5 +1,6 @@
 #include "layouts/nemo_args.h"
 
+#include "config/nemo_targets.h"
 #include "config/tokenizer_setup.h"
 #include "core/words.h"
 #include "layouts/nemo.h"
@@ -205,6 +206,7 @@ static tp_status open_config(tp_overrides *w, tp_error *err) {
 
 static tp_status write_all(tp_overrides *w, tp_error *err) {
     TP_TRY(open_config(w, err));
+    if (!w->is_usual) tp_nemo_put_current_targets(&w->yaml, &w->sections, w->out);
     const tp_nemo_folder *folder = w->folder;
     const tp_names *validation =
         folder->validation_manifests->count ? folder->validation_manifests : folder->train_manifests;

@@ -43,6 +43,7 @@ tp_status tp_feature_file_read(const tp_script *script, const tp_sample *sample,
 /* TTSDataset's entries are loaded as the verifier loads them, since the original goes through the same class. */
 static tp_status load_as_dataset(const job *j, worker *w, tp_floats **samples, tp_error *err) {
     tp_loaded *loaded = &w->loaded;
+    w->audio.decodes_later = true;
     TP_TRY(tp_load_audio(&j->scan, &w->audio, loaded, err));
     TP_TRY(tp_load_labels(&j->scan, loaded, err));
     loaded->from_entry.has_tokens &= loaded->is_text_certain;

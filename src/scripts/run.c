@@ -30,6 +30,7 @@ static tp_status parse(const tp_script_kind *kind, tp_script *script, tp_error *
 
 static tp_status make_report(const tp_script_kind *kind, tp_script *script, tp_report *report, tp_error *err) {
     tp_verify *corpus = &script->corpus;
+    corpus->findings.nemo_versions = TP_NEMO_ALL;
     tp_findings_sort(&corpus->findings);
     TP_TRY(tp_findings_report(&corpus->findings, "error", &report->findings, err));
     TP_TRY(tp_buf_status(&report->summary, err));

@@ -16,6 +16,13 @@ static const tp_locale locales[] = {
                          " 〖 〗 〘 〙 〚 〛 • ◦ ﹅ ﹆ ※ ＊ 〽 〓 〒"},
 };
 
+bool tp_locale_is_new(const char *name) {
+    static const char *const names[] = {"ar-MSA", "hi-IN", "ko-KR", "pt-BR"};
+    for (size_t i = 0; i < TP_COUNT(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
+}
+
 tp_status tp_locale_find(const tp_arguments *arguments, const tp_locale **locale, tp_error *err) {
     const char *name = tp_argument_text(arguments, "locale", "en-US");
     *locale = &no_locale;
@@ -24,6 +31,11 @@ tp_status tp_locale_find(const tp_arguments *arguments, const tp_locale **locale
         *locale = &locales[i];
         if (strcmp(name, locales[i].name) == 0) return TP_OK;
     }
+    if (tp_locale_is_new(name))
+        return tp_fail_unfollowed(err,
+                                  "%s's locale %s came with NeMo 3.0, and cannot be followed here; use a tokenizer of "
+                                  "characters to have the tokens checked",
+                                  arguments->class_name, name);
     return tp_fail_refused(err, "%s has no locale \"%s\"; use en-US, de-DE, es-ES, it-IT, fr-FR, vi-VN, ja-JP or null",
                            arguments->class_name, name);
 }

@@ -19,6 +19,9 @@ typedef struct {
     bool is_english, is_french;
 } tp_locale;
 
+/* Whether NeMo 3.0 has the locale and 2.4 does not. */
+bool tp_locale_is_new(const char *name);
+
 /* Reads the argument `locale`. Absent, it is en-US; None has no rules of its own. */
 tp_status tp_locale_find(const tp_arguments *arguments, const tp_locale **locale, tp_error *err);
 

@@ -26,6 +26,8 @@ ttsprep_layer(verify
     load_audio.c
     load_files.c
     load_labels.c
+    manifest_form.c
+    python_json.c
     recompute.c
     remedy.c
     scan.c
@@ -35,4 +37,5 @@ ttsprep_layer(verify
     texts.c
     unfinished.c
     verify.c
+    versions.c
   LINKS ttsprep_invariant ttsprep_layouts)

@@ -3,14 +3,21 @@
 #include "config/tokenizer_setup.h"
 #include "core/path.h"
 #include "verify/remedy.h"
+#include "verify/versions.h"
 
 #include <string.h>
+
+#define FIX_SPEAKER_PATH                                                                                               \
+    "set speaker_path to a JSON file of the speakers' ids, such as {\"name\": 0, \"other name\": 1}"
 
 #define find(verify, severity, code, fix, err, ...)                                                                    \
     tp_verify_find(verify, severity, code, (tp_place){0}, NULL, fix, err, __VA_ARGS__)
 
 tp_status tp_command_open_tokenizer(tp_verify *verify, const tp_settings *settings, tp_error *err) {
     if (!settings->tokenizer) return tp_verify_unchecked(verify, err, "the text's tokens: no tokenizer is set");
+    bool is_followed;
+    TP_TRY(tp_versions_check_tokenizer(verify, settings, &is_followed, err));
+    if (!is_followed) return TP_OK;
     tp_status status = tp_settings_tokenizer(settings, &verify->tokenizer, err);
     if (status != TP_ERR_USAGE) return status;
     tp_error cause = *err;
@@ -184,7 +191,7 @@ static tp_status check_dataset(tp_verify *verify, const tp_dataset *dataset, tp_
     bool is_cached = dataset->dataset_class == TP_DATASET_CACHED;
     if (is_cached) TP_TRY(check_types(verify, dataset, err));
     if (!is_cached && training->n_speakers > 0 && !dataset->speaker_path)
-        TP_TRY(find(verify, TP_ERROR, "speaker_missing", override_of(verify, dataset->key, "speaker_path", "FILE"), err,
+        TP_TRY(find(verify, TP_ERROR, "speaker_missing", FIX_SPEAKER_PATH, err,
                     "the model has %lld speakers, but there is no speaker_path to give their ids",
                     (long long)training->n_speakers));
     if (!training->preprocessor.key) return TP_OK;
@@ -198,7 +205,7 @@ static const char *fix_for_speakers(tp_verify *verify, bool all_have_ids, int64_
     const tp_dataset *train = training->datasets;
     bool reads_ids = train->types & TP_BIT(TP_TYPE_SPEAKER_ID);
     if (train->dataset_class == TP_DATASET_FEATURES && !(reads_ids && all_have_ids))
-        return "set n_speakers, and give a speaker_path from `ttsprep nemo create_speaker_map`";
+        return "set n_speakers, and " FIX_SPEAKER_PATH;
     if (!all_have_ids) return NULL; /* a build numbers them */
     const char *start =
         reads_ids ? "train with" : types_override(verify, train, train->types | TP_BIT(TP_TYPE_SPEAKER_ID));
@@ -245,6 +252,7 @@ tp_status tp_command_check(tp_verify *verify, tp_error *err) {
     for (size_t i = 0; i < training->n_datasets; i++) TP_TRY(check_dataset(verify, &training->datasets[i], err));
     if (verify->dir) return TP_OK;
     TP_TRY(report_bad_values(verify, err));
+    TP_TRY(tp_versions_check_targets(verify, err));
     TP_TRY(check_model(verify, err));
     if (training->sections.model && !training->preprocessor.key)
         TP_TRY(tp_verify_unchecked(verify, err, "the model's own mel: it has no AudioToMelSpectrogramPreprocessor"));

@@ -2,10 +2,12 @@
 
 #include "core/path.h"
 #include "formats/path_list.h"
+#include "verify/manifest_form.h"
+#include "verify/python_json.h"
+#include "verify/versions.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 typedef struct {
     tp_verify *verify;
@@ -13,7 +15,7 @@ typedef struct {
     size_t first_sample; /* of this dataset */
     tp_entry entry;
     tp_place place;
-    tp_buf raw, path, other, base;
+    tp_buf path, other, base;
     tp_names ignored, spent; /* paths in ignore_file, and those of them that have removed an entry */
     bool all_have_durations, has_absolute, has_relative, has_unread_manifest;
 } reader;
@@ -23,48 +25,6 @@ const cJSON *tp_entry_nemo_text(const tp_entry *entry, tp_dataset_class dataset_
     if (!text && dataset_class == TP_DATASET_CACHED) text = tp_entry_field(entry, "text_normalized");
     *is_raw = !text;
     return text ? text : tp_entry_field(entry, "text");
-}
-
-/* What keeps Python from reading the bytes as UTF-8 lines of JSON, or NULL. */
-static const char *encoding_fault(const tp_buf *raw) {
-    const unsigned char *at = (const unsigned char *)tp_buf_text(raw), *end = at + raw->size;
-    if (raw->size >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0) return "begins with a byte-order mark";
-    if (memchr(at, '\0', raw->size)) return "is UTF-16";
-    while (at < end) {
-        utf8proc_int32_t code;
-        utf8proc_ssize_t size = *at < 0x80 ? 1 : utf8proc_iterate(at, end - at, &code);
-        if (size < 0) return "is not UTF-8";
-        at += size;
-    }
-    return NULL;
-}
-
-/* The number of the first line that holds no entry, or 0. */
-static size_t first_blank_line(const tp_manifest *manifest) {
-    for (size_t i = 0; i < manifest->n_lines; i++)
-        if (manifest->lines[i].number != i + 1) return i + 1;
-    if (manifest->n_lines == 0) return 0;
-    const tp_manifest_line *last = &manifest->lines[manifest->n_lines - 1];
-    return manifest->text.size > last->start + last->size + 1 ? manifest->n_lines + 1 : 0;
-}
-
-static tp_status check_form(reader *r, const tp_manifest *manifest, tp_error *err) {
-    tp_place place = {.manifest = manifest->path.data};
-    const char *fault = encoding_fault(&r->raw), *text = tp_buf_text(&manifest->text);
-    bool is_array = text[strspn(text, " \t\n")] == '[';
-    const char *fix =
-        r->dataset->dataset_class == TP_DATASET_CACHED ? NULL : "save it as plain UTF-8, with one object on each line";
-    if (fault)
-        TP_TRY(tp_verify_find(r->verify, TP_ERROR, "manifest_format", place, NULL, fix, err,
-                              "the file %s, which NeMo cannot read", fault));
-    if (is_array)
-        return tp_verify_find(r->verify, TP_ERROR, "manifest_format", place, NULL, fix, err,
-                              "the file is one JSON array, and NeMo wants an object on each line");
-    if (r->dataset->needs_only_audio) return TP_OK;
-    place.line = r->dataset->dataset_class == TP_DATASET_CACHED ? first_blank_line(manifest) : 0;
-    if (place.line == 0) return TP_OK;
-    return tp_verify_find(r->verify, TP_ERROR, "manifest_format", place, NULL, "delete the blank lines", err,
-                          "the line is blank, which TTSDataset takes for broken JSON");
 }
 
 /* What NeMo would stumble over in the entry's fields, or NULL. */
@@ -81,6 +41,9 @@ static const char *field_fault(const reader *r) {
     if (!cJSON_IsNumber(duration) && !(is_cached && (!duration || cJSON_IsNull(duration))))
         return "\"duration\" is missing or is not a number";
     if (!is_cached && offset && !cJSON_IsNumber(offset)) return "\"offset\" is not a number";
+    const cJSON *mel = tp_entry_field(&r->entry, "mel_filepath");
+    if (is_cached && r->dataset->folders[TP_FILE_LOG_MEL] && mel && !cJSON_IsString(mel) && !cJSON_IsNull(mel))
+        return "\"mel_filepath\" is not a string";
     return NULL;
 }
 
@@ -89,12 +52,11 @@ static tp_status take_line(reader *r, tp_sample sample, tp_error *err) {
     verify->n_entries++;
     tp_status status = tp_sample_parse(verify, &sample, &r->entry, &r->place, err);
     if (status != TP_OK) return tp_findings_catch(&verify->findings, r->place, status, err);
-    tp_buf_clear(&r->path);
-    if (tp_json_copy(&(tp_json){.out = &r->path}, NULL, r->entry.line, r->entry.line_size))
-        return tp_verify_find(
-            verify, TP_ERROR, "bad_json", r->place, NULL, "write the line with a JSON library", err,
-            "the line has a bare control character in a string, or a number such as 01 or 1., which Python refuses");
-    const char *fault = field_fault(r);
+    const char *fault = tp_python_json_fault(r->entry.line, r->entry.line_size, &r->path);
+    if (fault)
+        return tp_verify_find(verify, TP_ERROR, "bad_json", r->place, NULL, "write the line with a JSON library", err,
+                              "the line has %s, which Python refuses", fault);
+    fault = field_fault(r);
     if (fault)
         return tp_verify_find(verify, TP_ERROR, "bad_field", r->place, NULL, "correct it in the manifest", err, "%s",
                               fault);
@@ -116,11 +78,10 @@ static tp_status read_source(reader *r, uint32_t source, tp_error *err) {
     tp_manifest *manifest = &verify->manifests[verify->n_manifests++];
     *manifest = (tp_manifest){0};
     TP_TRY(tp_path_expand_home(r->dataset->sources[source].manifest, &r->path, err));
-    tp_status status = tp_manifest_read(r->path.data, NULL, manifest, err);
-    if (status == TP_OK) status = tp_file_read(r->path.data, SIZE_MAX, &r->raw, err);
-    r->has_unread_manifest |= status != TP_OK; /* the count of errors misses one that both sets share */
-    if (status != TP_OK) return tp_findings_catch(&verify->findings, (tp_place){0}, status, err);
-    TP_TRY(check_form(r, manifest, err));
+    bool is_read;
+    TP_TRY(tp_manifest_form_read(verify, r->dataset, r->path.data, manifest, &is_read, err));
+    r->has_unread_manifest |= !is_read; /* the count of errors misses one that both sets share */
+    if (!is_read) return TP_OK;
     size_t limit = r->dataset->max_entries;
     if (limit > 0 && limit < manifest->n_lines) manifest->n_lines = limit;
     for (; sample.line_index < manifest->n_lines; sample.line_index++) TP_TRY(take_line(r, sample, err));
@@ -218,6 +179,20 @@ static tp_status give_names(reader *r, tp_error *err) {
     return TP_OK;
 }
 
+/* No file suits both versions. A build leaves the entries out instead. */
+static tp_status read_ignore_file(reader *r, tp_error *err) {
+    tp_verify *verify = r->verify;
+    TP_TRY(tp_path_expand_home(r->dataset->signal.ignore_file, &r->path, err));
+    tp_status status = tp_path_list_read(r->path.data, &r->ignored, err);
+    if (status == TP_OK) status = tp_file_read(r->path.data, SIZE_MAX, &r->other, err);
+    if (status != TP_OK || verify->dir) return tp_findings_catch(&verify->findings, (tp_place){0}, status, err);
+    bool is_json = tp_path_list_is_json(&r->other);
+    const char *message = tp_verify_string(verify, "%s: %s", r->path.data,
+                                           is_json ? "it is JSON, and NeMo 2.4 reads ignore_file only as a pickle"
+                                                   : "it is a pickle, and NeMo 3.0 reads ignore_file only as JSON");
+    return tp_versions_stop(verify, is_json ? TP_NEMO_2_4 : TP_NEMO_3_0, "bad_ignore_file", message, NULL, err);
+}
+
 static tp_status read_dataset(reader *r, tp_error *err) {
     tp_verify *verify = r->verify;
     const tp_dataset *dataset = r->dataset;
@@ -227,11 +202,7 @@ static tp_status read_dataset(reader *r, tp_error *err) {
     r->has_absolute = r->has_relative = r->has_unread_manifest = false;
     tp_names_free(&r->ignored);
     tp_names_free(&r->spent);
-    if (dataset->signal.ignore_file) {
-        TP_TRY(tp_path_expand_home(dataset->signal.ignore_file, &r->path, err));
-        TP_TRY(tp_findings_catch(&verify->findings, (tp_place){0}, tp_path_list_read(r->path.data, &r->ignored, err),
-                                 err));
-    }
+    if (dataset->signal.ignore_file) TP_TRY(read_ignore_file(r, err));
     for (uint32_t source = 0; source < dataset->n_sources; source++) TP_TRY(read_source(r, source, err));
     TP_TRY(filter(r, err));
     tp_place place = {.manifest = dataset->sources[0].manifest};
@@ -304,7 +275,6 @@ tp_status tp_entries_read(tp_verify *verify, tp_error *err) {
     tp_names_free(&files);
     tp_ints_free(&owners);
     tp_entry_free(&r.entry);
-    tp_buf_free(&r.raw);
     tp_buf_free(&r.path);
     tp_buf_free(&r.other);
     tp_buf_free(&r.base);

@@ -2,6 +2,7 @@
 #ifndef TP_VERIFY_FINDINGS_H
 #define TP_VERIFY_FINDINGS_H
 
+#include "config/nemo_versions.h"
 #include "core/names.h"
 #include "formats/json.h"
 
@@ -25,6 +26,8 @@ typedef struct {
     const char *message; /* what is wrong with this entry */
     const char *cause;   /* a diagnosis in words that are the same for all the entries it explains */
     const char *fix;
+    unsigned nemo_versions; /* that it holds for; 0 if the version makes no difference */
+    bool stops_nemo;        /* a warning only as long as another version would train */
 } tp_finding;
 
 /* Starts as TP_FINDINGS_EMPTY. Threads may add at once; reading is for afterwards. */
@@ -34,6 +37,8 @@ typedef struct {
     struct tp_stored_finding *items;
     size_t count, capacity;
     size_t n_errors, n_warnings;
+    unsigned nemo_versions;    /* that the data was held to; 0 if it is not for NeMo, or was not verified */
+    unsigned stopped_versions; /* of those, the ones that a finding with stops_nemo holds for */
 } tp_findings;
 
 #define TP_FINDINGS_EMPTY ((tp_findings){.lock = PTHREAD_MUTEX_INITIALIZER})
@@ -48,12 +53,17 @@ tp_status tp_findings_note(tp_findings *findings, tp_severity severity, const ch
 /* Turns a TP_ERR_DATA in `err` into a finding and returns TP_OK; passes any other status on. */
 tp_status tp_findings_catch(tp_findings *findings, tp_place place, tp_status status, tp_error *err);
 
+/* Drops the findings that hold for none of these versions. If those with stops_nemo leave none of them able to train,
+ * they become errors. */
+void tp_findings_settle(tp_findings *findings, unsigned nemo_versions);
+
 void tp_findings_sort(tp_findings *findings);
 
 /* Its strings are valid until the next is added. */
 tp_finding tp_findings_at(const tp_findings *findings, size_t index);
 
-/* An array of {severity, code, manifest, line, audio_filepath, message, fix}. */
+/* An array of {severity, code, manifest, line, audio_filepath, message, fix}, and nemo_versions if the findings
+ * have any. */
 void tp_findings_write(const tp_findings *findings, tp_json *json, const char *key);
 
 /* One paragraph for each code and cause, errors first: the count, a few examples and the fix. Errors are headed by

@@ -4,11 +4,11 @@
 #include "verify/loaded.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Manifests often round durations to two decimals, and decoders disagree on the padding of MP3. */
 #define MAX_DURATION_DIFFERENCE_S 0.1
-#define TAIL_S 0.001
 
 tp_status tp_audio_work_load(tp_audio_work *work, const char *path, int rate_hz, tp_floats **samples, tp_error *err) {
     tp_audio_info info;
@@ -114,19 +114,13 @@ static tp_status cut(const tp_scan *scan, const tp_loaded *loaded, int64_t *n_sa
                           fmax(n_left, 0) / info->rate_hz);
 }
 
-/* Looks for the damage that a header hides, where that costs about as much as reading the file: a WAV file of floats
- * can hold NaN, and a FLAC file that was cut off still states its whole length. */
+/* Looks for the damage that a header hides: floats can be NaN, and a compressed file can be broken anywhere. */
 static tp_status check_samples(tp_audio_work *work, const tp_loaded *loaded, tp_error *err) {
     const tp_audio_info *info = &loaded->info;
-    if (!info->extension || info->n_samples == 0) return TP_OK;
-    const char *path = loaded->audio_path.data;
+    bool is_plain_wav = info->is_plain_pcm && info->extension && strcmp(info->extension, ".wav") == 0;
+    if (is_plain_wav || info->n_samples == 0 || work->decodes_later) return TP_OK;
     tp_audio_info again;
-    tp_audio_span tail = {fmax(0, (double)info->n_samples / info->rate_hz - TAIL_S), -1};
-    bool is_sound = strcmp(info->extension, ".flac") == 0
-                        ? tp_audio_read_unmended(path, &tail, &work->decoded, &again, err) == TP_OK
-                        : info->is_plain_pcm;
-    if (is_sound) return TP_OK;
-    return tp_audio_read_unmended(path, NULL, &work->decoded, &again, err); /* which says where it fails */
+    return tp_audio_read_unmended(loaded->audio_path.data, NULL, &work->decoded, &again, err);
 }
 
 /* TTSDataset goes by the manifest's duration, and then loads all of a file that is no longer than a segment. */
@@ -160,7 +154,8 @@ static tp_status measure(const tp_scan *scan, tp_audio_work *work, tp_loaded *lo
                                dataset->has_trim_function ? "trim_ref is a function" : "random segments are trimmed");
 }
 
-/* TTSDataset gives libsndfile only the files whose extension is the lower-case name of one of its formats. */
+/* NeMo 2.4's TTSDataset gives libsndfile only the files whose extension is the lower-case name of one of its formats.
+ */
 static bool has_libsndfile_extension(const char *path) {
     static const char *const extensions[] = {".wav", ".flac", ".mp3",   ".ogg",  ".aiff", ".au",    ".avr",
                                              ".caf", ".htk",  ".ircam", ".mat4", ".mat5", ".mpc2k", ".nist",
@@ -169,6 +164,45 @@ static bool has_libsndfile_extension(const char *path) {
     for (size_t i = 0; i < TP_COUNT(extensions); i++)
         if (strcmp(tp_path_extension(path), extensions[i]) == 0) return true;
     return false;
+}
+
+/* Whether the file starts as MP4, Matroska, Windows Media, AAC or AMR does. */
+static bool is_for_ffmpeg(const char *path) {
+    char start[8] = {0};
+    FILE *file = fopen(path, "rbe");
+    if (!file) return false;
+    bool is_read = fread(start, sizeof start, 1, file) == 1;
+    fclose(file);
+    static const char *const marks[] = {"\x1A\x45\xDF\xA3", "\x30\x26\xB2\x75", "\xFF\xF1", "\xFF\xF9", "#!AMR"};
+    for (size_t i = 0; i < TP_COUNT(marks) && is_read; i++)
+        if (memcmp(start, marks[i], strlen(marks[i])) == 0) return true;
+    return is_read && memcmp(start + 4, "ftyp", 4) == 0;
+}
+
+static tp_status report_in(tp_verify *verify, const tp_loaded *loaded, tp_finding finding, tp_error *err) {
+    tp_buf message = {0};
+    tp_buf_printf(&message, "%s: %s", loaded->place.audio_filepath, finding.message);
+    finding.message = message.data;
+    finding.place = loaded->place;
+    tp_status status = tp_buf_status(&message, err);
+    if (status == TP_OK) status = tp_findings_add(&verify->findings, &finding, err);
+    tp_buf_free(&message);
+    return status;
+}
+
+/* NeMo 2.4 may well load it, but nothing about such a clip can be checked, so it does not pass there either. */
+static tp_status report_foreign_format(tp_verify *verify, const tp_loaded *loaded, tp_error *err) {
+    const char *fix = "convert it to WAV or FLAC with ffmpeg";
+    TP_TRY(report_in(verify, loaded,
+                     (tp_finding){TP_ERROR, "audio_undecodable", .fix = fix, .nemo_versions = TP_NEMO_3_0,
+                                  .message = "libsndfile lacks its format, and NeMo 3.0 has no other reader"},
+                     err));
+    return report_in(
+        verify, loaded,
+        (tp_finding){TP_ERROR, "audio_needs_ffmpeg", .fix = fix, .nemo_versions = TP_NEMO_2_4,
+                     .message =
+                         "NeMo 2.4 reads its format only through pydub and ffmpeg, so it cannot be checked here"},
+        err);
 }
 
 static tp_status report_segment(const tp_scan *scan, const tp_loaded *loaded, tp_error *err) {
@@ -195,10 +229,12 @@ static tp_status check_reading(const tp_scan *scan, const tp_loaded *loaded, tp_
     if (loaded->is_segment && verify->training.is_fastpitch) TP_TRY(report_segment(scan, loaded, err));
     if (scan->dataset->dataset_class != TP_DATASET_CACHED || has_libsndfile_extension(loaded->audio_path.data))
         return TP_OK;
-    return tp_verify_find(verify, TP_WARNING, "audio_needs_ffmpeg", loaded->place, NULL, NULL, err,
-                          "NeMo chooses libsndfile by the exact extension, and leaves \"%s\" to pydub, which can fail "
-                          "without ffmpeg or give another length",
-                          tp_path_extension(loaded->audio_path.data));
+    return report_in(
+        verify, loaded,
+        (tp_finding){
+            TP_WARNING, "audio_needs_ffmpeg", .fix = verify->rebuild, .nemo_versions = TP_NEMO_2_4,
+            .message = "NeMo 2.4 leaves this extension to pydub, which can fail without ffmpeg or give another length"},
+        err);
 }
 
 tp_status tp_load_audio(const tp_scan *scan, tp_audio_work *work, tp_loaded *loaded, tp_error *err) {
@@ -207,6 +243,8 @@ tp_status tp_load_audio(const tp_scan *scan, tp_audio_work *work, tp_loaded *loa
     if (!tp_file_stamp(loaded->audio_path.data, &loaded->audio_stamp)) return report_missing(scan, loaded, err);
     tp_status status = measure(scan, work, loaded, err);
     if (status == TP_ERR_DATA && verify->is_own) return tp_verify_catch(verify, loaded->place, status, err);
+    if (status == TP_ERR_DATA && is_for_ffmpeg(loaded->audio_path.data))
+        return report_foreign_format(verify, loaded, err);
     if (status != TP_OK) return tp_findings_catch(&verify->findings, loaded->place, status, err);
     TP_TRY(check_hash(scan, loaded, err));
     TP_TRY(check_reading(scan, loaded, err));

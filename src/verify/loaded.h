@@ -69,7 +69,8 @@ typedef struct {
 typedef struct {
     tp_resampler *resampler;
     tp_floats decoded, resampled, scratch;
-    bool is_unmended; /* read as tp_audio_read_unmended does; tp_load_audio turns it on */
+    bool is_unmended;   /* read as tp_audio_read_unmended does; tp_load_audio turns it on */
+    bool decodes_later; /* the caller decodes each file after tp_load_audio, which then need not look for damage */
 } tp_audio_work;
 
 /* Decodes a file, mixes it down and resamples it as NeMo does. *samples points into `work`. */

@@ -8,7 +8,14 @@
  * TextToSpeechDataset compute_features in place. */
 tp_status tp_remedy_make(tp_verify *verify, tp_error *err);
 
-/* Whether that command also replaces a grid that cannot work with one that does. */
+/* That build with more words, such as "--set tokenizer=auto", which must be quoted already. NULL if verify->rebuild is
+ * not a build: for a folder, TextToSpeechDataset or a script. Workers may call it. */
+const char *tp_remedy_with(tp_verify *verify, const char *words);
+
+/* Appends a space and a path that neither a shell nor a command will take for anything else. */
+void tp_remedy_put_path(tp_buf *command, const char *path);
+
+/* Whether verify->rebuild also replaces a grid that cannot work with one that does. */
 bool tp_remedy_mends_settings(const tp_verify *verify);
 
 #endif

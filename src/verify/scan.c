@@ -1,6 +1,7 @@
 #include "verify/scan.h"
 
 #include "verify/judge.h"
+#include "verify/python_json.h"
 #include "verify/recompute.h"
 
 enum { MAX_BATCH = 64 };
@@ -92,9 +93,10 @@ static tp_status read_durations(tp_scan *scan, tp_error *err) {
 static tp_status read_speakers(tp_scan *scan, tp_error *err) {
     const char *path = scan->dataset->speaker_path;
     cJSON *root = NULL;
-    TP_TRY(tp_json_read(path, &root, err));
+    tp_status status = tp_python_json_read(path, &root, err);
     bool is_object = cJSON_IsObject(root);
     cJSON_Delete(root);
+    TP_TRY(status);
     if (!is_object)
         return tp_fail(err, TP_ERR_DATA, "bad_table",
                        "%s: it is not a JSON object; write it as {\"name\": 0, \"other name\": 1}", path);

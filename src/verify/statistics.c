@@ -1,4 +1,5 @@
 #include "verify/corpus.h"
+#include "verify/python_json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -66,7 +67,7 @@ static tp_status assign(tp_verify *verify, const tp_sample *sample, by_speaker *
 
 static tp_status check_table(tp_verify *verify, const tp_dataset *dataset, by_speaker *table, tp_error *err) {
     const char *path = dataset->pitch_norm.stats_path;
-    TP_TRY(tp_json_read(path, &table->root, err));
+    TP_TRY(tp_python_json_read(path, &table->root, err));
     if (!cJSON_IsObject(table->root))
         return tp_fail(err, TP_ERR_DATA, "pitch_stats", "%s: not a JSON object; compute the statistics again", path);
     for (const cJSON *member = table->root->child; member; member = member->next)

@@ -11,6 +11,7 @@
 #include "verify/scan.h"
 #include "verify/splits.h"
 #include "verify/texts.h"
+#include "verify/versions.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,7 @@ static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order,
                   tp_plural(verify->n_samples, "utterance", "utterances"), findings->n_errors,
                   tp_plural(findings->n_errors, "error", "errors"), findings->n_warnings,
                   tp_plural(findings->n_warnings, "warning", "warnings"));
+    tp_versions_put_summary(verify, text);
     tp_buf_printf(text, "  verified   on %s%s%s%s\n", tp_device_kind(verify->device), *detail ? " (" : "", detail,
                   *detail ? ")" : "");
     if (verify->n_entries > verify->n_samples)
@@ -67,6 +69,7 @@ static void put_json(const tp_verify *verify, const tp_ints *unchecked_order, tp
 }
 
 static tp_status make_report(tp_verify *verify, tp_report *report, tp_error *err) {
+    tp_versions_settle(verify);
     tp_findings_sort(&verify->findings);
     TP_TRY(tp_findings_report(&verify->findings, "error", &report->findings, err));
     tp_ints order = {0};

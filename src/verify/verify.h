@@ -13,6 +13,7 @@ typedef struct {
     bool deep, strict;
     tp_device_choice device;
     tp_pool pool;
+    unsigned nemo_versions; /* that will train on it; 0 if that is not known */
 } tp_verify_request;
 
 /* Fills `report` whenever it ran to its end, which includes failing with "verification_failed". */

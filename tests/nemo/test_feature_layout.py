@@ -37,7 +37,7 @@ def check_trains(ttsprep, yaml):
     def run(folder, before=()):
         overrides = [*before, *nemo_args(folder), *NO_LOGGING]
         ttsprep("verify", folder, "--deep", "--strict")
-        ttsprep("verify", "-c", yaml, *overrides, "--strict")
+        ttsprep("verify", "-c", yaml, *overrides, "--strict", "--nemo", "2.4")
         config = compose(yaml, overrides)
         preprocessor = instantiate(config.model.preprocessor)
         with no_cache_writes(folder):

@@ -119,6 +119,7 @@ def test_scenario(scenario, ttsprep, nemo_root, tmp_path, monkeypatch):
     corpus = scenario.corpus(random.Random(f"{SEED} {scenario.name}"), root, ttsprep, nemo_root)
     scenario.plant(corpus)
     yaml, overrides, arguments = corpus.finish()
+    arguments += ["--nemo", "2.4"]  # test_verify_versions.py has what differs in 3.0
 
     before = snapshot(tmp_path)
     done = ttsprep("verify", *arguments, "--json", status=1 if scenario.errors else 0)

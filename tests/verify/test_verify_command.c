@@ -190,16 +190,20 @@ static void test_speakers_that_the_dataset_does_not_read(void **state) {
 static void test_what_cannot_be_checked_is_said(void **state) {
     (void)state;
     static const char *const cases[][3] = {
-        {"+model.text_normalizer._target_=Normalizer", "text normalizer"},
+        {"+model.text_normalizer._target_=nemo_text_processing.text_normalization.normalize.Normalizer",
+         "text normalizer"},
         {"model.text_tokenizer._target_=my.Tokenizer", "the text's tokens"},
         {"+model.text_tokenizer.non_default_punct_list=['...','!']", "non_default_punct_list"},
         {"+model.text_tokenizer.non_default_punct_list=[]", "non_default_punct_list"},
-        {"+model.text_tokenizer={_target_:IPATokenizer,g2p:{_target_:IpaG2p,phoneme_dict:{ONE:[[w,a,n]]}}}", "mapping"},
+        {"+model.text_tokenizer={_target_:nemo.collections.tts.torch.tts_tokenizers.IPATokenizer,g2p:{_target_:"
+         "nemo.collections.tts.g2p.modules.IPAG2P,phoneme_dict:{ONE:[[w,a,n]]}}}",
+         "mapping"},
     };
     corpus c = built(NULL);
     test_write_json(c.dir, "train.jsonl", test_format(ENTRY("%s/audio/a.wav", "one", ""), c.dir));
     for (size_t i = 0; i < TP_COUNT(cases); i++)
-        assert_contains(compact(test_at(verify_command(0, c, "--strict", cases[i][0]), "unchecked")), cases[i][1]);
+        assert_contains(compact(test_at(verify_command(0, c, "--strict", "--nemo=2.4", cases[i][0]), "unchecked")),
+                        cases[i][1]);
 }
 
 static void test_needed_value_is_asked_for(void **state) {

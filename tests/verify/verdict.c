@@ -16,7 +16,8 @@ const cJSON *verify_at(const char *file, int line, int status, const char *const
     assert_int_equal(cJSON_IsTrue(test_at(report, "ok")), status == 0);
     assert_true(cJSON_IsArray(test_at(report, "unchecked")) && cJSON_IsArray(test_at(report, "findings")));
     for (const cJSON *item = test_at(report, "findings")->child; item; item = item->next) {
-        expect_keys(item, WORDS("severity", "code", "manifest", "line", "audio_filepath", "message", "fix"));
+        const char *last = test_find(item, "nemo_versions") ? "nemo_versions" : NULL; /* other trainers have none */
+        expect_keys(item, WORDS("severity", "code", "manifest", "line", "audio_filepath", "message", "fix", last));
         assert_true(test_text_at(item, "message")[0] && test_text_at(item, "fix")[0]);
     }
     return report;

@@ -132,3 +132,19 @@ def ignore_file_without_durations(c):
 @scenario(Features, "bad_table")
 def speaker_map_as_a_list(c):
     c.record().compute().speakers = list(c.speakers)
+
+
+@scenario(Cached, "bad_ignore_file")
+def ignore_file_for_nemo_3(c):
+    c.options["ignore_file"] = c.write_json("ignore.json", [c.record().victim()["audio_filepath"]])
+
+
+@scenario(Cached, "bad_target")
+def dataset_of_nemo_1(c):
+    c.record().overrides.append("model.train_ds.dataset._target_=nemo.collections.tts.torch.data.TTSDataset")
+
+
+@scenario(Cached, "bad_target")
+def g2p_of_nemo_1(c):
+    c.tokenizer = "EnglishPhonemes"
+    c.record().tokenizer_options["g2p._target_"] = "nemo_text_processing.g2p.modules.EnglishG2p"

@@ -322,6 +322,33 @@ def manifest_as_one_array(c):
     c.record().any_cache().rewrite = lambda _: json.dumps(c.train, indent=2).encode()
 
 
+@scenario(Cached, "manifest_format")
+def one_object_over_several_lines(c):
+    c.record().rewrite = lambda _: json.dumps(c.train[0], indent=2).encode()
+
+
+@scenario(Cached, "manifest_format")
+def byte_order_mark_of_a_joined_file(c):
+    c.record().rewrite = lambda text: text.replace(b"\n", b"\n\xef\xbb\xbf", 1)
+
+
+@scenario(Cached, "manifest_format")
+def crlf_through_a_text_stream(c):
+    c.record().rewrite = lambda text: text.replace(b"\n", b"\r\r\n")
+
+
+@scenario(Cached, "bad_json")
+def line_with_a_form_feed(c):
+    change_line(c, lambda line: line.replace(b"}", b"}\f"))
+
+
+@scenario(Cached, "audio_undecodable")
+def flac_damaged_in_the_middle(c):
+    path = c.record().audio(c.add(path="wavs/damaged.flac", n_samples=60000))
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 3] + b"U" * 200 + whole[len(whole) // 3 + 200 :])
+
+
 @scenario(Cached, "bad_field", times=2)
 def field_missing_or_quoted(c):
     old, new = c.rng.choice([(b'"text"', b'"normalized_text"'), (b'"audio_filepath"', b'"path"')])

@@ -55,6 +55,11 @@ def crlf(c):
 
 
 @scenario(Cached)
+def lone_cr(c):
+    c.record().rewrite = lambda text: text.replace(b"\n", b"\r")
+
+
+@scenario(Cached)
 def no_final_newline(c):
     c.record().any_cache().rewrite = bytes.rstrip
 
