@@ -237,6 +237,20 @@ static tp_status report_bad_values(tp_verify *verify, tp_error *err) {
     return tp_verify_unchecked(verify, err, "whatever depends on a setting that is not valid: its default was used");
 }
 
+/* Hydra opens it as UTF-8, and passes over a byte-order mark. */
+static tp_status check_yaml_encoding(tp_verify *verify, tp_error *err) {
+    const char *path = verify->training.yaml.path;
+    tp_buf raw = {0};
+    tp_stamp stamp;
+    bool is_utf16 =
+        tp_file_try_read(path, TP_CONFIG_MAX_BYTES, &raw, &stamp) && memchr(tp_buf_text(&raw), '\0', raw.size);
+    tp_status status = tp_buf_status(&raw, err);
+    tp_buf_free(&raw);
+    if (status != TP_OK || !is_utf16) return status;
+    return find(verify, TP_ERROR, "bad_encoding", "save it as UTF-8", err, "%s is UTF-16, which Hydra cannot read",
+                path);
+}
+
 static tp_status check_model(tp_verify *verify, tp_error *err) {
     const tp_training *training = &verify->training;
     if (training->is_fastpitch && !training->learns_alignment)
@@ -251,6 +265,7 @@ tp_status tp_command_check(tp_verify *verify, tp_error *err) {
     tp_training *training = &verify->training;
     for (size_t i = 0; i < training->n_datasets; i++) TP_TRY(check_dataset(verify, &training->datasets[i], err));
     if (verify->dir) return TP_OK;
+    TP_TRY(check_yaml_encoding(verify, err));
     TP_TRY(report_bad_values(verify, err));
     TP_TRY(tp_versions_check_targets(verify, err));
     TP_TRY(check_model(verify, err));

@@ -9,6 +9,8 @@
 
 /* Manifests often round durations to two decimals, and decoders disagree on the padding of MP3. */
 #define MAX_DURATION_DIFFERENCE_S 0.1
+/* Resamplers and lossy coders overshoot full scale, but by far less. */
+#define MAX_PEAK 4.0F
 
 tp_status tp_audio_work_load(tp_audio_work *work, const char *path, int rate_hz, tp_floats **samples, tp_error *err) {
     tp_audio_info info;
@@ -114,13 +116,24 @@ static tp_status cut(const tp_scan *scan, const tp_loaded *loaded, int64_t *n_sa
                           fmax(n_left, 0) / info->rate_hz);
 }
 
+/* NeMo takes floats as they are, even at the scale of 16-bit integers. */
+static tp_status check_level(const tp_scan *scan, const tp_floats *samples, const tp_loaded *loaded, tp_error *err) {
+    float peak = 0;
+    for (size_t i = 0; i < samples->count; i++) peak = fabsf(samples->data[i]) > peak ? fabsf(samples->data[i]) : peak;
+    if (peak <= MAX_PEAK) return TP_OK;
+    return tp_verify_find(scan->verify, TP_ERROR, "audio_out_of_range", loaded->place, NULL,
+                          "scale it to fit, as `ttsprep nemo preprocess_audio` does, and make its features again", err,
+                          "its samples reach %g, where full scale is 1", peak);
+}
+
 /* Looks for the damage that a header hides: floats can be NaN, and a compressed file can be broken anywhere. */
-static tp_status check_samples(tp_audio_work *work, const tp_loaded *loaded, tp_error *err) {
+static tp_status check_samples(const tp_scan *scan, tp_audio_work *work, const tp_loaded *loaded, tp_error *err) {
     const tp_audio_info *info = &loaded->info;
     bool is_plain_wav = info->is_plain_pcm && info->extension && strcmp(info->extension, ".wav") == 0;
     if (is_plain_wav || info->n_samples == 0 || work->decodes_later) return TP_OK;
     tp_audio_info again;
-    return tp_audio_read_unmended(loaded->audio_path.data, NULL, &work->decoded, &again, err);
+    TP_TRY(tp_audio_read_unmended(loaded->audio_path.data, NULL, &work->decoded, &again, err));
+    return check_level(scan, &work->decoded, loaded, err);
 }
 
 /* TTSDataset goes by the manifest's duration, and then loads all of a file that is no longer than a segment. */
@@ -141,10 +154,12 @@ static tp_status measure(const tp_scan *scan, tp_audio_work *work, tp_loaded *lo
     loaded->n_unpadded_samples = tp_resampled_length(loaded->info.n_samples, loaded->info.rate_hz, dataset->rate_hz);
     take_segment(dataset, loaded);
     tp_floats *samples;
-    if (dataset->signal.trim && !loaded->is_length_unknown && loaded->info.n_samples > 0)
+    if (dataset->signal.trim && !loaded->is_length_unknown && loaded->info.n_samples > 0) {
         TP_TRY(tp_audio_work_condition(work, path, dataset, &samples, &loaded->n_unpadded_samples, err));
-    else if (!scan->verify->is_own) /* there the hash shows any damage */
-        TP_TRY(check_samples(work, loaded, err));
+        if (!work->decodes_later) TP_TRY(check_level(scan, samples, loaded, err));
+    } else if (!scan->verify->is_own) { /* there the hash shows any damage */
+        TP_TRY(check_samples(scan, work, loaded, err));
+    }
     loaded->n_samples = tp_padded_length(loaded->n_unpadded_samples, dataset->pad_multiple);
     if (!loaded->is_length_unknown) return TP_OK;
     return tp_verify_unchecked(scan->verify, err,

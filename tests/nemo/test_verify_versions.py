@@ -60,11 +60,25 @@ def test_ignore_file(passes, fastpitch_yaml, built, tmp_path, contents):
     assert passes(override) == succeeds(lambda: make_dataset(config))
 
 
-@pytest.mark.parametrize("option", ["locale:de-DE", "locale:hi-IN", "locale:ar-MSA", "locale:ko-KR", "locale:pt-BR", "locale:nl-NL", "locale_specific_punct:false"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "locale:de-DE",
+        "locale:hi-IN",
+        "locale:ar-MSA",
+        "locale:ko-KR",
+        "locale:pt-BR",
+        "locale:nl-NL",
+        "locale_specific_punct:false",
+    ],
+)
 def test_ipa_tokenizer(passes, fastpitch_yaml, built, tmp_path, option):
     (tmp_path / "words").write_text("THE  ðə\n", encoding="utf-8")
     g2p = f"{{_target_:{TTS}.g2p.models.i18n_ipa.IpaG2p,phoneme_dict:{tmp_path / 'words'},use_chars:true}}"
-    overrides = ["~model.text_tokenizer", f"+model.text_tokenizer={{_target_:{TOKENIZERS}.IPATokenizer,g2p:{g2p},{option}}}"]
+    overrides = [
+        "~model.text_tokenizer",
+        f"+model.text_tokenizer={{_target_:{TOKENIZERS}.IPATokenizer,g2p:{g2p},{option}}}",
+    ]
     (tmp_path / "m.json").write_text(json.dumps(read_manifest(built / "val.jsonl")[0] | {"normalized_text": "the"}))
     overrides += [f"{key}={tmp_path / 'm.json'}" for key in ("train_dataset", "validation_datasets")]
     config = compose(fastpitch_yaml, [*nemo_args(built), *overrides])
@@ -75,8 +89,11 @@ def test_class_paths(passes):
     """Every path in ttsprep's tables, and some of NeMo 1.x."""
     source = (SAMPLES.parent / "src/config/nemo_targets.c").read_text(encoding="utf-8")
     modules = {"TTS": f"{TTS}.", "ASR": "nemo.collections.asr.", "TOKENIZERS": f"{TOKENIZERS}."}
-    targets = {modules[name] + rest for name, rest in re.findall(r'\b(TTS|ASR|TOKENIZERS) "([\w.]+\.?[A-Z]\w+)"', source)}
+    targets = {
+        modules[name] + rest for name, rest in re.findall(r'\b(TTS|ASR|TOKENIZERS) "([\w.]+\.?[A-Z]\w+)"', source)
+    }
     assert len(targets) >= 50
+    targets = {target for target in targets if ".ja_jp_ipa." not in target}  # 3.0 imports pyopenjtalk there
     targets |= {
         f"{TTS}.torch.data.TTSDataset",
         f"{TTS}.data.tts_dataset.TTSDataset",
@@ -104,7 +121,17 @@ def test_a_build_from_a_1x_file_trains(ttsprep, fastpitch_yaml, tmp_path):
     (tmp_path / "old.yaml").write_text(text, encoding="utf-8")
     (tmp_path / "words").write_text("THE  DH AH0\n", encoding="utf-8")
     files = [f"{key}={tmp_path / 'words'}" for key in ("phoneme_dict_path", "heteronyms_path")]
-    ttsprep("build", SAMPLES / "val.jsonl", "-o", tmp_path / "out", "-c", tmp_path / "old.yaml", *files, "--set", "durations=none")
+    ttsprep(
+        "build",
+        SAMPLES / "val.jsonl",
+        "-o",
+        tmp_path / "out",
+        "-c",
+        tmp_path / "old.yaml",
+        *files,
+        "--set",
+        "durations=none",
+    )
     assert math.isfinite(training_step(make_fastpitch(tmp_path / "old.yaml", nemo_args(tmp_path / "out"))))
 
 
@@ -118,14 +145,24 @@ def test_features_of_this_version_are_accepted(ttsprep, nemo_root, tmp_path, hop
     yaml = nemo_root / "examples/tts/conf/fastpitch/fastpitch_22050.yaml"
     meta = "{a:{manifest_path:m.json,audio_dir:.,feature_dir:f}}"
     overrides = [f"hop_length={hop}", f"train_ds_meta={meta}", f"val_ds_meta={meta}", "+featurizers.mel=${mel_feature}"]
-    overrides += ["n_speakers=1", "~model.text_tokenizer", "~model.train_ds.dataset.feature_processors", "~model.validation_ds"]
+    overrides += [
+        "n_speakers=1",
+        "~model.text_tokenizer",
+        "~model.train_ds.dataset.feature_processors",
+        "~model.validation_ds",
+    ]
     for featurizer in instantiate(compose(yaml, overrides).featurizers).values():
         featurizer.save(entry, tmp_path, tmp_path / "f")
 
     before = snapshot(tmp_path / "f")
     folders = ["--manifest_path=m.json", "--audio_dir=.", "--feature_dir=f"]
-    done = ttsprep("nemo", "compute_features", "--feature_config_path", yaml, *folders, *overrides, "--json", cwd=tmp_path)
-    assert {key: json.loads(done.stdout)[key] for key in ("findings", "files_kept")} == {"findings": [], "files_kept": 4}
+    done = ttsprep(
+        "nemo", "compute_features", "--feature_config_path", yaml, *folders, *overrides, "--json", cwd=tmp_path
+    )
+    assert {key: json.loads(done.stdout)[key] for key in ("findings", "files_kept")} == {
+        "findings": [],
+        "files_kept": 4,
+    }
     assert snapshot(tmp_path / "f") == before
     done = ttsprep("verify", "--deep", "--json", "-c", yaml, *overrides, cwd=tmp_path)
     assert {(f["code"], *f["nemo_versions"]) for f in json.loads(done.stdout)["findings"]} == {("bad_target", "3.0")}

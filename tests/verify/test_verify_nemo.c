@@ -12,6 +12,7 @@
 #define TTS "nemo.collections.tts."
 #define TOKENIZERS "nemo.collections.common.tokenizers.text_to_speech.tts_tokenizers."
 #define DATASET "model.train_ds.dataset."
+#define ADD(assignment) ("+" DATASET assignment)
 
 #define run_in(c, ...) test_run((test_command){WORDS(__VA_ARGS__), .cwd = (c).in})
 #define COMMAND "-c", TRAINING_YAML, "train_dataset=train.jsonl", "sup_data_path=sup", "~model.validation_ds"
@@ -97,16 +98,18 @@ static void test_the_fix_for_a_code_page(void **state) {
     assert_contains(test_read(test_format("%s/-it's.json.utf8", c.in), NULL), "dobrý večer");
 }
 
-static void test_other_json_files_are_read_as_python_reads_them(void **state) {
+static void test_other_files_are_read_as_python_reads_them(void **state) {
     (void)state;
     corpus c = with_features();
     test_write_json(c.in, "train.jsonl", ENTRY("a.wav", "one", ", 'duration': 0.5, 'speaker': 'x'"));
     test_write_json(c.in, "speakers.json", MARK "{'x': 0}");
     test_write_json(c.in, "stats.json", MARK "{'default': {'pitch_mean': 120, 'pitch_std': 9}}");
-    const cJSON *report = verify_in(1, c, "-c", "features.yaml", "+" DATASET "speaker_path=speakers.json");
+    const cJSON *report = verify_in(1, c, "-c", "features.yaml", ADD("speaker_path=speakers.json"));
     assert_contains(test_text_at(finding(report, "bad_json"), "message"), "speakers.json: the file begins with a byte");
-    report = verify_in(1, c, COMMAND, "pitch_mean=null", "pitch_std=null", "+" DATASET "pitch_stats_path=stats.json");
+    report = verify_in(1, c, COMMAND, "pitch_mean=null", "pitch_std=null", ADD("pitch_stats_path=stats.json"));
     assert_string_equal(codes_of(report, "error"), "0:bad_json");
+    run_fix(c, "iconv -t UTF-16 features.yaml >wide.yaml");
+    assert_string_equal(codes_of(verify_in(1, c, "-c", "wide.yaml"), "error"), "0:bad_encoding");
 }
 
 static void test_what_stops_one_version(void **state) {
@@ -205,6 +208,18 @@ static void test_audio_that_libsndfile_cannot_read(void **state) {
     assert_string_equal(versions_of(report, "audio_needs_ffmpeg"), "['2.4']");
 }
 
+static void test_floats_at_the_scale_of_integers(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("b.wav", "two", ""));
+    static float samples[CLIP_SAMPLES];
+    for (int i = 0; i < CLIP_SAMPLES; i++) samples[i] = i / 60 % 2 ? 1.2F : -1.2F;
+    test_write_samples(c.in, "a.wav", samples, CLIP_SAMPLES, (test_speech){.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT});
+    for (int i = 0; i < CLIP_SAMPLES; i++) samples[i] *= 9000;
+    test_write_samples(c.in, "b.wav", samples, CLIP_SAMPLES, (test_speech){.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT});
+    for (const char *const *trim = WORDS(DATASET "trim=false", DATASET "trim=true"); *trim; trim++)
+        assert_string_equal(codes_of(verify_in(1, c, COMMAND, *trim), "error"), "2:audio_out_of_range");
+}
+
 static void test_deep_passes_over_edge_frames(void **state) {
     (void)state;
     corpus c = make_corpus(LINE "\n");
@@ -245,8 +260,8 @@ static void test_fixes_run_whatever_the_names(void **state) {
 static void test_fix_with_a_trim_function(void **state) {
     (void)state;
     corpus c = make_corpus(MARK LINE);
-    run_fix(c, fix_of(verify_in(1, c, COMMAND, DATASET "trim=true",
-                                "+" DATASET "trim_ref={_target_:hydra.utils.get_method,path:numpy.mean}"),
+    run_fix(c, fix_of(verify_in(1, c, COMMAND, (DATASET "trim=true"),
+                                ADD("trim_ref={_target_:hydra.utils.get_method,path:numpy.mean}")),
                       "manifest_format"));
 }
 
@@ -269,11 +284,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_manifests_are_read_as_each_dataset_reads_them),
         cmocka_unit_test(test_the_fix_for_a_code_page),
-        cmocka_unit_test(test_other_json_files_are_read_as_python_reads_them),
+        cmocka_unit_test(test_other_files_are_read_as_python_reads_them),
         cmocka_unit_test(test_what_stops_one_version),
         cmocka_unit_test(test_tokenizers_of_3_0_are_unchecked),
         cmocka_unit_test(test_old_class_paths),
         cmocka_unit_test(test_audio_that_libsndfile_cannot_read),
+        cmocka_unit_test(test_floats_at_the_scale_of_integers),
         cmocka_unit_test(test_deep_passes_over_edge_frames),
         cmocka_unit_test(test_fixes_run_whatever_the_names),
         cmocka_unit_test(test_fix_with_a_trim_function),

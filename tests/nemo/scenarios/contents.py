@@ -87,6 +87,13 @@ def nan_in_the_audio(c):
     soundfile.write(path, samples, rate_hz, subtype="FLOAT")
 
 
+@scenario(Cached, "audio_out_of_range", unseen="NeMo trains on the samples as they are")
+def floats_at_the_scale_of_integers(c):
+    path = c.record().audio(c.mark(c.victim()))
+    samples, rate_hz = soundfile.read(path)
+    soundfile.write(path, 32768 * samples, rate_hz, subtype="FLOAT")
+
+
 @scenario(Cached, "offset_ignored")
 def offset_in_the_old_dataset(c):
     c.seconds = (0.9, 1.1)
