@@ -1,5 +1,7 @@
 #include "layouts/nemo_training.h"
 
+#include "core/file.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -248,6 +250,13 @@ tp_grid tp_training_grid(const tp_training *training, const tp_dataset *dataset)
     tp_grid grid = is_usable ? preprocessor->mel.grid : tp_settings_grid(&dataset->signal);
     grid.rate_hz = dataset->rate_hz;
     return grid;
+}
+
+bool tp_training_trains_on(const tp_training *training, const char *manifest) {
+    for (const tp_dataset *dataset = training->datasets; dataset < training->datasets + training->n_datasets; dataset++)
+        for (size_t i = 0; i < dataset->n_sources && !dataset->is_validation; i++)
+            if (tp_same_file(dataset->sources[i].manifest, manifest)) return true;
+    return false;
 }
 
 void tp_training_free(tp_training *training) {

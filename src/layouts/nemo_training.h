@@ -94,6 +94,9 @@ int64_t tp_featurizer_slice(const tp_grid *grid, double offset_s, double duratio
 /* The grid on which the trainer counts this dataset's frames: the model's, at the rate of the audio it is given. */
 tp_grid tp_training_grid(const tp_training *training, const tp_dataset *dataset);
 
+/* Whether the file is one of a training dataset's manifests. */
+bool tp_training_trains_on(const tp_training *training, const char *manifest);
+
 void tp_training_free(tp_training *training);
 
 #endif

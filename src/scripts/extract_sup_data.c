@@ -2,6 +2,7 @@
 #include "core/path.h"
 #include "scripts/feature_files.h"
 #include "verify/command.h"
+#include "verify/texts.h"
 
 #include <string.h>
 
@@ -137,6 +138,7 @@ static tp_status run(tp_script *script, tp_error *err) {
     TP_TRY(warn_about_hop(&script->corpus, &spec.pyin.grid, err));
     print_heading(script);
     TP_TRY(tp_feature_files_write(script, &spec, 1, tp_script_number(script, OVERWRITE) != 0, err));
+    TP_TRY(tp_texts_check(&script->corpus, err));
     return print_statistics(script, err);
 }
 

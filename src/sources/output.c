@@ -138,6 +138,7 @@ static tp_status prepare(pair *p, tp_error *err) {
         output *out = &p->outputs[i];
         TP_TRY(compose(p->corpus, i == VALIDATION, out, err));
         TP_TRY(examine(out, err));
+        TP_TRY(tp_remove_abandoned_temporaries(out->record.folder.data, err));
         for (size_t k = 0; k < out->record.partners.count; k++)
             TP_TRY(check_partner(p, i, tp_names_at(&out->record.partners, k), err));
         TP_TRY(tp_writer_open(&out->writer, out->path, err));

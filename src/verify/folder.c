@@ -204,7 +204,26 @@ static bool is_manifest(const char *path) {
     if (!file) return false;
     size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return memmem(start, size, "\"audio_filepath\"", strlen("\"audio_filepath\"")) != NULL;
+    size_t n_kept = 0;
+    for (size_t i = 0; i < size; i++)
+        if (start[i]) start[n_kept++] = start[i]; /* so that one in UTF-16 is reported rather than passed over */
+    return memmem(start, n_kept, "\"audio_filepath\"", strlen("\"audio_filepath\"")) != NULL;
+}
+
+/* Only if every manifest's name says which it is. One such as all.json rightly holds the validation clips too. */
+static void mark_validation_sets(tp_training *training) {
+    tp_dataset *end = training->datasets + training->n_datasets;
+    bool are_all_named = true, has_training = false;
+    for (tp_dataset *dataset = training->datasets; dataset < end; dataset++) {
+        const char *name = tp_path_name(dataset->sources[0].manifest);
+        bool is_training = strcasestr(name, "train");
+        dataset->is_validation =
+            !is_training && (strcasestr(name, "val") || strcasestr(name, "dev") || strcasestr(name, "test"));
+        are_all_named &= is_training || dataset->is_validation;
+        has_training |= is_training;
+    }
+    for (tp_dataset *dataset = training->datasets; dataset < end; dataset++)
+        dataset->is_validation &= are_all_named && has_training;
 }
 
 static tp_status describe_foreign(tp_verify *verify, tp_settings *settings, tp_error *err) {
@@ -225,6 +244,7 @@ static tp_status describe_foreign(tp_verify *verify, tp_settings *settings, tp_e
         free(names[i]);
     }
     free(names);
+    if (status == TP_OK && verify->training.n_datasets > 1) mark_validation_sets(&verify->training);
     if (status == TP_OK && verify->training.n_datasets == 0)
         return tp_fail(err, TP_ERR_USAGE, "not_a_dataset",
                        "%s: there is no " TP_BUILD_JSON

@@ -63,21 +63,13 @@ static tp_status put_manifest(tp_verify *verify, const char *path, bool is_valid
     return tp_names_add(taken, tp_path_name(used), NULL, err);
 }
 
-static bool is_training_manifest(const tp_training *training, const char *path) {
-    for (size_t i = 0; i < training->datasets[0].n_sources; i++)
-        if (strcmp(training->datasets[0].sources[i].manifest, path) == 0 ||
-            tp_same_file(training->datasets[0].sources[i].manifest, path))
-            return true;
-    return false;
-}
-
 static tp_status put_manifests(tp_verify *verify, tp_buf *copies, tp_buf *command, tp_error *err) {
     const tp_training *training = &verify->training;
     tp_names taken = {0};
     tp_status status = TP_OK;
     for (const tp_dataset *dataset = training->datasets; dataset < training->datasets + training->n_datasets; dataset++)
         for (size_t i = 0; i < dataset->n_sources && status == TP_OK; i++)
-            if (!dataset->is_validation || !is_training_manifest(training, dataset->sources[i].manifest))
+            if (!dataset->is_validation || !tp_training_trains_on(training, dataset->sources[i].manifest))
                 status = put_manifest(verify, dataset->sources[i].manifest, dataset->is_validation, &taken, copies,
                                       command, err);
     tp_names_free(&taken);

@@ -21,13 +21,6 @@ typedef struct {
     tp_buf path;
 } checker;
 
-static bool is_training_manifest(const tp_verify *verify, const char *path) {
-    const tp_dataset *training = verify->training.datasets;
-    for (size_t i = 0; i < training->n_sources; i++)
-        if (tp_same_file(training->sources[i].manifest, path)) return true;
-    return false;
-}
-
 /* That is what nemo.args asks for after a build without --val, which has said so already. */
 static tp_status report_shared_manifest(checker *c, const char *path, tp_error *err) {
     tp_verify *verify = c->verify;
@@ -154,7 +147,7 @@ static tp_status describe_clips(checker *c, bool *has_validation, tp_error *err)
         const char *manifest = verify->manifests[sample->manifest].path.data;
         bool is_validation = tp_sample_dataset(verify, sample)->is_validation;
         if (i == 0 || sample->manifest != sample[-1].manifest) {
-            is_shared = is_validation && is_training_manifest(verify, manifest);
+            is_shared = is_validation && tp_training_trains_on(&verify->training, manifest);
             if (is_shared) TP_TRY(report_shared_manifest(c, manifest, err));
         }
         if (is_shared || sample->audio_s == 0) continue;
@@ -180,7 +173,7 @@ static tp_status check(checker *c, tp_error *err) {
 
 tp_status tp_splits_check(tp_verify *verify, tp_error *err) {
     size_t count = verify->n_samples;
-    if (count == 0 || !tp_sample_dataset(verify, &verify->samples[count - 1])->is_validation) return TP_OK;
+    if (count == 0 || verify->training.n_datasets < 2) return TP_OK;
     checker c = {verify, calloc(count, sizeof *c.clips), calloc(count, sizeof *c.sounds),
                  calloc(count, sizeof *c.is_compared)};
     tp_status status = c.clips && c.sounds && c.is_compared ? check(&c, err) : tp_fail_memory(err);

@@ -3,6 +3,7 @@
 #include "config/tokenizer_choice.h"
 #include "config/tokenizer_setup.h"
 #include "verify/entries.h"
+#include "verify/remedy.h"
 
 #include <string.h>
 
@@ -75,9 +76,10 @@ static tp_status find_loss(reader *r, const tp_tokenizer *tokenizer, const char 
 /* In a build's folder the manifests are outputs, and an edit there would be set aside by the next build. */
 static const char *fix_for(tp_verify *verify, bool is_tokenizers_fault) {
     if (is_tokenizers_fault && verify->is_own) return "run the build again, with tokenizer=auto --refit";
-    if (is_tokenizers_fault && verify->dir)
-        return "give the tokenizer that you train with, or prepare the manifests with `ttsprep build`";
-    if (is_tokenizers_fault) return verify->rebuild;
+    const char *command = is_tokenizers_fault ? tp_remedy_with(verify, "--set tokenizer=auto") : NULL;
+    if (command) return command;
+    if (is_tokenizers_fault)
+        return "name a tokenizer for this alphabet, or prepare the manifests with `ttsprep build` and tokenizer=auto";
     return "write what is said, in the corpus's own letters, in the transcript or as \"normalized_text\" in the "
            "manifest that you prepare from; then prepare it again";
 }

@@ -67,6 +67,15 @@ static void test_verify_finds_a_leak_in_a_folder(void **state) {
     assert_string_equal(codes_of(verify(1, c.dir), "error"), "3:in_both_splits");
 }
 
+static void test_another_tools_folder_goes_by_its_manifests_names(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    test_write_json(c.in, "dev.json", ENTRY("b.wav", "two", ""));
+    assert_string_equal(codes_of(verify(1, c.in), "error"), "2:in_both_splits");
+    test_write_json(c.in, "all.json", THREE_ENTRIES);
+    verify(0, c.in);
+}
+
 static void test_one_manifest_for_both_is_no_validation(void **state) {
     (void)state;
     corpus c = make_corpus(THREE_ENTRIES);
@@ -105,6 +114,7 @@ int main(void) {
         cmocka_unit_test(test_the_same_file_or_a_copy_leaves_training),
         cmocka_unit_test(test_overlapping_parts_leave_training),
         cmocka_unit_test(test_verify_finds_a_leak_in_a_folder),
+        cmocka_unit_test(test_another_tools_folder_goes_by_its_manifests_names),
         cmocka_unit_test(test_one_manifest_for_both_is_no_validation),
         cmocka_unit_test(test_each_split_has_its_own_limit),
         cmocka_unit_test(test_a_speaker_who_loses_every_clip_is_named),

@@ -93,7 +93,8 @@ static void test_a_named_tokenizer_that_damages_the_corpus_is_refused(void **sta
     assert_false(test_exists(c.dir, "audio"));
     build(c, 0, NO_FEATURES, "tokenizer=EnglishCharsTokenizer", "max_rejected=1");
     assert_string_equal(rejections(c), "1:text_lost 2:text_lost");
-    const cJSON *report = verify_training(1, c, WORDS("+model.text_normalizer._target_=Normalizer"));
+    const cJSON *report = verify_training(
+        1, c, WORDS("+model.text_normalizer._target_=nemo_text_processing.text_normalization.normalize.Normalizer"));
     assert_string_equal(codes_of(report, "error"), "1:text_lost 2:text_lost");
     assert_contains(test_text_at(finding(report, "text_lost"), "fix"), "--set tokenizer=auto");
 }
