@@ -21,13 +21,12 @@ typedef struct {
     tp_buf path;
 } checker;
 
-/* That is what nemo.args asks for after a build without --val, which has said so already. */
+/* That is what nemo.args asks for after a build without --val, which has warned of it already. */
 static tp_status report_shared_manifest(checker *c, const char *path, tp_error *err) {
     tp_verify *verify = c->verify;
     TP_TRY(tp_path_folder(path, &c->path, err));
-    if (tp_file_stamp(tp_verify_string(verify, "%s/" TP_BUILD_JSON, c->path.data), &(tp_stamp){0}))
-        return tp_verify_unchecked(verify, err,
-                                   "a validation set: there is none, and the training entries serve as one");
+    verify->lacks_validation = true;
+    if (tp_file_stamp(tp_verify_string(verify, "%s/" TP_BUILD_JSON, c->path.data), &(tp_stamp){0})) return TP_OK;
     return tp_verify_find(verify, TP_WARNING, "no_validation_set", (tp_place){0}, NULL,
                           "hold some clips out, as `ttsprep manifest --val` does", err,
                           "%s serves for both training and validation, so validation will look better than it is",
@@ -147,7 +146,7 @@ static tp_status describe_clips(checker *c, bool *has_validation, tp_error *err)
         const char *manifest = verify->manifests[sample->manifest].path.data;
         bool is_validation = tp_sample_dataset(verify, sample)->is_validation;
         if (i == 0 || sample->manifest != sample[-1].manifest) {
-            is_shared = is_validation && tp_training_trains_on(&verify->training, manifest);
+            is_shared = tp_sample_repeats_training(verify, sample);
             if (is_shared) TP_TRY(report_shared_manifest(c, manifest, err));
         }
         if (is_shared || sample->audio_s == 0) continue;

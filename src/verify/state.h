@@ -44,6 +44,7 @@ typedef struct {
     tp_training training;
     tp_tokenizer *tokenizer; /* NULL if the text cannot be checked */
     bool lacks_tokenizer;    /* none is named, so one is to be chosen */
+    bool lacks_validation;   /* the training manifest serves for it */
     tp_language language;
     const char *rebuild; /* the fix for whatever preparing the data again mends */
 
@@ -105,6 +106,12 @@ tp_status tp_sample_file_path(const tp_verify *verify, const tp_sample *sample, 
 
 static inline const tp_dataset *tp_sample_dataset(const tp_verify *verify, const tp_sample *sample) {
     return &verify->training.datasets[sample->dataset];
+}
+
+/* Whether it is a validation sample from a manifest that is trained on too. */
+static inline bool tp_sample_repeats_training(const tp_verify *verify, const tp_sample *sample) {
+    return tp_sample_dataset(verify, sample)->is_validation &&
+           tp_training_trains_on(&verify->training, verify->manifests[sample->manifest].path.data);
 }
 
 static inline bool tp_file_is_from_pyin(tp_file_kind file) {

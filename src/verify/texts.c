@@ -33,7 +33,11 @@ static tp_status read_sample(reader *r, const tp_sample *sample, tp_error *err) 
 static tp_status choose(reader *r, const tp_settings *settings, tp_error *err) {
     const tp_verify *verify = r->verify;
     r->alphabet.language = verify->language;
+    bool is_repeat = false; /* a training manifest that serves for validation too */
     for (const tp_sample *sample = verify->samples; sample < verify->samples + verify->n_samples; sample++) {
+        if (sample == verify->samples || sample->manifest != sample[-1].manifest)
+            is_repeat = tp_sample_repeats_training(verify, sample);
+        if (is_repeat) continue;
         TP_TRY(read_sample(r, sample, err));
         TP_TRY(tp_alphabet_add(&r->alphabet, r->text, r->language, err));
     }

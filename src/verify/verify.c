@@ -40,6 +40,7 @@ static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order,
     tp_versions_put_summary(verify, text);
     tp_buf_printf(text, "  verified   on %s%s%s%s\n", tp_device_kind(verify->device), *detail ? " (" : "", detail,
                   *detail ? ")" : "");
+    if (verify->lacks_validation) tp_buf_puts(text, "  validation none is held out: the training entries serve\n");
     if (verify->n_entries > verify->n_samples)
         tp_buf_printf(text, "  not loaded %zu of the manifests' entries, which are filtered out or faulty\n",
                       verify->n_entries - verify->n_samples);

@@ -193,7 +193,10 @@ def test_single_entry(train, tmp_path):
     ids=["bare", "own_punctuation"],
 )
 def test_tokenizer_options(train, tmp_path, options):
-    entries = [{**entry, "text": f'¿It\'s $ \\ "so", {entry["text"]}!'} for entry in portable_entries(VALIDATION)]
+    dollar = "$" if "$" in options[0] else "*"  # it is spoken, so only a tokenizer that has it may be given it
+    entries = [
+        {**entry, "text": f'¿It\'s {dollar} \\ "so", {entry["text"]}!'} for entry in portable_entries(VALIDATION)
+    ]
     folder, model = train(write_manifest(tmp_path / "marks.jsonl", entries), "durations=none", *options)
     symbols = json.loads((folder / "symbols.json").read_text(encoding="utf-8"))
     assert symbols == {symbol: index for index, symbol in enumerate(model.vocab.tokens)}

@@ -50,7 +50,10 @@ OVERRIDES = [
 
 
 def write_clips(folder):
-    """The three recordings in turn, each time a little shorter, so that no two lengths are the same."""
+    """The three recordings in turn, each time a little shorter, so that no two lengths are the same.
+
+    The validation clips run backwards, or they would be copies of training clips.
+    """
     sources = portable_entries(SAMPLES / "spanish.jsonl")
     (folder / "wavs").mkdir()
     entries = []
@@ -58,7 +61,7 @@ def write_clips(folder):
         source = sources[index % len(sources)]
         samples, rate_hz = soundfile.read(source["audio_filepath"], dtype="int16")
         assert rate_hz == 96000
-        samples = samples[: len(samples) - 2500 * index]
+        samples = samples[: len(samples) - 2500 * index][:: -1 if index >= 8 else 1]
         path = f"wavs/{index + 1:02}.wav"
         soundfile.write(folder / path, samples, rate_hz)
         entries.append({"audio_filepath": path, "text": source["text"], "duration": len(samples) / rate_hz})

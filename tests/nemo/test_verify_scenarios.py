@@ -82,7 +82,8 @@ def check_against_nemo(scenario, corpus, run, errors):
 def check_codes_and_cause(scenario, corpus, findings):
     errors, warnings = of_severity(findings, "error"), of_severity(findings, "warning")
     assert scenario.errors <= {finding["code"] for finding in errors}
-    assert scenario.warnings <= {finding["code"] for finding in warnings} <= scenario.warnings | INCIDENTAL_WARNINGS
+    incidental = INCIDENTAL_WARNINGS | (set() if "val" in corpus.sets else {"no_validation_set"})
+    assert scenario.warnings <= {finding["code"] for finding in warnings} <= scenario.warnings | incidental
     assert {finding["code"] for finding in findings} <= documented_codes()
     assert all(finding["fix"] for finding in findings)
     for finding in errors:

@@ -79,7 +79,8 @@ def test_ipa_tokenizer(passes, fastpitch_yaml, built, tmp_path, option):
         "~model.text_tokenizer",
         f"+model.text_tokenizer={{_target_:{TOKENIZERS}.IPATokenizer,g2p:{g2p},{option}}}",
     ]
-    (tmp_path / "m.json").write_text(json.dumps(read_manifest(built / "val.jsonl")[0] | {"normalized_text": "the"}))
+    entry = read_manifest(built / "val.jsonl")[0] | {"text": "the", "normalized_text": "the"}
+    (tmp_path / "m.json").write_text(json.dumps(entry))
     overrides += [f"{key}={tmp_path / 'm.json'}" for key in ("train_dataset", "validation_datasets")]
     config = compose(fastpitch_yaml, [*nemo_args(built), *overrides])
     assert passes(*overrides) == succeeds(lambda: instantiate(config.model.text_tokenizer))

@@ -215,6 +215,39 @@ def text_in_another_script(c):
     c.record().any_cache().victim()["text"] = "доброе утро"
 
 
+def with_text(c, text):
+    c.tokenizer, c.sizes["val"] = "EnglishChars", 1
+    entry = c.mark(c.record().any_cache().victim())
+    entry["text"] = text
+    return entry
+
+
+@scenario(Cached, "text_lost", unseen="NeMo skips or folds such letters and trains")
+def letters_that_english_lacks(c):
+    with_text(c, "Süße Größe")
+
+
+@scenario(Cached, "digits_dropped", unseen="NeMo skips them and trains")
+def digits_among_words(c):
+    with_text(c, "Room 12")
+
+
+@scenario(Cached, "symbols_dropped", unseen="NeMo skips them and trains")
+def symbol_among_words(c):
+    with_text(c, "Fog & snow")
+
+
+@scenario(Cached, "text_differs", unseen="NeMo reads only the normalized text")
+def outdated_normalized_text(c):
+    with_text(c, "Green path")["normalized_text"] = "Green bath"
+
+
+@scenario(Cached, "in_both_splits", unseen="NeMo trains and validates on it", times=2)
+def one_clip_in_both_sets(c):
+    c.record().sets.setdefault("val", []).append(c.mark(c.victim()))
+    c.any_cache()
+
+
 @scenario(Cached, "speaker_out_of_range", times=2)
 def speaker_past_the_table(c):
     c.with_speakers().record().any_cache().victim()["speaker"] = c.rng.choice([N_SPEAKERS, 225, -1])

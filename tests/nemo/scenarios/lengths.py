@@ -113,10 +113,10 @@ def same_stem_in_two_formats(c):
 
 
 @scenario(Cached, "cache_collision")
-def one_clip_trimmed_in_one_set(c):
+def clips_trimmed_in_one_set(c):
     c.silence_s, c.layout = 0.25, "wavs"
-    c.record().sets.setdefault("val", []).append(c.victim())
-    c.overrides.append("model.train_ds.dataset.trim=true")
+    c.sizes["val"] = 0  # so the training manifest serves for both
+    c.record().overrides.append("model.train_ds.dataset.trim=true")
     c.cause = "trim or pad"
 
 

@@ -69,10 +69,10 @@ def nan_in_an_unused_field(c):
     c.record().any_cache().victim()["snr"] = c.rng.choice([math.nan, -math.inf])
 
 
-@scenario(Cached, times=2)
-def one_clip_in_both_sets(c):
-    c.record().sets.setdefault("val", []).append(c.victim())
-    c.any_cache()
+@scenario(Cached, warnings="no_validation_set", times=2)
+def one_manifest_for_both_sets(c):
+    c.sizes["val"] = 0
+    c.record().any_cache()
 
 
 @scenario(Cached, times=2)
@@ -187,10 +187,10 @@ def wrong_duration(c):
     c.record().any_cache().victim()["duration"] += 1
 
 
-@scenario(Cached, warnings="digits_dropped")
-def digits_among_words(c):
+@scenario(Cached, times=2)
+def english_with_a_loan_word(c):
     c.tokenizer = "EnglishChars"
-    c.record().any_cache().victim()["text"] = "Room 12"
+    c.record().any_cache().victim()["text"] = "At the café"
 
 
 @scenario(Cached, warnings="speakers_ignored")
