@@ -34,6 +34,7 @@ install(FILES man/ttsprep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/ttsprep
   PATTERN slurm EXCLUDE PATTERN output EXCLUDE) # the one is in bin, and the other is what examples/make builds
 install(DIRECTORY docs/ TYPE DOC)
+install(FILES CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 include(CMakePackageConfigHelpers)

@@ -81,8 +81,8 @@ static const char settings[] =
     "SETTINGS are [-c CONFIG] [key=value...] [--set key=value]...\n"
     "  -c, --config CONFIG  a preset (16000, 22050, 24000, 44100, 48000, 96000), a JSON file, or a NeMo\n"
     "                       YAML file; then bare overrides are Hydra's, and ours need --set\n"
-    "  key=value            such as sample_rate=22050, hop_length=256, trim=true, resampler=sinc_best,\n"
-    "                       tokenizer=SpanishCharsTokenizer, alignments=FOLDER; `ttsprep config` lists all\n";
+    "  key=value            such as sample_rate=22050, hop_length=256, trim=true, language=de,\n"
+    "                       tokenizer=EnglishCharsTokenizer, alignments=FOLDER; `ttsprep config` lists all\n";
 
 static const char statuses[] =
     "\n"
