@@ -6,6 +6,7 @@ ttsprep_layer(formats
     audio_extent.c
     audio_joins.c
     audio_mpeg.c
+    audio_ogg.c
     audio_sndfile.c
     audio_source.c
     audio_survey.c

@@ -2,6 +2,7 @@
 
 #include "formats/audio_extent.h"
 #include "formats/audio_joins.h"
+#include "formats/audio_ogg.h"
 #include "formats/byte_order.h"
 
 #include <inttypes.h>
@@ -14,11 +15,6 @@ enum {
     MAX_TRAILING_TAG_BYTES = 4096,
     MAX_BYTES_TO_NEXT_FILE = 4 << 20, /* room for tags with cover art */
     ID3_HEADER_BYTES = 10,
-    OGG_HEADER_BYTES = 27,
-    OGG_MAX_PAGE_BYTES = OGG_HEADER_BYTES + 255 + 255 * 255,
-    OGG_SERIAL_OFFSET = 14,
-    OGG_FIRST_PAGE = 2,
-    OGG_LAST_PAGE = 4,
 };
 
 /* Programs that write to a pipe cannot go back to fill in a size. They leave the largest signed or unsigned value,
@@ -142,60 +138,6 @@ static tp_status check_extent(tp_audio_source *source, bool mends, const tp_audi
     return is_placeholder && mends ? patch_size(source, file, present, err) : TP_OK;
 }
 
-typedef struct {
-    int version, flags;
-    int64_t end;
-} ogg_page;
-
-/* RFC 3533, section 6. */
-static ogg_page read_ogg_page(tp_audio_source *source, int64_t offset) {
-    uint8_t page[OGG_HEADER_BYTES + 255] = {0};
-    tp_audio_source_read_at(source, offset, page, sizeof page);
-    int n_segments = page[OGG_HEADER_BYTES - 1];
-    int64_t end = offset + OGG_HEADER_BYTES + n_segments;
-    for (int i = 0; i < n_segments; i++) end += page[OGG_HEADER_BYTES + i];
-    return (ogg_page){page[4], page[5], end};
-}
-
-/* Whether a whole page starts here that ends the stream or the file. */
-static bool is_final_ogg_page(tp_audio_source *source, int64_t offset) {
-    ogg_page page = read_ogg_page(source, offset);
-    return page.version == 0 &&
-           (page.end == source->size_bytes || (page.end < source->size_bytes && page.flags & OGG_LAST_PAGE));
-}
-
-/* Streams that play together, such as sound and cover art, put all their first pages at the start. */
-static int64_t skip_first_ogg_pages(tp_audio_source *source) {
-    int64_t offset = 0;
-    for (ogg_page page; (page = read_ogg_page(source, offset)).flags & OGG_FIRST_PAGE;) offset = page.end;
-    return offset;
-}
-
-/* Of Ogg files joined end to end, libsndfile reads the first and drops the rest. */
-static tp_status check_one_stream(tp_audio_source *source, int64_t final_page, tp_error *err) {
-    uint32_t first_serial = 0, final_serial = 0;
-    tp_audio_source_read_at(source, final_page + OGG_SERIAL_OFFSET, &final_serial, sizeof final_serial);
-    tp_audio_source_read_at(source, OGG_SERIAL_OFFSET, &first_serial, sizeof first_serial);
-    return first_serial == final_serial ? TP_OK : tp_fail_undecodable(err, source, "it holds several Ogg streams");
-}
-
-/* Ogg states no length. Recorders often omit the end-of-stream flag, so only half a page counts as a cut. */
-static tp_status check_ogg(tp_audio_source *source, tp_error *err) {
-    uint8_t block[4096];
-    bool has_page = false;
-    int64_t stop = source->size_bytes - OGG_MAX_PAGE_BYTES;
-    for (int64_t end = source->size_bytes; end > 3 && end > stop; end -= (int64_t)sizeof block - 3) {
-        int64_t start = end > (int64_t)sizeof block ? end - (int64_t)sizeof block : 0;
-        for (int64_t i = tp_audio_source_read_at(source, start, block, end - start) - 4; i >= 0; i--) {
-            if (!tp_bytes_begin(block + i, "OggS")) continue;
-            if (is_final_ogg_page(source, start + i)) return check_one_stream(source, start + i, err);
-            has_page = true;
-        }
-    }
-    if (!has_page) return TP_OK;
-    return tp_fail_truncated(err, source, "it ends after %" PRId64 " bytes, inside an Ogg page", source->size_bytes);
-}
-
 /* Each metadata block has a last-block flag, a type and a 24-bit size. One may keep the header of the original WAV. */
 static tp_status skip_flac_metadata(tp_audio_source *source, int64_t *offset, tp_error *err) {
     uint8_t block[4] = {0};
@@ -237,8 +179,8 @@ tp_status tp_audio_container_check(tp_audio_source *source, bool mends, tp_audio
     tp_audio_extent extent;
     if (tp_audio_extent_find(source, &extent)) return check_extent(source, mends, &extent, container, err);
     if (tp_bytes_begin(header, "OggS")) {
-        container->unbounded_offset = skip_first_ogg_pages(source);
-        return check_ogg(source, err);
+        container->unbounded_offset = tp_ogg_skip_first_pages(source);
+        return tp_ogg_check(source, &container->last_granule, err);
     }
     container->is_flac = tp_bytes_begin(header, "fLaC");
     if (container->is_flac) return skip_flac_metadata(source, &container->unbounded_offset, err);

@@ -11,6 +11,7 @@ typedef struct {
     bool is_irregular;                    /* readable, but the header has a placeholder size or fields that disagree */
     bool has_placeholder_size, lacks_end; /* as in tp_audio_info */
     int64_t unbounded_offset;             /* where samples start whose size in bytes no header gives; otherwise 0 */
+    int64_t last_granule;                 /* of an Ogg file, if its last page gives one; otherwise at most 0 */
 } tp_audio_container;
 
 /* Skips ID3v2 tags, refuses uncompressed and Ogg files that were cut off and those with more samples or another file

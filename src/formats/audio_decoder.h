@@ -17,7 +17,7 @@ struct tp_audio_decoder {
     bool is_integer; /* so that every sample is finite */
     bool is_lossy;
     const char *damage; /* why a call failed, if the library says; valid until the decoder is closed */
-    bool (*seek)(tp_audio_decoder *decoder, int64_t sample);
+    bool (*seek)(tp_audio_decoder *decoder, int64_t sample); /* before any other seek or read */
     /* Up to n samples of each channel, interleaved and at most TP_AUDIO_BLOCK_VALUES in all. Returns how many. */
     int64_t (*read)(tp_audio_decoder *decoder, float *values, int64_t n);
     void (*close)(tp_audio_decoder *decoder);

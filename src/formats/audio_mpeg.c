@@ -10,8 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Decoded and dropped before a seek's target, to refill the bit reservoir even at the lowest bit rates. */
-enum { PRIMING_FRAMES = 32 };
+/* Decoded and dropped before a seek's target, to refill the bit reservoir. At the lowest bit rates a frame may add only
+ * one byte to its 255. */
+enum { PRIMING_FRAMES = 32, LOW_RATE_PRIMING_FRAMES = 257, LOW_RATE_BYTES_PER_S = 3000 };
 
 static ssize_t io_read(void *source, void *into, size_t size) {
     return (ssize_t)tp_audio_source_read(source, into, (int64_t)size);
@@ -27,6 +28,9 @@ static void close_handle(tp_audio_decoder *decoder) {
 }
 
 static bool seek_sample(tp_audio_decoder *decoder, int64_t sample) {
+    double seconds = (double)decoder->info.n_samples / decoder->info.rate_hz;
+    if ((double)decoder->source->size_bytes < LOW_RATE_BYTES_PER_S * seconds)
+        mpg123_param(decoder->handle, MPG123_PREFRAMES, LOW_RATE_PRIMING_FRAMES, 0);
     return mpg123_seek(decoder->handle, sample, SEEK_SET) == sample;
 }
 

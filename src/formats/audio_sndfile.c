@@ -1,5 +1,6 @@
 #include "formats/audio_decoder.h"
 
+#include "formats/audio_ogg.h"
 #include "formats/audio_survey.h"
 
 #include <errno.h>
@@ -8,6 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+
+#define OGG_RUN_UP_S 0.5 /* for an Opus decoder to settle */
+enum { VORBIS_HEADER_PACKETS = 3, OPUS_HEADER_PACKETS = 2, OPUS_GRANULES_PER_S = 48000 };
+enum { OPUS_CODING = 0x64 }; /* which has no name in the headers before libsndfile 1.0.29 */
 
 /* libsndfile keeps the reason for a failed open in a global that every open resets. Opens share this lock; one that
  * fails is repeated alone to learn why. */
@@ -33,7 +38,10 @@ static SNDFILE *open_source(tp_audio_source *source, SF_INFO *format) {
     SF_VIRTUAL_IO io = {.get_filelen = io_size, .seek = io_seek, .read = io_read, .tell = io_tell};
     *format = (SF_INFO){0};
     source->position = 0;
-    return sf_open_virtual(&io, SFM_READ, format, source);
+    SNDFILE *handle = sf_open_virtual(&io, SFM_READ, format, source);
+    /* In a stream whose clock does not start at 0, only a seek drops the encoder's delay. */
+    if (handle && (format->format & SF_FORMAT_SUBMASK) == OPUS_CODING) sf_seek(handle, 0, SEEK_SET);
+    return handle;
 }
 
 static tp_status open_handle(tp_audio_decoder *decoder, SF_INFO *format, tp_error *err) {
@@ -89,12 +97,45 @@ static int64_t read_shorts(tp_audio_decoder *decoder, float *values, int64_t n) 
     return got;
 }
 
+static bool skip_samples(tp_audio_decoder *decoder, int64_t n) {
+    float values[TP_AUDIO_BLOCK_VALUES];
+    int64_t block_samples = TP_AUDIO_BLOCK_VALUES / decoder->info.n_channels;
+    for (int64_t got = 1; n > 0 && got > 0 && !decoder->damage; n -= got)
+        got = read_floats(decoder, values, n < block_samples ? n : block_samples);
+    return n == 0;
+}
+
+/* libsndfile's own search lands in the wrong place in a Vorbis file's last page, and in Opus after any packet that
+ * spans two pages. So it is given a stream that begins shortly before the sample, and whose length tells where. */
+static bool seek_ogg(tp_audio_decoder *decoder, int64_t sample, int n_header_packets, int granules_per_s) {
+    int64_t last = decoder->container.last_granule, n_samples = decoder->info.n_samples;
+    double before_end_s = (double)(n_samples - sample) / decoder->info.rate_hz + OGG_RUN_UP_S;
+    if (before_end_s * granules_per_s >= (double)last ||
+        !tp_ogg_hide_pages_before(decoder->source, n_header_packets, last - (int64_t)(before_end_s * granules_per_s)))
+        return skip_samples(decoder, sample);
+    close_handle(decoder);
+    SF_INFO format;
+    tp_error err;
+    tp_status status = open_handle(decoder, &format, &err);
+    if (status == TP_ERR_SYSTEM) decoder->source->io_errno = ENOMEM;
+    return status == TP_OK && format.frames <= n_samples && skip_samples(decoder, sample - (n_samples - format.frames));
+}
+
+static bool seek_vorbis(tp_audio_decoder *decoder, int64_t sample) {
+    return seek_ogg(decoder, sample, VORBIS_HEADER_PACKETS, decoder->info.rate_hz);
+}
+
+static bool seek_opus(tp_audio_decoder *decoder, int64_t sample) {
+    return seek_ogg(decoder, sample, OPUS_HEADER_PACKETS, OPUS_GRANULES_PER_S);
+}
+
 static void describe(tp_audio_decoder *decoder, const SF_INFO *format, bool is_irregular) {
     int type = format->format & SF_FORMAT_TYPEMASK, coding = format->format & SF_FORMAT_SUBMASK;
     bool is_wav = type == SF_FORMAT_WAV || type == SF_FORMAT_WAVEX || type == SF_FORMAT_RF64;
     decoder->is_integer = coding == SF_FORMAT_PCM_S8 || coding == SF_FORMAT_PCM_U8 || coding == SF_FORMAT_PCM_16 ||
                           coding == SF_FORMAT_PCM_24 || coding == SF_FORMAT_PCM_32;
     decoder->is_lossy = type == SF_FORMAT_OGG;
+    decoder->seek = type != SF_FORMAT_OGG ? seek_sample : coding == SF_FORMAT_VORBIS ? seek_vorbis : seek_opus;
     decoder->read = coding == SF_FORMAT_PCM_16 ? read_shorts : read_floats;
     tp_audio_info *info = &decoder->info;
     *info = (tp_audio_info){.rate_hz = format->samplerate, .n_channels = format->channels, .n_samples = format->frames};
@@ -127,7 +168,6 @@ static tp_status find_length(tp_audio_decoder *decoder, tp_error *err) {
 
 tp_status tp_sndfile_open(tp_audio_decoder *decoder, tp_error *err) {
     const tp_audio_container *container = &decoder->container;
-    decoder->seek = seek_sample;
     decoder->close = close_handle;
     SF_INFO format;
     TP_TRY(open_handle(decoder, &format, err));

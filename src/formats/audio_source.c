@@ -43,6 +43,13 @@ void tp_audio_source_narrow(tp_audio_source *source, int64_t offset, int64_t siz
     source->position = source->cache_bytes = source->patch_bytes = 0;
 }
 
+void tp_audio_source_hide(tp_audio_source *source, int64_t offset, int64_t size_bytes) {
+    source->gap_offset = offset;
+    source->gap_bytes = size_bytes;
+    source->size_bytes -= size_bytes;
+    source->cache_bytes = 0;
+}
+
 static int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
@@ -50,7 +57,9 @@ static int64_t smaller(int64_t a, int64_t b) {
 static int64_t read_file(tp_audio_source *source, int64_t offset, uint8_t *into, int64_t size) {
     int64_t done = 0;
     while (done < size && source->io_errno == 0) {
-        ssize_t got = pread(source->fd, into + done, (size_t)(size - done), source->base + offset + done);
+        int64_t at = offset + done, to_gap = source->gap_offset - at;
+        size_t wanted = (size_t)(to_gap > 0 ? smaller(size - done, to_gap) : size - done);
+        ssize_t got = pread(source->fd, into + done, wanted, source->base + at + (to_gap > 0 ? 0 : source->gap_bytes));
         if (got == 0) break;
         if (got > 0) done += got;
         if (got < 0 && errno != EINTR) source->io_errno = errno;

@@ -20,7 +20,8 @@ typedef struct {
     int64_t base;       /* file offset that the decoders see as 0; every offset below counts from it */
     int64_t size_bytes; /* from base */
     int64_t position;
-    int64_t patch_offset; /* these bytes are read in place of the file's */
+    int64_t gap_offset, gap_bytes; /* so many of the file's bytes are left out there */
+    int64_t patch_offset;          /* these bytes are read in place of the file's */
     int patch_bytes;
     uint8_t patch[8];
     int64_t cache_offset, cache_bytes;
@@ -33,6 +34,9 @@ void tp_audio_source_close(tp_audio_source *source);
 
 /* Hides all but `size_bytes` from `offset`, which becomes offset 0. */
 void tp_audio_source_narrow(tp_audio_source *source, int64_t offset, int64_t size_bytes);
+
+/* Leaves out `size_bytes` from `offset`, moving up what follows. There can be one such gap. */
+void tp_audio_source_hide(tp_audio_source *source, int64_t offset, int64_t size_bytes);
 
 /* These return the bytes read, which are fewer at the end of the file or when io_errno gets set. */
 int64_t tp_audio_source_read_at(tp_audio_source *source, int64_t offset, void *into, int64_t size);
