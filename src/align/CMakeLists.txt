@@ -1,3 +1,3 @@
 ttsprep_layer(align
-  SOURCES durations.c
-  LINKS ttsprep_formats ttsprep_core)
+  SOURCES durations.c word_list.c words.c
+  LINKS ttsprep_formats ttsprep_text ttsprep_core)

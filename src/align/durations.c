@@ -140,6 +140,7 @@ tp_status tp_durations_from_alignment(const tp_grid *grid, const char *path, con
     TP_TRY(tp_ints_resize(&durations->frames, max_tokens, err));
     durations->intervals.count = durations->frames.count = 0;
     durations->tail_s = 0;
+    durations->n_frames_added = 0;
 
     builder b = {.grid = grid,
                  .start_s = window->start_s,

@@ -22,10 +22,11 @@ typedef struct {
 
 /* Starts as {0} and is reused. */
 typedef struct {
-    tp_ints intervals;   /* per token: index into the alignment, or -1 for a pause made from blanks and gaps */
-    tp_ints frames;      /* per token */
-    double tail_s;       /* > 0 if audio that goes on this long past the alignment's end_s became a pause */
-    size_t n_cut_tokens; /* labels other than pauses that trimming removed wholly */
+    tp_ints intervals;      /* per token: index into the alignment, or -1 for a pause made from blanks and gaps */
+    tp_ints frames;         /* per token */
+    double tail_s;          /* > 0 if audio that goes on this long past the alignment's end_s became a pause */
+    size_t n_cut_tokens;    /* labels other than pauses that trimming removed wholly */
+    int64_t n_frames_added; /* to a manifest's durations, or taken from them, to fit the audio */
 } tp_durations;
 
 /* - Each run of blank intervals and gaps, at the head too, becomes one pause, unless it rounds to no frame.

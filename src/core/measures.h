@@ -8,7 +8,7 @@
 /* The level given to digital silence. Levels are of mean power, where a square wave at full scale has 0 dB. */
 #define TP_SILENCE_DB (-120.0F)
 
-/* Of the recording as it was decoded: at its own rate, and before any scaling. */
+/* Of the recording as it was decoded: at its own rate, and before volume_level. */
 typedef struct {
     uint64_t hash;     /* equal for equal samples */
     uint64_t shape[2]; /* a bit for each of 128 steps through the speech: whether the level rises */
@@ -23,7 +23,7 @@ typedef struct {
     float speech_s;              /* from the first speech to the last, counting only the start of each pause */
     float pause_s;               /* the longest */
     float bandwidth_hz;
-    float cancelled_db; /* lost by mixing down, beyond what unrelated channels lose */
+    float cancelled_db; /* what the mean of the channels loses, beyond what that of unrelated ones would */
 } tp_sound;
 
 typedef struct {

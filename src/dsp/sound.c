@@ -18,6 +18,7 @@ static const float STEADY_DB = 4;
 static const float LOUD_RANGE_DB = 20;   /* the level is that of blocks within this of the loud ones */
 static const float SPEECH_RANGE_DB = 27; /* speech is within this of the level, */
 static const float ABOVE_NOISE_DB = 6;   /* and this far above the noise where there is room */
+static const float VOWEL_RANGE_DB = 15;
 
 typedef struct {
     const tp_recording *recording;
@@ -133,10 +134,14 @@ static void measure_peaks(const blocks *b, tp_sound *sound) {
     sound->clipped_share = (float)n_flat / (float)b->recording->n_samples;
 }
 
+static float least_speech_db(const tp_sound *sound, float range_db) {
+    float above_noise_db = fminf(sound->noise_db + ABOVE_NOISE_DB, sound->level_db - ABOVE_NOISE_DB);
+    return larger(larger(sound->level_db - range_db, above_noise_db), TP_SILENCE_DB + 1);
+}
+
 /* Gives the blocks from the first speech to the last, or none. */
 static void find_speech(const blocks *b, tp_sound *sound, int64_t *first, int64_t *end) {
-    float above_noise_db = fminf(sound->noise_db + ABOVE_NOISE_DB, sound->level_db - ABOVE_NOISE_DB);
-    float least_db = larger(larger(sound->level_db - SPEECH_RANGE_DB, above_noise_db), TP_SILENCE_DB + 1);
+    float least_db = least_speech_db(sound, SPEECH_RANGE_DB);
     int64_t run = 0, n_paused = 0, longest = 0;
     *first = *end = 0;
     for (int64_t i = 0; i < b->count; i++) {
@@ -181,15 +186,6 @@ static tp_status measure_bandwidth(const blocks *b, int64_t first, int64_t end, 
     return tp_bandwidth(&b->work->bandwidth, frames, r->rate_hz, &sound->bandwidth_hz, err);
 }
 
-/* The mean of n unrelated channels has 1/n of their power. Opposed ones have less. */
-static void measure_channels(const blocks *b, tp_sound *sound) {
-    const tp_recording *r = b->recording;
-    if (r->n_channels < 2) return;
-    double mixed_power = mean_power(b, 0, b->count) + (double)sound->dc_offset * sound->dc_offset;
-    sound->cancelled_db = larger(0, decibels(r->channel_power / r->n_channels) - decibels(mixed_power));
-    sound->clipped_share = larger(sound->clipped_share, (float)r->full_scale_share);
-}
-
 tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, tp_sound *sound, tp_error *err) {
     *sound = (tp_sound){.level_db = TP_SILENCE_DB, .noise_db = TP_SILENCE_DB, .peak_db = TP_SILENCE_DB};
     blocks b = {recording, work, (int64_t)(recording->rate_hz / BLOCKS_PER_S + LANES - 1) / LANES * LANES};
@@ -205,11 +201,26 @@ tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, t
     sound->hash = tp_hash_bytes((uint64_t)recording->n_samples, work->power.data, (size_t)b.count * sizeof(float));
     measure_levels(&b, sound);
     measure_peaks(&b, sound);
-    measure_channels(&b, sound);
     int64_t first, end;
     find_speech(&b, sound, &first, &end);
     take_shape(&b, first, end, sound);
     return measure_bandwidth(&b, first, end, sound, err);
+}
+
+double tp_sound_loud_s(const tp_recording *recording, const tp_sound *sound) {
+    int64_t n = recording->rate_hz / BLOCKS_PER_S, n_loud = 0, run = 0;
+    int64_t end = llround(fmin(recording->kept_to_s * recording->rate_hz, (double)recording->n_samples));
+    float least_db = least_speech_db(sound, VOWEL_RANGE_DB);
+    for (int64_t start = llround(fmax(0, recording->kept_from_s * recording->rate_hz)); start + n <= end; start += n) {
+        double sum = 0, squares = 0;
+        for (const float *x = recording->samples + start; x < recording->samples + start + n; x++) {
+            sum += *x;
+            squares += (double)*x * *x;
+        }
+        run = decibels((squares - sum * sum / (double)n) / (double)n) >= least_db ? run + 1 : 0;
+        n_loud += run == MIN_SPEECH_BLOCKS ? run : run > MIN_SPEECH_BLOCKS;
+    }
+    return (double)(n_loud * n) / recording->rate_hz;
 }
 
 void tp_sound_work_free(tp_sound_work *work) {

@@ -12,10 +12,6 @@ typedef struct {
     int64_t n_samples;
     int rate_hz;
     double kept_from_s, kept_to_s; /* what trimming leaves */
-
-    int n_channels;          /* before mixing down; the next two are read only if there were several */
-    double channel_power;    /* the mean square of all the channels' samples */
-    double full_scale_share; /* of those samples */
 } tp_recording;
 
 /* One for each thread. Starts as {0}. */
@@ -25,6 +21,9 @@ typedef struct {
 } tp_sound_work;
 
 tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, tp_sound *sound, tp_error *err);
+/* How long the kept part is as loud as the vowels of the recording that `sound` describes. Breaths are not. */
+double tp_sound_loud_s(const tp_recording *recording, const tp_sound *sound);
+
 void tp_sound_work_free(tp_sound_work *work);
 
 #endif

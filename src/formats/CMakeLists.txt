@@ -2,6 +2,8 @@ ttsprep_layer(formats
   SOURCES
     alignment.c
     audio.c
+    audio_channels.c
+    audio_clip.c
     audio_container.c
     audio_extent.c
     audio_joins.c

@@ -100,12 +100,16 @@ tp_status tp_alignment_copy_part(const tp_alignment *whole, double start_s, doub
         tp_buf_append(&part->labels, label, strlen(label) + 1);
     }
     part->end_s = whole->end_s;
+    part->written_end = whole->written_end;
+    part->written_per_s = whole->written_per_s;
     return tp_buf_status(&part->labels, err);
 }
 
 void tp_alignment_clear(tp_alignment *alignment) {
     alignment->count = 0;
-    alignment->end_s = 0;
+    alignment->end_s = alignment->written_end = 0;
+    alignment->written_per_s = 1;
+    alignment->is_of_corpus = false;
     tp_buf_clear(&alignment->labels);
 }
 
@@ -142,6 +146,7 @@ tp_status tp_alignment_parse(const char *path, const tp_alignment_query *query, 
     static const char binary_mark[] = "ooBinaryFile";
     if (!query) query = &any;
     tp_alignment_clear(alignment);
+    if (query->words) tp_alignment_clear(query->words);
     tp_buf *source = &alignment->source;
     if (strncmp(tp_buf_text(source), binary_mark, sizeof binary_mark - 1) == 0)
         return tp_fail(err, TP_ERR_DATA, "alignment_invalid",

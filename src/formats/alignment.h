@@ -21,9 +21,13 @@ typedef struct {
 typedef struct {
     tp_interval *intervals;
     size_t count, capacity;
-    double end_s;  /* the extent that the file declares, and at least the last interval's end */
-    tp_buf labels; /* each with its NUL */
-    tp_buf source; /* scratch: the text of the file */
+    double end_s; /* the extent that the file declares, and at least the last interval's end */
+    /* That extent as the file spells it, and how many of those were taken for a second. They are set as soon as they
+     * are known, and stay if the file is then refused. */
+    double written_end, written_per_s;
+    bool is_of_corpus; /* it is from a CTM that has other utterances too */
+    tp_buf labels;     /* each with its NUL */
+    tp_buf source;     /* scratch: the text of the file */
 } tp_alignment;
 
 /* Without outer white space; "" for a blank. Valid until the alignment next changes. */
@@ -50,6 +54,7 @@ typedef struct {
     const char *speaker;   /* chooses among tiers named "SPEAKER - phones" */
     const char *utterance; /* the audio's stem; chooses among the utterances of a CTM that has several */
     const char *encoding;  /* as for tp_text_decode */
+    tp_alignment *words;   /* replaced with a TextGrid's word tier for the same speaker, or else emptied */
 } tp_alignment_query;
 
 /* Replaces `alignment` with the file's. The format is told from the content. `query` may be NULL. */

@@ -10,7 +10,9 @@
 
 #define MAX_OVERRUN_S 0.05
 
-static tp_status open_decoder(const char *path, bool mends, tp_audio_decoder *decoder, tp_error *err) {
+static const tp_audio_mix mean_of_all = {TP_ALL_CHANNELS};
+
+tp_status tp_audio_decoder_open(const char *path, bool mends, tp_audio_decoder *decoder, tp_error *err) {
     tp_audio_container *container = &decoder->container;
     TP_TRY(tp_audio_source_open(decoder->source, path, err));
     TP_TRY(tp_audio_container_check(decoder->source, mends, container, err));
@@ -25,7 +27,7 @@ static tp_status open_decoder(const char *path, bool mends, tp_audio_decoder *de
 }
 
 /* A failed read looks like a short file to a decoder, so it overrules whatever was concluded from it. */
-static tp_status close_decoder(tp_audio_decoder *decoder, tp_status status, tp_error *err) {
+tp_status tp_audio_decoder_close(tp_audio_decoder *decoder, tp_status status, tp_error *err) {
     if (decoder->handle) decoder->close(decoder);
     tp_audio_source_close(decoder->source);
     if (decoder->source->io_errno == 0) return status;
@@ -59,40 +61,19 @@ static tp_status locate_span(const char *path, const tp_audio_info *info, const 
     return TP_OK;
 }
 
-static void downmix(const float *restrict values, int64_t n, int n_channels, float *restrict mono) {
-    if (n_channels == 2) {
-        for (int64_t i = 0; i < n; i++) mono[i] = (values[2 * i] + values[2 * i + 1]) * 0.5f;
-        return;
-    }
-    for (int64_t i = 0; i < n; i++) {
-        float sum = 0;
-        for (int c = 0; c < n_channels; c++) sum += values[i * n_channels + c];
-        mono[i] = sum / (float)n_channels;
-    }
-}
-
-static void tally_channels(const float *values, int64_t count, tp_audio_info *info) {
-    float sums[8] = {0}; /* apart, so that they can be one vector */
-    int32_t n_full = 0;
-    for (int64_t i = 0; i + 8 <= count; i += 8)
-        for (int lane = 0; lane < 8; lane++) sums[lane] += values[i + lane] * values[i + lane];
-    for (int64_t i = 0; i < count; i++) n_full += fabsf(fabsf(values[i]) - 1) < 1e-4F;
-    for (int lane = 0; lane < 8; lane++) info->sum_squares += sums[lane];
-    info->n_at_full_scale += n_full;
-}
-
 /* Stops early at the end of the data or at damage. `mono` grows with what arrives, not with what the header says. */
-static tp_status decode(tp_audio_decoder *decoder, int64_t count, tp_floats *mono, tp_error *err) {
+static tp_status decode(tp_audio_decoder *decoder, int64_t count, tp_audio_mix mix, tp_floats *mono, tp_error *err) {
     float values[TP_AUDIO_BLOCK_VALUES];
     int n_channels = decoder->info.n_channels;
+    if (mix.channel >= n_channels) return tp_fail_undecodable(err, decoder->source, "it changed while it was read");
     int64_t done = 0, block_samples = TP_AUDIO_BLOCK_VALUES / n_channels;
     while (done < count && !decoder->damage) {
         int64_t wanted = count - done < block_samples ? count - done : block_samples;
         TP_TRY(tp_floats_resize(mono, (size_t)(done + wanted), err));
         int64_t got = decoder->read(decoder, n_channels == 1 ? mono->data + done : values, wanted);
         if (got <= 0) break;
-        if (n_channels > 1) downmix(values, got, n_channels, mono->data + done);
-        if (n_channels > 1) tally_channels(values, got * n_channels, &decoder->info);
+        if (n_channels > 1) tp_channels_mix(values, got, n_channels, mix.channel, mono->data + done);
+        if (n_channels > 1 && mix.sums) TP_TRY(tp_channel_sums_add(mix.sums, values, got, n_channels, err));
         done += got;
     }
     return tp_floats_resize(mono, (size_t)done, err);
@@ -119,8 +100,8 @@ static tp_status check_finite(const tp_audio_decoder *decoder, int64_t start, co
                    (double)(start + first) / decoder->info.rate_hz, isnan(mono->data[first]) ? "NaN" : "infinite");
 }
 
-static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio_span *span, tp_floats *mono,
-                           tp_error *err) {
+static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio_span *span, tp_audio_mix mix,
+                           tp_floats *mono, tp_error *err) {
     tp_audio_info *info = &decoder->info;
     int64_t start = 0, count = 0;
     TP_TRY(locate_span(decoder->source->path, info, span, &start, &count, err));
@@ -128,7 +109,7 @@ static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio
     if (mends && start + count == info->n_samples && decoder->container.unbounded_offset > 0)
         TP_TRY(tp_audio_refuse_join(decoder->source, decoder->container.unbounded_offset, INT64_MAX, err));
     if (start > 0 && !decoder->seek(decoder, start)) return fail_short(decoder, start, err);
-    TP_TRY(decode(decoder, count, mono, err));
+    TP_TRY(decode(decoder, count, mix, mono, err));
     int64_t reached = start + (int64_t)mono->count;
     if (reached < start + count) {
         /* A lossy file's stated length is only a time stamp, which some encoders round up. */
@@ -140,27 +121,32 @@ static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio
     return decoder->is_integer ? TP_OK : check_finite(decoder, start, mono, err);
 }
 
-static tp_status read_file(const char *path, bool mends, const tp_audio_span *span, tp_floats *mono,
+static tp_status read_file(const char *path, bool mends, const tp_audio_span *span, tp_audio_mix mix, tp_floats *mono,
                            tp_audio_info *info, tp_error *err) {
     static const tp_audio_span all = {0, -1};
     tp_audio_source source;
     tp_audio_decoder decoder = {.source = &source};
-    tp_status status = open_decoder(path, mends, &decoder, err);
-    if (status == TP_OK && mono) status = read_span(&decoder, mends, span ? span : &all, mono, err);
+    tp_status status = tp_audio_decoder_open(path, mends, &decoder, err);
+    if (status == TP_OK && mono) status = read_span(&decoder, mends, span ? span : &all, mix, mono, err);
     *info = decoder.info;
-    return close_decoder(&decoder, status, err);
+    return tp_audio_decoder_close(&decoder, status, err);
 }
 
 tp_status tp_audio_probe(const char *path, tp_audio_info *info, tp_error *err) {
-    return read_file(path, true, NULL, NULL, info, err);
+    return read_file(path, true, NULL, mean_of_all, NULL, info, err);
 }
 
 tp_status tp_audio_read(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
                         tp_error *err) {
-    return read_file(path, true, span, mono, info, err);
+    return read_file(path, true, span, mean_of_all, mono, info, err);
 }
 
 tp_status tp_audio_read_unmended(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
                                  tp_error *err) {
-    return read_file(path, false, span, mono, info, err);
+    return read_file(path, false, span, mean_of_all, mono, info, err);
+}
+
+tp_status tp_audio_read_mixed(const char *path, const tp_audio_span *span, tp_audio_mix mix, tp_floats *mono,
+                              tp_audio_info *info, tp_error *err) {
+    return read_file(path, true, span, mix, mono, info, err);
 }

@@ -5,6 +5,7 @@
  *   audio_undecodable    it is not audio, is damaged, or may not be read
  *   audio_truncated      it ends short of what its header promises (see docs/guarantees.md for the formats)
  *   audio_not_finite     it holds NaN or infinity
+ *   audio_out_of_range   it holds a spike far past full scale; only from tp_audio_read_clip
  *   audio_too_long       the part asked for passes the limits below
  *   offset_out_of_range  the span does not lie within it
  * A failing disk is TP_ERR_SYSTEM. */
@@ -27,9 +28,7 @@ typedef struct {
     const char *extension;     /* ".wav" or ".flac", by the actual container; otherwise NULL */
     bool has_placeholder_size; /* its header was never finished */
     bool lacks_end; /* a few samples that its header promises are missing; only an unmended read allows that */
-    /* Only from tp_audio_read, and with several channels: over all their samples in the part read, before mixing. */
-    double sum_squares;
-    int64_t n_at_full_scale;
+    bool is_float;  /* its samples are stored as floats, which may be at any scale */
 } tp_audio_info;
 
 typedef struct {
@@ -53,6 +52,18 @@ tp_status tp_audio_read(const char *path, const tp_audio_span *span, tp_floats *
  * a WAV file may lack its last 50 ms, and most joins are not looked for. With `mono` NULL, only headers are read. */
 tp_status tp_audio_read_unmended(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
                                  tp_error *err);
+
+/* What the mono samples no longer show of several channels. Both are 0 for one. */
+typedef struct {
+    float cancelled_db;      /* what their mean loses, beyond what that of unrelated channels would */
+    double full_scale_share; /* of the samples that were mixed */
+} tp_audio_mixdown;
+
+/* tp_audio_read for speech to train on. Of channels that would cancel it takes one. Samples past full scale are scaled
+ * to fit, but for a click and for a lossy coder's overshoot. So that all its spans are treated alike, a recording is
+ * read through once if it holds floats, or if a span of it needs either. */
+tp_status tp_audio_read_clip(const char *path, const tp_audio_span *span, tp_floats *mono, tp_audio_info *info,
+                             tp_audio_mixdown *mixdown, tp_error *err);
 
 /* Replaces `file` with a mono 16-bit WAV file. */
 tp_status tp_wav_encode(const int16_t *pcm, int64_t n, int rate_hz, tp_buf *file, tp_error *err);

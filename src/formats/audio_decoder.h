@@ -3,6 +3,7 @@
 #define TP_FORMATS_AUDIO_DECODER_H
 
 #include "formats/audio.h"
+#include "formats/audio_channels.h"
 #include "formats/audio_container.h"
 
 /* Room for at least one sample of each of libsndfile's 1,024 channels. */
@@ -27,5 +28,19 @@ struct tp_audio_decoder {
  */
 tp_status tp_sndfile_open(tp_audio_decoder *decoder, tp_error *err);
 tp_status tp_mpeg_open(tp_audio_decoder *decoder, tp_error *err);
+
+/* Opens the file with the decoder that suits it. `decoder` is zero but for room for its source. Close it whether or not
+ * this succeeds; closing gives `status`, unless a read has failed. */
+tp_status tp_audio_decoder_open(const char *path, bool mends, tp_audio_decoder *decoder, tp_error *err);
+tp_status tp_audio_decoder_close(tp_audio_decoder *decoder, tp_status status, tp_error *err);
+
+typedef struct {
+    int channel;           /* the one to keep, or TP_ALL_CHANNELS */
+    tp_channel_sums *sums; /* added to if there are several channels; may be NULL */
+} tp_audio_mix;
+
+/* tp_audio_read, with a choice of how the channels become one. */
+tp_status tp_audio_read_mixed(const char *path, const tp_audio_span *span, tp_audio_mix mix, tp_floats *mono,
+                              tp_audio_info *info, tp_error *err);
 
 #endif

@@ -95,10 +95,10 @@ static tp_status measure(tp_audio_decoder *decoder, tp_audio_survey *survey, tp_
 /* The stream is opened afresh after measuring, so that the samples do not depend on which read did the measuring. */
 static tp_status open_measured(tp_audio_decoder *decoder, tp_error *err) {
     tp_audio_survey survey = {0};
-    if (!tp_audio_survey_recall(decoder->source, &survey)) {
+    if (!tp_audio_survey_recall(decoder->source, TP_LENGTH_SUBJECT, &survey)) {
         TP_TRY(open_stream(decoder, err));
         TP_TRY(measure(decoder, &survey, err));
-        tp_audio_survey_keep(decoder->source, &survey, decoder->info.rate_hz);
+        tp_audio_survey_keep(decoder->source, TP_LENGTH_SUBJECT, &survey, decoder->info.rate_hz);
     }
     TP_TRY(open_stream(decoder, err));
     decoder->info.n_samples = survey.n_samples;

@@ -139,6 +139,7 @@ static void describe(tp_audio_decoder *decoder, const SF_INFO *format, bool is_i
     decoder->read = coding == SF_FORMAT_PCM_16 ? read_shorts : read_floats;
     tp_audio_info *info = &decoder->info;
     *info = (tp_audio_info){.rate_hz = format->samplerate, .n_channels = format->channels, .n_samples = format->frames};
+    info->is_float = coding == SF_FORMAT_FLOAT || coding == SF_FORMAT_DOUBLE;
     info->extension = is_wav ? ".wav" : type == SF_FORMAT_FLAC ? ".flac" : NULL;
     info->is_plain_pcm = info->extension && decoder->is_integer && !is_irregular;
 }
@@ -157,9 +158,9 @@ static tp_status count_samples(tp_audio_decoder *decoder, int64_t *n_samples, tp
 /* For a file that does not state its length, such as FLAC written to a pipe. */
 static tp_status find_length(tp_audio_decoder *decoder, tp_error *err) {
     tp_audio_survey survey = {0};
-    if (!tp_audio_survey_recall(decoder->source, &survey)) {
+    if (!tp_audio_survey_recall(decoder->source, TP_LENGTH_SUBJECT, &survey)) {
         TP_TRY(count_samples(decoder, &survey.n_samples, err));
-        tp_audio_survey_keep(decoder->source, &survey, decoder->info.rate_hz);
+        tp_audio_survey_keep(decoder->source, TP_LENGTH_SUBJECT, &survey, decoder->info.rate_hz);
     }
     decoder->info.n_samples = survey.n_samples;
     decoder->info.is_plain_pcm = false;

@@ -247,6 +247,7 @@ static tp_status add_sorted(const tp_ctm *ctm, const ctm_row *rows, size_t count
 
 tp_status tp_ctm_get(const tp_ctm *ctm, const char *utterance, tp_alignment *alignment, tp_error *err) {
     tp_alignment_clear(alignment);
+    alignment->is_of_corpus = ctm->utterances.count > 1;
     size_t index = tp_names_find(&ctm->utterances, utterance);
     if (index == TP_NO_INDEX)
         return tp_fail(err, TP_ERR_DATA, "alignment_missing",
@@ -260,6 +261,7 @@ tp_status tp_ctm_get(const tp_ctm *ctm, const char *utterance, tp_alignment *ali
     qsort(rows, count, sizeof *rows, compare_rows);
     tp_status status = add_sorted(ctm, rows, count, alignment, err);
     free(rows);
+    if (status == TP_OK) alignment->written_end = alignment->end_s;
     return status;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     bool is_in_seconds;
     bool has_contexts; /* some label has the form left-centre+right */
+    double last_end;   /* 0 unless every row could be split */
 } lab_style;
 
 static const char *find(tp_span span, char c) {
@@ -80,6 +81,7 @@ static tp_status find_style(const char *path, tp_line_cursor lines, lab_style *s
         style->has_contexts = style->has_contexts || is_context_label(tp_span_take_field(&row.rest));
         if (row.end > last_end) last_end = row.end;
     }
+    style->last_end = last_end;
     style->is_in_seconds = has_point && last_end < MAX_SECONDS;
     if (!style->is_in_seconds && last_end < MIN_MEAN_HTK_UNITS * (double)n_rows)
         return tp_fail_alignment(
@@ -191,6 +193,7 @@ static tp_status read_xlabel(const char *path, tp_line_cursor lines, char separa
                 tp_span_shown(line), line.data);
         TP_TRY(tp_alignment_add_line(alignment, start_s, end_s, before(rest, separator), path, lines.number, err));
     }
+    alignment->written_end = alignment->end_s;
     return TP_OK;
 }
 
@@ -211,6 +214,8 @@ tp_status tp_lab_parse(const char *path, tp_span text, tp_alignment *alignment, 
                                  "label\" separated by spaces or tabs",
                                  tp_span_shown(first), first.data);
     lab_style style = {0};
-    TP_TRY(find_style(path, lines, &style, err));
-    return read_rows(path, lines, style, alignment, err);
+    tp_status status = find_style(path, lines, &style, err);
+    alignment->written_end = style.last_end;
+    alignment->written_per_s = style.is_in_seconds ? 1 : HTK_UNITS_PER_S;
+    return status == TP_OK ? read_rows(path, lines, style, alignment, err) : status;
 }

@@ -142,6 +142,7 @@ static tp_status read_header(scanner *s, double *end_s, size_t *n_tiers, tp_erro
 /* Reads the tier's heading and passes over its items, checking their shape but not their values. */
 static tp_status survey_tier(scanner *s, tp_tier *tier, tp_error *err) {
     tp_span kind, label;
+    *tier = (tp_tier){0};
     TP_TRY(read_string(s, "the class of a tier", &kind, err));
     tier->has_intervals = tp_span_is(kind, "IntervalTier");
     if (!tier->has_intervals && !tp_span_is(kind, "TextTier") && !tp_span_is(kind, "PointTier"))
@@ -159,6 +160,7 @@ static tp_status survey_tier(scanner *s, tp_tier *tier, tp_error *err) {
             take_word(s);
         }
         TP_TRY(read_raw_string(s, "a label in quotes", &label, err));
+        tier->has_long_label |= label.size > 1;
     }
     return TP_OK;
 }
@@ -178,12 +180,22 @@ static tp_status read_intervals(scanner *s, const tp_tier *tier, tp_alignment *a
     return TP_OK;
 }
 
+/* The words are only checked against, so a tier that cannot be read is as good as none. */
+static tp_status read_words(scanner *s, const tp_tier *tiers, size_t n_tiers, size_t chosen,
+                            const tp_alignment_query *query, const tp_alignment *alignment, tp_error *err) {
+    const tp_tier *tier = tp_tier_of_words(tiers, n_tiers, &tiers[chosen], query->speaker);
+    if (!tier) return TP_OK;
+    if (tier == &tiers[chosen]) return tp_alignment_copy_part(alignment, 0, alignment->end_s, query->words, err);
+    tp_status status = read_intervals(s, tier, query->words, err);
+    if (status == TP_ERR_DATA) tp_alignment_clear(query->words);
+    return status == TP_ERR_DATA ? TP_OK : status;
+}
+
 /* The caller frees `tiers`, which grows as tiers are found and not by the count that the file claims. */
 static tp_status read_textgrid(scanner *s, const tp_alignment_query *query, tp_tier **tiers, tp_alignment *alignment,
                                tp_error *err) {
-    double end_s;
     size_t n_tiers, capacity = 0, chosen = 0;
-    TP_TRY(read_header(s, &end_s, &n_tiers, err));
+    TP_TRY(read_header(s, &alignment->written_end, &n_tiers, err));
     if (n_tiers == 0)
         return tp_fail_alignment(err, s->path, s->line, "the TextGrid has no tiers; align the clip again");
     for (size_t i = 0; i < n_tiers; i++) {
@@ -193,8 +205,8 @@ static tp_status read_textgrid(scanner *s, const tp_alignment_query *query, tp_t
     if (seek_value(s) != END_OF_FILE) return fail_found(s, take_word(s), "the end of the file", err);
     TP_TRY(tp_tier_choose(s->path, *tiers, n_tiers, query, &chosen, err));
     TP_TRY(read_intervals(s, &(*tiers)[chosen], alignment, err));
-    if (end_s > alignment->end_s) alignment->end_s = end_s;
-    return TP_OK;
+    if (alignment->written_end > alignment->end_s) alignment->end_s = alignment->written_end;
+    return query->words ? read_words(s, *tiers, n_tiers, chosen, query, alignment, err) : TP_OK;
 }
 
 bool tp_looks_like_textgrid(tp_span text) {

@@ -13,6 +13,9 @@ static const char *const phone_tier_names[] = {"phones",    "phone",    "phoneti
                                                "phoneme",   "phonemic", "phon",     "phons", "phn",
                                                "phonalign", "segments", "segment"};
 
+static const char *const word_tier_names[] = {"words",       "word", "ort-mau", "ort",        "wrd",
+                                              "tokensalign", "text", "ortho",   "orthography"};
+
 /* Best first. */
 typedef enum { OWN_SPEAKER, SAME_SPELLING, OTHER_CASE, OTHER_SPEAKER, NO_MATCH } name_match;
 
@@ -101,4 +104,29 @@ tp_status tp_tier_choose(const char *path, const tp_tier *tiers, size_t n_tiers,
         *chosen = i;
     }
     return n_best == 1 ? TP_OK : fail_choice(path, tiers, n_tiers, query, best_rank, err);
+}
+
+/* Empty if the name has no speaker, or is not a usual one. */
+static tp_span speaker_of(tp_span name) {
+    tp_span owner = {name.data, 0};
+    for (size_t i = 0; i < TP_COUNT(word_tier_names) && owner.size == 0; i++) {
+        if (tp_spans_alike(name, tp_span_of(word_tier_names[i]))) return owner; /* ORT-MAU is nobody's "mau" */
+        owner = speaker_in(name, tp_span_of(word_tier_names[i]));
+    }
+    for (size_t i = 0; i < TP_COUNT(phone_tier_names) && owner.size == 0; i++)
+        owner = speaker_in(name, tp_span_of(phone_tier_names[i]));
+    return owner;
+}
+
+/* In EMU the tier "Word" holds classes of one letter, and "Text" the words. */
+const tp_tier *tp_tier_of_words(const tp_tier *tiers, size_t n_tiers, const tp_tier *chosen, const char *speaker) {
+    tp_span owner = speaker_of(chosen->name);
+    for (size_t i = 0; i < TP_COUNT(word_tier_names); i++)
+        for (const tp_tier *tier = tiers; tier < tiers + n_tiers; tier++) {
+            if (!tier->has_intervals || !tier->has_long_label) continue;
+            if (owner.size > 0 ? tp_spans_alike(speaker_in(tier->name, tp_span_of(word_tier_names[i])), owner)
+                               : match_name(tier->name, word_tier_names[i], speaker) < OTHER_SPEAKER)
+                return tier;
+        }
+    return NULL;
 }

@@ -6,7 +6,8 @@
 
 typedef struct {
     tp_span name;
-    bool has_intervals; /* false for a point tier */
+    bool has_intervals;  /* false for a point tier */
+    bool has_long_label; /* of more than one byte */
     size_t n_items;
     size_t offset, line; /* where its items begin */
 } tp_tier;
@@ -15,5 +16,8 @@ typedef struct {
  * carry a speaker, as in "anna - phones", "anna_phones" or "phones@anna". None, or a tie, is an error. */
 tp_status tp_tier_choose(const char *path, const tp_tier *tiers, size_t n_tiers, const tp_alignment_query *query,
                          size_t *chosen, tp_error *err);
+
+/* The tier that holds the words of the chosen tier's speaker, by its usual names, or NULL. `speaker` may be NULL. */
+const tp_tier *tp_tier_of_words(const tp_tier *tiers, size_t n_tiers, const tp_tier *chosen, const char *speaker);
 
 #endif

@@ -22,9 +22,11 @@ ttsprep_layer(pipeline
     fields.c
     ids.c
     ignore_list.c
+    label_fit.c
     listed.c
     listed_files.c
     lock.c
+    manifest_durations.c
     measures.c
     merge.c
     norms.c

@@ -4,6 +4,7 @@
 #include "core/path.h"
 #include "formats/audio.h"
 #include "pipeline/aligning.h"
+#include "pipeline/clip.h"
 #include "pipeline/tables.h"
 
 #include <string.h>
@@ -83,8 +84,9 @@ tp_status tp_listener_read(const tp_build *build, const tp_item *item, tp_listen
 
 tp_status tp_listener_hear(const tp_build *build, tp_listener *l, tp_cepstra *cepstra, tp_error *err) {
     tp_audio_info info;
-    tp_audio_span span = span_of(&l->entry);
-    TP_TRY(tp_audio_read(l->path.data, l->entry.has_offset ? &span : NULL, &l->samples, &info, err));
+    tp_audio_mixdown mixdown;
+    TP_TRY(tp_clip_decode(&l->entry, l->path.data, &l->samples, &info, &mixdown, err));
+    TP_TRY(tp_samples_refuse_silence(build->settings, &l->entry, &l->samples, err));
     l->cepstra.simd = build->simd;
     tp_status status = tp_cepstra_compute(&l->cepstra, &l->samples, info.rate_hz, cepstra, err);
     if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", l->path.data);

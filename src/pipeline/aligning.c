@@ -14,7 +14,7 @@
 #define SHARD_EXTENSION ".aligned"
 
 /* Raise this when the same model and clip come to give another alignment, so that reruns redo it. */
-enum { ALGORITHM_VERSION = 2 };
+enum { ALGORITHM_VERSION = 3 };
 
 tp_status tp_aligning_open(tp_build *build, tp_error *err) {
     if (build->aligner_units == TP_UNITS_NONE) return TP_OK;

@@ -18,9 +18,11 @@ enum { MAX_INTERVALS_HELD = 1 << 20, MIN_INTERVALS_COUNTED = 100 };
 struct tp_alignment_index {
     tp_buf source;
     tp_ctm *ctm; /* or else, for a folder: */
-    tp_names paths, stems;
-    tp_ints last_with_stem; /* [stems.count] index into paths */
-    tp_ints previous;       /* [paths.count] the path before it with the same stem, or -1 */
+    tp_names paths;
+    /* For each path, its stem, its folders from the nearest outwards and its name, as "1/ann/labels//1.lab". In this
+     * order the files that share a stem and any number of folders lie together. */
+    tp_names keys;
+    tp_ints order; /* of the keys */
 };
 
 static bool has_extension(const char *path, const char *extension) {
@@ -33,45 +35,48 @@ static tp_status composed_stem(const char *path, tp_buf *stem, tp_error *err) {
     return tp_buf_status(stem, err);
 }
 
-static tp_status add_file(tp_alignment_index *index, const char *path, tp_buf *stem, tp_error *err) {
-    if (!has_extension(path, ".TextGrid") && !has_extension(path, ".lab") && !has_extension(path, ".ctm")) return TP_OK;
-    size_t path_index, stem_index;
-    TP_TRY(composed_stem(path, stem, err));
-    TP_TRY(tp_names_add(&index->paths, path, &path_index, err));
-    TP_TRY(tp_names_add(&index->stems, stem->data, &stem_index, err));
-    if (stem_index == index->last_with_stem.count) TP_TRY(tp_ints_push(&index->last_with_stem, -1, err));
-    TP_TRY(tp_ints_push(&index->previous, index->last_with_stem.data[stem_index], err));
-    index->last_with_stem.data[stem_index] = (int64_t)path_index;
-    return TP_OK;
+/* Appends "NAME/" for the folder that ends just before `at` in `path`, and gives its start; NULL if there is none. */
+static const char *put_folder_before(const char *path, const char *at, tp_buf *key) {
+    if (at == path) return NULL;
+    const char *start = at - 1;
+    while (start > path && start[-1] != '/') start--;
+    tp_buf_append(key, start, (size_t)(at - start));
+    return start;
 }
 
-/* Backwards, so that following `previous` meets paths in alphabetical order. */
-static int compare_entries(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*b)->fts_name, (*a)->fts_name);
+static tp_status add_file(tp_alignment_index *index, const char *path, tp_buf *key, tp_error *err) {
+    if (!has_extension(path, ".TextGrid") && !has_extension(path, ".lab") && !has_extension(path, ".ctm")) return TP_OK;
+    TP_TRY(composed_stem(path, key, err));
+    tp_buf_putc(key, '/');
+    for (const char *at = tp_path_name(path); at;) at = put_folder_before(path, at, key);
+    tp_buf_printf(key, "/%s", tp_path_name(path));
+    TP_TRY(tp_buf_status(key, err));
+    TP_TRY(tp_names_add(&index->paths, path, NULL, err));
+    return tp_names_add(&index->keys, key->data, NULL, err);
 }
 
 static tp_status list_folder(tp_alignment_index *index, tp_error *err) {
     char *roots[] = {index->source.data, NULL};
-    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     if (!walk) return tp_fail_errno(err, "list", roots[0]);
-    tp_buf stem = {0};
+    tp_buf key = {0};
     tp_status status = TP_OK;
     FTSENT *entry;
     while (status == TP_OK && (entry = fts_read(walk))) {
-        if (entry->fts_info == FTS_F) status = add_file(index, entry->fts_path, &stem, err);
+        if (entry->fts_info == FTS_F) status = add_file(index, entry->fts_path, &key, err);
         if (entry->fts_info != FTS_DNR && entry->fts_info != FTS_ERR) continue;
         errno = entry->fts_errno;
         status = tp_fail_errno(err, "list", entry->fts_path);
     }
     if (status == TP_OK && errno != 0) status = tp_fail_errno(err, "list", roots[0]);
     fts_close(walk);
-    tp_buf_free(&stem);
+    tp_buf_free(&key);
     if (status == TP_OK && index->paths.count == 0)
         return tp_fail(
             err, TP_ERR_USAGE, "no_alignments",
             "alignments=%s: there is no .TextGrid, .lab or .ctm file in or below this folder; check the path",
             roots[0]);
-    return status;
+    return status == TP_OK ? tp_names_sorted(&index->keys, &index->order, err) : status;
 }
 
 tp_status tp_alignment_index_create(const char *source, const char *encoding, tp_alignment_index **index,
@@ -92,34 +97,61 @@ void tp_alignment_index_destroy(tp_alignment_index *index) {
     tp_buf_free(&index->source);
     tp_ctm_destroy(index->ctm);
     tp_names_free(&index->paths);
-    tp_names_free(&index->stems);
-    tp_ints_free(&index->last_with_stem);
-    tp_ints_free(&index->previous);
+    tp_names_free(&index->keys);
+    tp_ints_free(&index->order);
     free(index);
 }
 
-/* How many folder names, counted back from the file, two paths have in common. */
-static int shared_folders(const char *a, const char *b) {
-    const char *x = tp_path_name(a), *y = tp_path_name(b);
-    for (int count = 0;; count++) {
-        if (x == a || y == b) return count;
-        const char *x_end = --x, *y_end = --y;
-        while (x > a && x[-1] != '/') x--;
-        while (y > b && y[-1] != '/') y--;
-        if (x == x_end || x_end - x != y_end - y || memcmp(x, y, (size_t)(x_end - x)) != 0) return count;
+/* Files that are neighbours in the index's order. */
+typedef struct {
+    size_t first, end;
+} file_range;
+
+static const char *path_at(const tp_alignment_index *index, size_t position) {
+    return tp_names_at(&index->paths, (size_t)index->order.data[position]);
+}
+
+/* The first position whose key begins with `prefix` or, if `is_past`, the first after those. */
+static size_t find_bound(const tp_alignment_index *index, const tp_buf *prefix, bool is_past) {
+    size_t low = 0;
+    for (size_t high = index->order.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const char *key = tp_names_at(&index->keys, (size_t)index->order.data[middle]);
+        if (strncmp(key, tp_buf_text(prefix), prefix->size) < (int)is_past)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    return low;
 }
 
-static bool is_in_folder_named(const char *path, const char *name) {
-    size_t size = strlen(name), before_name = (size_t)(tp_path_name(path) - path);
-    if (size == 0 || before_name < size + 1) return false;
-    const char *start = path + before_name - size - 1;
-    return memcmp(start, name, size) == 0 && (start == path || start[-1] == '/');
+static file_range files_under(const tp_alignment_index *index, const tp_buf *prefix) {
+    return (file_range){find_bound(index, prefix, false), find_bound(index, prefix, true)};
 }
 
-/* Aligners mirror the audio's folders or make one for each speaker. */
-static int closeness(const char *path, const tp_alignment_request *request, const char *speaker) {
-    return 2 * shared_folders(path, request->entry->audio_filepath) + is_in_folder_named(path, speaker);
+/* Leaves "STEM/" in `key`. */
+static file_range files_called(const tp_alignment_index *index, const char *stem, tp_buf *key) {
+    tp_buf_truncate(key, 0);
+    tp_buf_printf(key, "%s/", stem);
+    return files_under(index, key);
+}
+
+/* Aligners mirror the audio's folders or make one for each speaker. Gives those of the stem's files that have the most
+ * folder names in common with the audio, or else are in the speaker's folder. There may be none. */
+static file_range nearest_files(const tp_alignment_request *request, tp_found_alignment *found) {
+    const char *audio = request->entry->audio_filepath;
+    tp_buf *key = &found->key;
+    size_t stem_bytes = key->size;
+    file_range nearest = {0};
+    for (const char *at = tp_path_name(audio); (at = put_folder_before(audio, at, key)) && *at != '/';) {
+        file_range nearer = files_under(request->index, key);
+        if (nearer.first == nearer.end) break;
+        nearest = nearer;
+    }
+    if (nearest.first < nearest.end || found->speaker.size == 0 || strchr(found->speaker.data, '/')) return nearest;
+    tp_buf_truncate(key, stem_bytes);
+    tp_buf_printf(key, "%s/", found->speaker.data);
+    return files_under(request->index, key);
 }
 
 /* Beside a TextGrid, a .lab of the same name is the transcript that the aligner was given. */
@@ -132,25 +164,21 @@ static bool is_transcript_of(const char *lab, const char *textgrid) {
 static tp_status match_file(const tp_alignment_request *request, tp_found_alignment *found, tp_error *err) {
     const tp_alignment_index *index = request->index;
     const char *audio = request->entry->audio_filepath, *best = NULL, *rival = NULL;
-    size_t stem = tp_names_find(&index->stems, found->stem.data);
-    int best_closeness = request->shares_stem ? 1 : 0;
-    for (int64_t i = stem == TP_NO_INDEX ? -1 : index->last_with_stem.data[stem]; i >= 0; i = index->previous.data[i]) {
-        const char *path = tp_names_at(&index->paths, (size_t)i);
-        int near = closeness(path, request, tp_buf_text(&found->speaker));
-        if (near < best_closeness || (best && is_transcript_of(path, best))) continue;
-        if (best && near == best_closeness && !is_transcript_of(best, path)) {
+    file_range all = files_called(index, found->stem.data, &found->key), files = nearest_files(request, found);
+    TP_TRY(tp_buf_status(&found->key, err));
+    if (files.first == files.end && !request->shares_stem) files = all;
+    for (size_t i = files.first; i < files.end && !rival; i++) {
+        const char *path = path_at(index, i);
+        if (!best || is_transcript_of(best, path))
+            best = path;
+        else if (!is_transcript_of(path, best))
             rival = path;
-            continue;
-        }
-        if (near > best_closeness) rival = NULL;
-        best = path;
-        best_closeness = near;
     }
     if (rival)
         return tp_fail(err, TP_ERR_DATA, "alignment_ambiguous",
                        "%s: both %s and %s could be its alignment; point alignments= at a folder with only one", audio,
                        best, rival);
-    if (!best && stem != TP_NO_INDEX)
+    if (!best && all.first < all.end)
         return tp_fail(err, TP_ERR_DATA, "alignment_ambiguous",
                        "%s: other audio is called %s too, and no such alignment is in a folder named after this one's "
                        "folder or speaker; move it into one, or use alignment_filepath",
@@ -166,12 +194,16 @@ static tp_status match_file(const tp_alignment_request *request, tp_found_alignm
 static bool match_id(const tp_alignment_request *request, tp_found_alignment *found) {
     const tp_alignment_index *index = request->index;
     tp_hashed_id(request->entry, found->stem.data, &found->key);
-    size_t stem = tp_names_find(&index->stems, tp_buf_text(&found->key));
-    if (stem == TP_NO_INDEX || index->previous.data[index->last_with_stem.data[stem]] >= 0) return false;
-    tp_buf_puts(&found->key, "-2");
-    if (tp_names_find(&index->stems, tp_buf_text(&found->key)) != TP_NO_INDEX) return false;
+    size_t id_bytes = found->key.size;
+    tp_buf_putc(&found->key, '/');
+    file_range own = files_under(index, &found->key);
+    if (own.end - own.first != 1) return false;
+    tp_buf_truncate(&found->key, id_bytes);
+    tp_buf_puts(&found->key, "-2/");
+    file_range others = files_under(index, &found->key);
+    if (others.first < others.end) return false;
     tp_buf_clear(&found->path);
-    tp_buf_puts(&found->path, tp_names_at(&index->paths, (size_t)index->last_with_stem.data[stem]));
+    tp_buf_puts(&found->path, path_at(index, own.first));
     return true;
 }
 
@@ -185,32 +217,49 @@ static tp_status match_ctm(const tp_alignment_request *request, tp_found_alignme
     return tp_path_join("", index->source.data, &found->path, err);
 }
 
+static tp_status hold_ctm(const tp_alignment_request *request, tp_found_alignment *found, tp_error *err) {
+    size_t index = found->ctm_paths.count;
+    if (!tp_grow(&found->ctms, &found->ctms_capacity, index + 1, sizeof(tp_ctm *))) return tp_fail_memory(err);
+    TP_TRY(tp_ctm_read(found->path.data, request->encoding, &found->ctms[index], err));
+    tp_status status = tp_names_add(&found->ctm_paths, found->path.data, NULL, err);
+    if (status != TP_OK) tp_ctm_destroy(found->ctms[index]);
+    return status;
+}
+
+/* Every entry may name the corpus's one CTM, which is then not read again for each. */
 static tp_status read_whole(const tp_alignment_request *request, tp_found_alignment *found, tp_error *err) {
-    if (request->index && request->index->ctm)
-        return tp_ctm_get(request->index->ctm, found->stem.data, &found->alignment, err);
+    size_t held = tp_names_find(&found->ctm_paths, found->path.data);
+    const tp_ctm *ctm = held != TP_NO_INDEX ? found->ctms[held] : request->index ? request->index->ctm : NULL;
+    tp_alignment_clear(&found->words);
+    if (ctm) return tp_ctm_get(ctm, found->stem.data, &found->alignment, err);
     tp_alignment_query query = {request->tier, found->speaker.size ? found->speaker.data : NULL, found->stem.data,
-                                request->encoding};
-    return tp_alignment_read(found->path.data, &query, &found->alignment, err);
+                                request->encoding, &found->words};
+    TP_TRY(tp_alignment_read(found->path.data, &query, &found->alignment, err));
+    return found->alignment.is_of_corpus ? hold_ctm(request, found, err) : TP_OK;
 }
 
 static void forget_recordings(tp_found_alignment *found) {
-    for (size_t i = 0; i < found->recording_keys.count; i++) tp_alignment_free(&found->recordings[i]);
+    for (size_t i = 0; i < found->recording_keys.count; i++) {
+        tp_alignment_free(&found->recordings[i].alignment);
+        tp_alignment_free(&found->recordings[i].words);
+    }
     tp_names_free(&found->recording_keys);
     found->n_intervals_held = 0;
 }
 
-/* Moves found->alignment among the recordings. */
+/* Moves found->alignment and its words among the recordings. */
 static tp_status hold_recording(tp_found_alignment *found, size_t *index, tp_error *err) {
     if (found->n_intervals_held > MAX_INTERVALS_HELD) forget_recordings(found);
     if (!tp_grow(&found->recordings, &found->recordings_capacity, found->recording_keys.count + 1,
                  sizeof *found->recordings))
         return tp_fail_memory(err);
     TP_TRY(tp_names_add(&found->recording_keys, found->key.data, index, err));
-    tp_alignment *held = &found->recordings[*index];
-    *held = found->alignment;
-    found->alignment = (tp_alignment){.source = held->source};
-    held->source = (tp_buf){0};
-    found->n_intervals_held += held->count + MIN_INTERVALS_COUNTED;
+    tp_held_alignment *held = &found->recordings[*index];
+    *held = (tp_held_alignment){found->alignment, found->words};
+    found->alignment = (tp_alignment){.source = held->alignment.source};
+    found->words = (tp_alignment){0};
+    held->alignment.source = (tp_buf){0};
+    found->n_intervals_held += held->alignment.count + held->words.count + MIN_INTERVALS_COUNTED;
     return TP_OK;
 }
 
@@ -232,14 +281,16 @@ static tp_status read_part(const tp_alignment_request *request, tp_found_alignme
         if (!is_longer_than_part(&found->alignment, entry)) return TP_OK;
         TP_TRY(hold_recording(found, &index, err));
     }
-    const tp_alignment *whole = &found->recordings[index];
-    if (!is_longer_than_part(whole, entry))
-        return tp_alignment_copy_part(whole, 0, whole->end_s, &found->alignment, err);
-    return tp_alignment_copy_part(whole, entry->offset_s, entry->offset_s + entry->duration_s, &found->alignment, err);
+    const tp_held_alignment *whole = &found->recordings[index];
+    bool is_cut = is_longer_than_part(&whole->alignment, entry);
+    double start_s = is_cut ? entry->offset_s : 0, end_s = is_cut ? start_s + entry->duration_s : TP_ALIGNMENT_MAX_S;
+    TP_TRY(tp_alignment_copy_part(&whole->words, start_s, end_s, &found->words, err));
+    return tp_alignment_copy_part(&whole->alignment, start_s, end_s, &found->alignment, err);
 }
 
 tp_status tp_alignment_find(const tp_alignment_request *request, tp_found_alignment *found, tp_error *err) {
     const tp_entry *entry = request->entry;
+    tp_alignment_clear(&found->alignment);
     TP_TRY(composed_stem(entry->audio_filepath, &found->stem, err));
     tp_buf_clear(&found->speaker);
     if (cJSON_IsString(entry->speaker)) tp_buf_puts(&found->speaker, entry->speaker->valuestring);
@@ -266,10 +317,14 @@ tp_status tp_alignment_find(const tp_alignment_request *request, tp_found_alignm
 
 void tp_found_alignment_free(tp_found_alignment *found) {
     tp_alignment_free(&found->alignment);
+    tp_alignment_free(&found->words);
     tp_buf_free(&found->path);
     tp_buf_free(&found->stem);
     tp_buf_free(&found->speaker);
     tp_buf_free(&found->key);
     forget_recordings(found);
     free(found->recordings);
+    for (size_t i = 0; i < found->ctm_paths.count; i++) tp_ctm_destroy(found->ctms[i]);
+    tp_names_free(&found->ctm_paths);
+    free(found->ctms);
 }

@@ -23,14 +23,22 @@ typedef struct {
     bool shares_stem; /* other audio has the same stem, so the stem alone is no match */
 } tp_alignment_request;
 
+typedef struct {
+    tp_alignment alignment, words;
+} tp_held_alignment;
+
 /* Starts as {0} and is reused. */
 typedef struct {
     tp_alignment alignment;
-    tp_buf path; /* where it was read from */
+    tp_alignment words; /* a TextGrid's word tier, or empty */
+    tp_buf path;        /* where it was read from */
     tp_buf stem, speaker, key;
-    tp_names recording_keys;  /* path, stem and speaker */
-    tp_alignment *recordings; /* [recording_keys.count] alignments that entries take parts of */
+    tp_names recording_keys;       /* path, stem and speaker */
+    tp_held_alignment *recordings; /* [recording_keys.count] alignments that entries take parts of */
     size_t recordings_capacity, n_intervals_held;
+    tp_names ctm_paths; /* of CTM files that serve many entries */
+    tp_ctm **ctms;      /* [ctm_paths.count] */
+    size_t ctms_capacity;
 } tp_found_alignment;
 
 /* Adds the code "alignment_ambiguous" to those of tp_alignment_read. Of a long recording's alignment, an entry with an

@@ -5,6 +5,7 @@
 
 #include "config/settings.h"
 #include "dsp/sound.h"
+#include "formats/audio.h"
 #include "formats/ledger.h"
 #include "formats/manifest.h"
 
@@ -21,9 +22,20 @@ typedef struct {
 /* A hash of all that the samples depend on. `source_key` stands for the file: its path, size and time. */
 uint64_t tp_clip_key(const tp_settings *settings, const tp_entry *entry, uint64_t source_key, int source_rate_hz);
 
+/* The entry's part of its recording, at the recording's rate. The build and the aligner both start from this. */
+tp_status tp_clip_decode(const tp_entry *entry, const char *path, tp_floats *samples, tp_audio_info *info,
+                         tp_audio_mixdown *mixdown, tp_error *err);
+
 /* Fills the work's samples, and all the facts but the sums and the melody. */
 tp_status tp_clip_load(const tp_settings *settings, const tp_entry *entry, const char *path, uint64_t source_key,
                        tp_clip_work *work, tp_clip_facts *facts, tp_error *err);
+
+/* Fails with TP_ERR_DATA "audio_silent" if the clip is digital silence, but for an offset, dither or clicks. */
+tp_status tp_clip_refuse_silence(const tp_settings *settings, const tp_entry *entry, const tp_clip_facts *facts,
+                                 tp_error *err);
+/* The same for samples that have not been measured. It lets clicks pass. */
+tp_status tp_samples_refuse_silence(const tp_settings *settings, const tp_entry *entry, const tp_floats *samples,
+                                    tp_error *err);
 
 void tp_clip_work_free(tp_clip_work *work);
 

@@ -10,8 +10,7 @@ enum {
     IS_STYLE = 2,   /* a value that a tenth of the clips share is a way of recording, and no fault */
     IS_AVERAGE = 4, /* varies more in a short clip */
     IS_VOICE = 8,   /* says nothing when compared with other speakers */
-    USUALLY_0 = 16, /* so it can be judged with no norm */
-    ALWAYS_0 = 32   /* and this one is judged with none */
+    USUALLY_0 = 16  /* so it can be judged with no norm */
 };
 
 typedef struct {
@@ -53,9 +52,6 @@ static const rule rules[TP_N_MEASURES] = {
     [TP_BANDWIDTH_HZ] = {5, 0.03F, BY_RATIO, 1,
                          .low = {"narrow_band", "it has no sound above %.0f Hz", "%.0f",
                                  "use a copy that was not upsampled or filtered"}},
-    [TP_CANCELLED_DB] = {3, 1, ALWAYS_0,
-                         .high = {"channels_cancel", "its channels cancel, losing %.0f dB when mixed", NULL,
-                                  "keep one channel, or invert the other"}},
     [TP_PITCH_HZ] = {5, 0.04F, BY_RATIO | IS_STYLE | IS_AVERAGE | IS_VOICE,
                      .low = {"low_pitch", "its pitch is low, at %.0f Hz", "%.0f", "check the speaker and the rate"},
                      .high = {"high_pitch", "its pitch is high, at %.0f Hz", "%.0f", "check the speaker and the rate"}},
@@ -178,8 +174,7 @@ static tp_norm norm_for(const tp_build *build, const tp_norms *norms, const tp_i
         norm = norms->groups[0][measure];
         norm.spread *= r->traits & IS_VOICE ? 0 : STRANGERS_WIDENING;
     }
-    if (r->traits & ALWAYS_0 || (r->traits & USUALLY_0 && norm.spread == 0))
-        return (tp_norm){to_scale(r, 0), r->least_spread};
+    if (r->traits & USUALLY_0 && norm.spread == 0) return (tp_norm){to_scale(r, 0), r->least_spread};
     /* Either the audio or the text may be what is wrong, so a clip is short only if both are. */
     float length_s = fmaxf(tp_measure_of(build, item, TP_SPEECH_S),
                            (float)tp_item_reading(build, item)->n_letters / USUAL_LETTERS_PER_S);
@@ -190,7 +185,7 @@ static tp_norm norm_for(const tp_build *build, const tp_norms *norms, const tp_i
 static tp_deviation from_norm(const tp_build *build, const tp_norms *norms, const tp_item *item, tp_measure measure) {
     const rule *r = &rules[measure];
     float value = tp_measure_of(build, item, measure);
-    if (tp_measure_of(build, item, TP_SPEECH_S) == 0 && measure != TP_CANCELLED_DB) /* which would explain it */
+    if (tp_measure_of(build, item, TP_SPEECH_S) == 0)
         return measure == TP_SPEECH_S ? (tp_deviation){NO_SPEECH_SEVERITY, .complaint = &no_speech} : (tp_deviation){0};
     if (r->limit == 0 || !isfinite(value)) return (tp_deviation){0};
     tp_norm norm = norm_for(build, norms, item, measure);

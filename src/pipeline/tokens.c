@@ -1,10 +1,15 @@
 #include "pipeline/tokens.h"
 
+#include "core/words.h"
 #include "pipeline/aligning.h"
+#include "pipeline/clip.h"
 #include "pipeline/tables.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define MAX_GRAZE_S 0.3
 
 void tp_token_work_free(tp_token_work *work) {
     tp_buf_free(&work->text);
@@ -13,6 +18,8 @@ void tp_token_work_free(tp_token_work *work) {
     tp_found_alignment_free(&work->found);
     tp_spelt_free(&work->spelt);
     tp_durations_free(&work->timing);
+    tp_label_fit_work_free(&work->fit);
+    tp_words_work_free(&work->words);
     tp_ints_free(&work->listed);
 }
 
@@ -30,16 +37,6 @@ tp_status tp_item_alignment(const tp_build *build, const tp_item *item, const tp
                                     entry,
                                     item->shares_stem};
     return tp_alignment_find(&request, found, err);
-}
-
-static bool are_whole(const cJSON *numbers) {
-    for (const cJSON *number = numbers->child; number; number = number->next)
-        if (!tp_json_is_whole(number)) return false;
-    return true;
-}
-
-bool tp_may_gain_pause(const tp_entry *entry) {
-    return entry->tokens && cJSON_IsString(entry->tokens->child) && entry->durations && !are_whole(entry->durations);
 }
 
 /* Appends the id. One that is missing is noted, and reported by check_symbols once all have been seen. */
@@ -91,10 +88,20 @@ static tp_status list_tokens(tp_build *build, const tp_entry *entry, tp_token_wo
     return check_symbols(build, entry, first_unknown, err);
 }
 
-static tp_clip_window window_of(const tp_build *build, const tp_clip_facts *clip, double offset_s) {
-    return (tp_clip_window){.start_s = offset_s + tp_grid_samples_to_seconds(&build->grid, clip->n_trimmed_before),
-                            .n_samples = clip->n_samples,
-                            .audio_end_s = offset_s + clip->span_s};
+/* A word that the part only grazes is its neighbour's. Where a whole sentence is cut, its words cannot be told. */
+static void crop_words(tp_alignment *words, double start_s, double end_s) {
+    size_t kept = 0;
+    for (size_t i = 0; i < words->count; i++) {
+        tp_interval word = words->intervals[i];
+        double inside_s = fmin(word.end_s, end_s) - fmax(word.start_s, start_s), length_s = word.end_s - word.start_s;
+        bool is_split = inside_s > MAX_GRAZE_S && length_s - inside_s > MAX_GRAZE_S;
+        if (is_split && strchr(tp_alignment_label(words, i), ' ')) {
+            kept = 0;
+            break;
+        }
+        if (2 * inside_s >= length_s) words->intervals[kept++] = word;
+    }
+    words->count = kept;
 }
 
 /* An alignment describes the whole audio file, unless it is just as long as the part that the entry cuts out. */
@@ -111,6 +118,7 @@ static tp_status place_on_recording(const tp_entry *entry, const tp_clip_facts *
                        found->path.data, end_s, clip->source_s);
     *offset_s = entry->offset_s;
     tp_alignment_crop(&found->alignment, entry->offset_s, entry->offset_s + clip->span_s);
+    crop_words(&found->words, entry->offset_s, entry->offset_s + clip->span_s);
     return TP_OK;
 }
 
@@ -130,22 +138,33 @@ static tp_status list_labels(tp_build *build, const tp_entry *entry, const tp_al
     return check_symbols(build, entry, first_unknown, err);
 }
 
-static tp_status tokens_from_alignment(tp_build *build, const tp_item *item, const tp_entry *entry,
-                                       const tp_clip_facts *clip, tp_token_work *work, tp_ints *tokens, tp_error *err) {
+static tp_status time_labels(const tp_known_clip *clip, tp_token_work *work, tp_error *err) {
+    const tp_entry *entry = clip->entry;
+    tp_found_alignment *found = &work->found;
     double offset_s;
-    TP_TRY(tp_item_alignment(build, item, entry, &work->found, err));
-    TP_TRY(place_on_recording(entry, clip, &work->found, &offset_s, err));
-    const tp_alignment *alignment = &work->found.alignment;
-    tp_clip_window window = window_of(build, clip, offset_s);
-    TP_TRY(tp_durations_from_alignment(&build->grid, work->found.path.data, alignment, &window, &work->timing, err));
-    return list_labels(build, entry, alignment, work, tokens, err);
+    TP_TRY(tp_item_alignment(clip->build, clip->item, entry, found, err));
+    TP_TRY(place_on_recording(entry, clip->facts, found, &offset_s, err));
+    tp_clip_window window = tp_known_clip_window(clip, offset_s);
+    const char *path = found->path.data;
+    TP_TRY(tp_durations_from_alignment(&clip->build->grid, path, &found->alignment, &window, &work->timing, err));
+    TP_TRY(tp_labels_check_cover(clip, path, &found->alignment, &window, &work->fit, err));
+    tp_transcribed words = {entry->text, &found->alignment, &found->words, entry->tokens != NULL};
+    return entry->text ? tp_words_check(&work->words, path, &words, err) : TP_OK;
 }
 
-static tp_status tokens_from_aligner(tp_build *build, const tp_item *item, const tp_entry *entry,
-                                     const tp_clip_facts *clip, tp_token_work *work, tp_ints *tokens, tp_error *err) {
+static tp_status tokens_from_alignment(tp_build *build, const tp_known_clip *clip, tp_token_work *work, tp_ints *tokens,
+                                       tp_error *err) {
+    tp_status status = time_labels(clip, work, err);
+    if (status == TP_ERR_DATA) tp_labels_suggest_unit(clip, &work->found.alignment, err);
+    return status == TP_OK ? list_labels(build, clip->entry, &work->found.alignment, work, tokens, err) : status;
+}
+
+static tp_status tokens_from_aligner(tp_build *build, const tp_known_clip *clip, tp_token_work *work, tp_ints *tokens,
+                                     tp_error *err) {
+    const tp_entry *entry = clip->entry;
     TP_TRY(tp_entry_spell(build, entry, &work->spelt, err));
-    TP_TRY(tp_item_timeline(build, item, entry, &work->spelt, err));
-    tp_clip_window window = window_of(build, clip, 0);
+    TP_TRY(tp_item_timeline(build, clip->item, entry, &work->spelt, err));
+    tp_clip_window window = tp_known_clip_window(clip, 0);
     window.keep_all = !tp_stores_aligned_phones(build);
     const tp_alignment *alignment = window.keep_all ? &work->spelt.timeline.tokens : &work->spelt.timeline.phones;
     TP_TRY(tp_durations_from_alignment(&build->grid, entry->audio_filepath, alignment, &window, &work->timing, err));
@@ -153,47 +172,9 @@ static tp_status tokens_from_aligner(tp_build *build, const tp_item *item, const
                            : list_labels(build, entry, alignment, work, tokens, err);
 }
 
-static tp_status copy_frames(const cJSON *durations, tp_durations *timing, tp_error *err) {
-    timing->intervals.count = timing->frames.count = timing->n_cut_tokens = 0;
-    timing->tail_s = 0;
-    for (const cJSON *length = durations->child; length; length = length->next) {
-        TP_TRY(tp_ints_push(&timing->intervals, (int64_t)timing->frames.count, err));
-        TP_TRY(tp_ints_push(&timing->frames, (int64_t)length->valuedouble, err));
-    }
-    return TP_OK;
-}
-
-/* Lays the entry's durations end to end as an alignment, so that they follow trimming by the same rules. */
-static tp_status time_listed_tokens(const tp_build *build, const tp_entry *entry, const tp_clip_facts *clip,
-                                    tp_token_work *work, tp_error *err) {
-    const tp_grid *grid = &build->grid;
-    double sum = 0, frame_s = tp_grid_frames_to_seconds(grid, 1);
-    for (const cJSON *length = entry->durations->child; length; length = length->next) sum += length->valuedouble;
-    /* The two units differ by a factor of about 86, so the sum tells which is meant. */
-    bool is_frames = are_whole(entry->durations) && sum > clip->span_s / sqrt(frame_s);
-    if (is_frames && sum == (double)tp_grid_frames(grid, clip->n_samples))
-        return copy_frames(entry->durations, &work->timing, err); /* they were made for the audio that we keep */
-    if (is_frames && fabs(sum * frame_s - clip->span_s) > TP_END_TOLERANCE_S)
-        return tp_fail(err, TP_ERR_DATA, "duration_sum",
-                       "%s: its durations add up to %.0f frames but the audio has %lld; count them at sample_rate=%d "
-                       "and hop_length=%d, or give them in seconds",
-                       entry->audio_filepath, sum,
-                       (long long)tp_grid_frames(grid, llround(clip->span_s * grid->rate_hz)), grid->rate_hz,
-                       grid->hop_samples);
-    tp_clip_window window = window_of(build, clip, 0);
-    window.keep_all = !tp_may_gain_pause(entry);
-    tp_alignment *alignment = &work->found.alignment;
-    tp_alignment_clear(alignment);
-    double unit_s = is_frames ? frame_s : 1, before = 0;
-    for (const cJSON *length = entry->durations->child; length; length = length->next) {
-        TP_TRY(tp_alignment_add(alignment, before * unit_s, (before + length->valuedouble) * unit_s, "token", err));
-        before += length->valuedouble;
-    }
-    return tp_durations_from_alignment(grid, entry->audio_filepath, alignment, &window, &work->timing, err);
-}
-
-static tp_status tokens_from_fields(tp_build *build, const tp_entry *entry, const tp_clip_facts *clip,
-                                    tp_token_work *work, tp_ints *tokens, tp_error *err) {
+static tp_status tokens_from_fields(tp_build *build, const tp_known_clip *clip, tp_token_work *work, tp_ints *tokens,
+                                    tp_error *err) {
+    const tp_entry *entry = clip->entry;
     if (!entry->durations)
         return tp_fail(err, TP_ERR_DATA, "alignment_missing",
                        "%s: other entries have \"durations\" and this one has none; add them, or set durations=none",
@@ -205,7 +186,7 @@ static tp_status tokens_from_fields(tp_build *build, const tp_entry *entry, cons
                        "%s: it has %zu durations but %zu tokens%s; give one for each token", entry->audio_filepath,
                        n_durations, work->listed.count,
                        build->token_source == TP_TOKENS_TEXT ? " (from its text, with any padding spaces)" : "");
-    TP_TRY(time_listed_tokens(build, entry, clip, work, err));
+    TP_TRY(tp_manifest_durations_time(clip, &work->found.alignment, &work->fit, &work->timing, err));
     for (size_t i = 0; i < work->timing.intervals.count; i++) {
         int64_t interval = work->timing.intervals.data[i];
         TP_TRY(push_symbol(build, interval < 0 ? build->pause_id : work->listed.data[interval], TP_PAUSE_LABEL,
@@ -240,15 +221,18 @@ tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, 
                          tp_token_work *work, tp_ints *tokens, tp_ints *durations, tp_error *err) {
     int64_t n_frames = tp_grid_frames(&build->grid, clip->n_samples);
     tokens->count = durations->count = 0;
+    if (entry->text || build->token_source != TP_TOKENS_NONE)
+        TP_TRY(tp_clip_refuse_silence(build->settings, entry, clip, err));
     /* NeMo always tokenizes the text again, so that sequence must fit too. */
     TP_TRY(check_count(entry, work->spoken.encoded.ids.count, "tokens in the text", n_frames, err));
     if (build->token_source == TP_TOKENS_NONE) return TP_OK;
     if (!build->has_durations) {
         TP_TRY(list_tokens(build, entry, work, tokens, err));
     } else {
-        TP_TRY(build->aligning                   ? tokens_from_aligner(build, item, entry, clip, work, tokens, err)
-               : tp_uses_alignment(build, entry) ? tokens_from_alignment(build, item, entry, clip, work, tokens, err)
-                                                 : tokens_from_fields(build, entry, clip, work, tokens, err));
+        tp_known_clip known = {build, item, entry, clip};
+        TP_TRY(build->aligning                   ? tokens_from_aligner(build, &known, work, tokens, err)
+               : tp_uses_alignment(build, entry) ? tokens_from_alignment(build, &known, work, tokens, err)
+                                                 : tokens_from_fields(build, &known, work, tokens, err));
         TP_TRY(tp_ints_resize(durations, work->timing.frames.count, err));
         memcpy(durations->data, work->timing.frames.data, durations->count * sizeof *durations->data);
         item->fits_text_tokens = are_text_tokens(build, entry, &work->spoken.encoded.ids, tokens);
@@ -261,6 +245,13 @@ tp_status tp_tokens_warn(tp_build *build, tp_place place, const tp_token_work *w
         TP_TRY(tp_findings_note(&build->findings, TP_WARNING, "unlabelled_tail", place, err,
                                 "%s: the last %.0f ms have no label and became a pause; check that they are silent",
                                 place.audio_filepath, 1000 * work->timing.tail_s));
+    if (work->timing.n_frames_added != 0)
+        TP_TRY(tp_findings_note(&build->findings, TP_WARNING, "durations_adjusted", place, err,
+                                "%s: its durations are %lld %s too %s, and their end was moved to the audio's; check "
+                                "that they were made for this audio and hop_length",
+                                place.audio_filepath, llabs(work->timing.n_frames_added),
+                                tp_plural((size_t)llabs(work->timing.n_frames_added), "frame", "frames"),
+                                work->timing.n_frames_added > 0 ? "short" : "long"));
     if (work->timing.n_cut_tokens > 0)
         TP_TRY(
             tp_findings_note(&build->findings, TP_WARNING, "tokens_trimmed", place, err,

@@ -2,9 +2,10 @@
 #ifndef TP_PIPELINE_TOKENS_H
 #define TP_PIPELINE_TOKENS_H
 
-#include "align/durations.h"
+#include "align/words.h"
 #include "pipeline/aligner_input.h"
 #include "pipeline/entry_text.h"
+#include "pipeline/manifest_durations.h"
 
 /* A worker's scratch. Starts as {0}. */
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     tp_found_alignment found;
     tp_spelt spelt;
     tp_durations timing;
+    tp_label_fit_work fit;
+    tp_words_work words;
     tp_ints listed; /* the ids of the tokens that the entry lists, or of its text's */
 } tp_token_work;
 
@@ -35,8 +38,5 @@ tp_status tp_item_alignment(const tp_build *build, const tp_item *item, const tp
 static inline bool tp_stores_aligned_phones(const tp_build *build) {
     return build->aligner_units == TP_UNITS_LEXICON || build->aligner_units == TP_UNITS_LETTERS;
 }
-
-/* Whether the entry lists names with durations in seconds, to which a pause may be added as to any alignment. */
-bool tp_may_gain_pause(const tp_entry *entry);
 
 #endif

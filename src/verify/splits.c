@@ -92,7 +92,7 @@ static tp_status measure_clip(void *shared, void *state, size_t index, tp_error 
     tp_status status = tp_audio_read_unmended(c->clips[index].path, NULL, &w->samples, &info, err);
     if (status != TP_OK || w->samples.count == 0) return status == TP_ERR_SYSTEM ? status : TP_OK;
     tp_recording recording = {w->samples.data, (int64_t)w->samples.count, info.rate_hz,
-                              .kept_to_s = (double)w->samples.count / info.rate_hz, .n_channels = 1};
+                              .kept_to_s = (double)w->samples.count / info.rate_hz};
     c->clips[index].sound = &c->sounds[index];
     return tp_sound_measure(&w->sound, &recording, &c->sounds[index], err);
 }

@@ -198,27 +198,32 @@ static void test_refusals_say_what_to_do(void **state) {
     assert_string_equal(test_read(theirs, NULL), "corrected by someone");
 }
 
-static void test_digital_silence_trains_without_fault(void **state) {
+static void test_digital_silence_is_refused_and_with_a_click_trains_without_fault(void **state) {
     (void)state;
-    static const float zeros[8000 * 31];
+    static float zeros[8000 * 31];
     corpus c = make_corpus(ENTRY("y.wav", "one two", "") ENTRY("z.wav", "three", ""));
-    for (int i = 0; i < 2; i++)
-        test_write_samples(c.in, i ? "y.wav" : "z.wav", zeros, TP_COUNT(zeros), (test_speech){.rate_hz = 8000});
-    assert_true(test_number_at(aligned(c, "-j2"), "aligner/doubtful") == 2);
+    for (const char *const *name = WORDS("y.wav", "z.wav"); *name; name++)
+        test_write_samples(c.in, *name, zeros, TP_COUNT(zeros), (test_speech){.rate_hz = 8000});
+    assert_contains(align(c, 1, "-j2").err, "the recording is silent");
+    zeros[0] = 0.001F;
+    for (const char *const *name = WORDS("y.wav", "z.wav"); *name; name++)
+        test_write_samples(c.in, *name, zeros, TP_COUNT(zeros), (test_speech){.rate_hz = 8000});
+    assert_true(test_number_at(aligned(c, "-j2"), "kept") == 2);
     assert_true(test_number_at(aligned(c, "-j2"), "kept") == 2); /* the model reads back, so it is finite */
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_letters_get_their_true_boundaries_and_pauses),
-                                       cmocka_unit_test(test_threads_change_no_byte_and_a_rerun_does_nothing),
-                                       cmocka_unit_test(test_a_lexicon_gives_the_pronunciation_that_was_said),
-                                       cmocka_unit_test(test_a_saved_model_aligns_other_voices_rates_and_spans),
-                                       cmocka_unit_test(test_build_finds_textgrids_by_id),
-                                       cmocka_unit_test(test_textgrids_outlast_a_failed_run_and_others_files_stay),
-                                       cmocka_unit_test(test_doubted_clips_are_suspects_however_many),
-                                       cmocka_unit_test(test_a_clip_of_minutes),
-                                       cmocka_unit_test(test_doubtful_and_impossible_alignments_are_named),
-                                       cmocka_unit_test(test_refusals_say_what_to_do),
-                                       cmocka_unit_test(test_digital_silence_trains_without_fault)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_letters_get_their_true_boundaries_and_pauses),
+        cmocka_unit_test(test_threads_change_no_byte_and_a_rerun_does_nothing),
+        cmocka_unit_test(test_a_lexicon_gives_the_pronunciation_that_was_said),
+        cmocka_unit_test(test_a_saved_model_aligns_other_voices_rates_and_spans),
+        cmocka_unit_test(test_build_finds_textgrids_by_id),
+        cmocka_unit_test(test_textgrids_outlast_a_failed_run_and_others_files_stay),
+        cmocka_unit_test(test_doubted_clips_are_suspects_however_many),
+        cmocka_unit_test(test_a_clip_of_minutes),
+        cmocka_unit_test(test_doubtful_and_impossible_alignments_are_named),
+        cmocka_unit_test(test_refusals_say_what_to_do),
+        cmocka_unit_test(test_digital_silence_is_refused_and_with_a_click_trains_without_fault)};
     return cmocka_run_group_tests(tests, train_once, NULL);
 }

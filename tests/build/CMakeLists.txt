@@ -1,7 +1,7 @@
 add_library(ttsprep_test_corpus STATIC corpus.c)
 target_link_libraries(ttsprep_test_corpus PUBLIC ttsprep_test_command)
 
-foreach(subject audio boundaries command faults inputs layout pitch requests reruns shards tokens yaml)
+foreach(subject audio boundaries command faults inputs labels layout pitch requests reruns shards tokens yaml)
   ttsprep_test(build_${subject} LINKS ttsprep_test_corpus ttsprep_dsp)
 endforeach()
 foreach(subject keeping splits text)

@@ -40,15 +40,60 @@ static void test_mono_is_kept_and_stereo_averaged(void **state) {
     expect_invariant(c.dir);
 }
 
-static void test_loud_floats_saturate(void **state) {
+static const test_speech floats = {.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+
+/* The speech of a.wav, times a gain for each channel. */
+static float *copies_of(corpus c, int n_channels, const float *gains) {
+    static float values[2 * CLIP_SAMPLES];
+    const float *speech = audio_in(c.in, "a.wav").samples;
+    for (int i = 0; i < n_channels * CLIP_SAMPLES; i++) values[i] = speech[i / n_channels] * gains[i % n_channels];
+    return values;
+}
+
+static void test_a_click_past_full_scale_saturates(void **state) {
     (void)state;
-    static const float loud[CLIP_SAMPLES] = {1.5F, -7, 0.5F};
     corpus c = make_corpus(ENTRY("loud.wav", "one", ""));
-    test_write_samples(c.in, "loud.wav", loud, CLIP_SAMPLES, (test_speech){.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT});
+    float *loud = copies_of(c, 1, (float[]){0.1F});
+    memcpy(loud, (float[]){1.5F, -7, 0.5F}, 3 * sizeof *loud);
+    test_write_samples(c.in, "loud.wav", loud, CLIP_SAMPLES, floats);
     for (int run = 0; run < 2; run++) /* the warning outlives the work */
         assert_contains(test_text_at(finding(build(c, 0), "clipped"), "message"), "2 of its samples");
     const float *written = audio_in(c.dir, "audio/loud.wav").samples;
     assert_true(written[0] == 1 - STEP && written[1] == -1 && written[2] == 0.5);
+}
+
+static void test_cancelling_channels_and_loud_floats_keep_their_speech(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("opposed.wav", "one", "") ENTRY("scaled.wav", "one", "") ENTRY("hot.wav", "one", ""));
+    test_write_samples(c.in, "opposed.wav", copies_of(c, 2, (float[]){1, -1}), CLIP_SAMPLES,
+                       (test_speech){.n_channels = 2, .format = floats.format});
+    test_write_samples(c.in, "scaled.wav", copies_of(c, 1, (float[]){32768}), CLIP_SAMPLES, floats);
+    test_write_samples(c.in, "hot.wav", copies_of(c, 1, (float[]){6}), CLIP_SAMPLES, floats);
+    assert_null(test_with_code(test_at(build(c, 0, "features=[]"), "findings"), "clipped"));
+    const float *speech = audio_in(c.in, "a.wav").samples;
+    float peak = 0;
+    for (int i = 0; i < CLIP_SAMPLES; i++) peak = fmaxf(peak, fabsf(speech[i]));
+    expect_samples(audio_in(c.dir, "audio/opposed.wav"), speech, CLIP_SAMPLES, 1, 0);
+    expect_samples(audio_in(c.dir, "audio/scaled.wav"), speech, CLIP_SAMPLES, 1, 0);
+    expect_samples(audio_in(c.dir, "audio/hot.wav"), speech, CLIP_SAMPLES, 0.95 / peak, STEP);
+}
+
+static void test_silence_with_a_transcript_is_rejected(void **state) {
+    (void)state;
+    static float zeros[CLIP_SAMPLES], click[CLIP_SAMPLES] = {[500] = 0.5F}, dither[CLIP_SAMPLES];
+    uint64_t seed = 1;
+    for (int i = 0; i < CLIP_SAMPLES; i++) dither[i] = (float)(0.25 + STEP * round(test_uniform(&seed, -1, 1)));
+    corpus c = make_corpus(ENTRY("a.wav", "a", "") ENTRY("zeros.wav", "a", "") ENTRY("click.wav", "a", "") ENTRY(
+        "dither.wav", "a", "") ENTRY("padded.wav", "a", ", 'offset': 1") ENTRY("faint.wav", "a", ""));
+    test_write_samples(c.in, "zeros.wav", zeros, CLIP_SAMPLES, (test_speech){0});
+    test_write_samples(c.in, "click.wav", click, CLIP_SAMPLES, (test_speech){0});
+    test_write_samples(c.in, "dither.wav", dither, CLIP_SAMPLES, floats);
+    test_write_speech(c.in, "padded.wav", (test_speech){.silence_s = 0.5});
+    test_write_samples(c.in, "faint.wav", copies_of(c, 1, (float[]){1e-4F}), CLIP_SAMPLES, floats);
+    build(c, 0, "features=[]", "max_rejected=1");
+    assert_string_equal(rejections(c), "2:audio_silent 3:audio_silent 4:audio_silent 5:audio_silent 6:audio_silent");
+    build(c, 0, "features=[]", "max_rejected=1", "volume_level=0.9");
+    assert_string_equal(rejections(c), "2:audio_silent 3:audio_silent 4:audio_silent 5:audio_silent");
 }
 
 static void test_every_preset(void **state) {
@@ -194,7 +239,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_peak_normalisation),
         cmocka_unit_test(test_mono_is_kept_and_stereo_averaged),
-        cmocka_unit_test(test_loud_floats_saturate),
+        cmocka_unit_test(test_a_click_past_full_scale_saturates),
+        cmocka_unit_test(test_cancelling_channels_and_loud_floats_keep_their_speech),
+        cmocka_unit_test(test_silence_with_a_transcript_is_rejected),
         cmocka_unit_test(test_every_preset),
         cmocka_unit_test(test_hop_that_is_no_quarter_of_the_window),
         cmocka_unit_test(test_each_resampler_from_48_khz),

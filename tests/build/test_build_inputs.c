@@ -222,9 +222,8 @@ static void test_awkward_signals_in_one_corpus(void **state) {
                                           (test_speech){.rate_hz = 48000, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT});
     test_write_speech(c.in, "d.mp3", (test_speech){.rate_hz = 44100, .n_channels = 2, .format = MP3});
     test_write_speech(c.in, "e.opus", (test_speech){.rate_hz = 48000, .format = OPUS});
-    const cJSON *report = build(c, 0, "max_rejected=0.2", "min_duration=0");
-    assert_string_equal(rejections(c), "1:too_short");
-    assert_int_equal(test_number_at(finding(report, "no_voiced_frames"), "line"), 2);
+    const cJSON *report = build(c, 0, "max_rejected=0.4", "min_duration=0");
+    assert_string_equal(rejections(c), "1:too_short 2:audio_silent");
     assert_int_equal(test_number_at(finding(report, "clipped"), "line"), 4);
     expect_invariant(c.dir);
     test_audio source = test_read_audio(loud), written = test_read_audio(test_format("%s/audio/square.wav", c.dir));
@@ -233,7 +232,7 @@ static void test_awkward_signals_in_one_corpus(void **state) {
         if (at % 120 > 2 && at % 120 < 117)
             check(written.samples[i] * source.samples[at] > 0.7, "sample %lld", (long long)i);
     }
-    for (int i = 3; i < 5; i++)
+    for (int i = 2; i < 4; i++)
         assert_true(test_number_at(test_read_jsonl(c.dir, "train.jsonl"), test_format("%d/duration", i)) == 0.5);
 }
 
@@ -241,8 +240,7 @@ static void test_alignments(void **state) {
     (void)state;
     static const char *const variants[][2] = {
         {"\u00f1.TextGrid", GRID(2) "'TextTier' 'phones' 0 0.5 1 0.1 'H*'\n" TIER("phones", "-0")},
-        {"\u00f1.TEXTGRID",
-         GRID(2) "'IntervalTier' 'words' 0 0.5 1 0 0.5 'a ''quote''\nand a line'\n" TIER("phones", "0")},
+        {"\u00f1.TEXTGRID", GRID(2) "'IntervalTier' 'words' 0 0.5 1 0 0.5 '''one''\n...'\n" TIER("phones", "0")},
         {"n\u0303.TextGrid",
          GRID(2) "'IntervalTier' 'bo - phones' 0 0.5 1 0 0.5 'x'\n" TIER("Jose\u0301 - phones", "0")},
         {"deeper/\u00f1.lab", "0 2000000 a\r\n2000000 2040000 t\r\n2040000 5000000 e\u0301"},

@@ -183,11 +183,13 @@ static void test_pitch_statistics(void **state) {
     assert_contains(args, "model.n_speakers=2\n");
 }
 
-static void test_silence_has_no_pitch_statistics(void **state) {
+static void test_a_hiss_has_no_pitch_statistics(void **state) {
     (void)state;
-    static const float zeros[CLIP_SAMPLES];
+    static float hiss[CLIP_SAMPLES];
+    uint64_t seed = 1;
+    for (int i = 0; i < CLIP_SAMPLES / 8; i++) hiss[i] = (float)test_uniform(&seed, -0.1, 0.1);
     corpus c = make_corpus(ENTRY("quiet.wav", "hush", ""));
-    test_write_samples(c.in, "quiet.wav", zeros, CLIP_SAMPLES, (test_speech){0});
+    test_write_samples(c.in, "quiet.wav", hiss, CLIP_SAMPLES, (test_speech){0});
     const cJSON *report = build(c, 0);
     finding(report, "no_voiced_frames");
     finding(report, "no_pitch_stats");
@@ -274,7 +276,7 @@ int main(void) {
         cmocka_unit_test(test_interpolated_prior),
         cmocka_unit_test(test_means_per_token),
         cmocka_unit_test(test_pitch_statistics),
-        cmocka_unit_test(test_silence_has_no_pitch_statistics),
+        cmocka_unit_test(test_a_hiss_has_no_pitch_statistics),
         cmocka_unit_test(test_fields_pass_through_in_order),
         cmocka_unit_test(test_ids),
         cmocka_unit_test(test_corpora_with_the_same_relative_paths),

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_SAMPLES = 1 << 12 }; /* a few bytes can stand for hours of silence */
+enum { MAX_SAMPLES = 1 << 12, MAX_SURVEYED_SAMPLES = 1 << 16 }; /* a few bytes can stand for hours of silence */
 
 /* libsndfile leaks libvorbis's tables when it refuses a Vorbis header. */
 /* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer chooses this name */
@@ -23,6 +23,12 @@ static void read_span(const char *path, const tp_audio_info *probed, int64_t sta
     if (fuzz_accepts(tp_audio_read(path, &span, &mono, &info, &err))) {
         fuzz_check((int64_t)mono.count <= n && info.rate_hz == probed->rate_hz);
         for (size_t i = 0; i < mono.count; i++) fuzz_check(isfinite(mono.data[i]));
+    }
+    tp_audio_mixdown mixdown;
+    if (probed->n_samples <= MAX_SURVEYED_SAMPLES / probed->n_channels &&
+        fuzz_accepts(tp_audio_read_clip(path, &span, &mono, &info, &mixdown, &err))) {
+        fuzz_check((int64_t)mono.count <= n && isfinite(mixdown.cancelled_db));
+        for (size_t i = 0; i < mono.count; i++) fuzz_check(fabsf(mono.data[i]) <= 16);
     }
     tp_floats_free(&mono);
 }

@@ -28,7 +28,7 @@ def flawed_samples(folder, faults):
 
 
 def main(command, folder):
-    faults = {"lj_01": planted.clipped, "john_03": planted.cancelling, "lj_04": planted.offset}
+    faults = {"lj_01": planted.clipped, "john_03": planted.upsampled, "lj_04": planted.offset}
     entries = flawed_samples(folder, faults)
     (folder / "train.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
     subprocess.run([command, "build", folder / "train.jsonl", "-o", folder / "samples", "--quiet"], check=True)

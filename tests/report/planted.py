@@ -52,15 +52,16 @@ def upsampled(x, rate, rng):
     return signal.resample_poly(signal.resample_poly(x, low_rate, rate), rate, low_rate)
 
 
-def cancelling(x, _rate, rng):
-    return np.stack([x, -x * rng.uniform(0.6, 1)], axis=1)
+def interrupted(x, rate, rng):
+    """A pause of 1.5 to 3 s in the middle."""
+    return np.insert(x, len(x) // 2, np.zeros(int(rate * rng.uniform(1.5, 3))))
 
 
 def cut_off(x, _rate, rng):
     return x[: int(len(x) * rng.uniform(0.5, 0.8))]
 
 
-AUDIO_FAULTS = {f.__name__: f for f in (clipped, offset, quiet, noisy, padded, upsampled, cancelling, cut_off)}
+AUDIO_FAULTS = {f.__name__: f for f in (clipped, offset, quiet, noisy, padded, upsampled, interrupted, cut_off)}
 KINDS = (*AUDIO_FAULTS, "swapped", "duplicate")
 
 

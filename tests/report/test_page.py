@@ -42,7 +42,7 @@ def column(browser, index, rows=ROWS):
 def flawed(command, tmp_path_factory):
     """The samples with three faulty clips, and one that is missing."""
     folder = tmp_path_factory.mktemp("flawed")
-    entries = flawed_samples(folder, {"lj_01": planted.clipped, "john_03": planted.cancelling, "lj_04": planted.offset})
+    entries = flawed_samples(folder, {"lj_01": planted.clipped, "john_03": planted.upsampled, "lj_04": planted.offset})
     entries.append({**entries[0], "audio_filepath": "gone.wav"})
     run(command, "build", write_lines(folder / "train.jsonl", entries), "-o", folder / "out")
     run(command, "report", folder / "out", "--clip", "john_06")

@@ -15,7 +15,7 @@ static tp_error err;
 
 static tp_recording silence(double seconds, int rate_hz) {
     int64_t n = llround(seconds * rate_hz);
-    return (tp_recording){test_keep(calloc((size_t)n + 1, sizeof(float))), n, rate_hz, 0, seconds, 1};
+    return (tp_recording){test_keep(calloc((size_t)n + 1, sizeof(float))), n, rate_hz, 0, seconds};
 }
 
 static float *samples_of(tp_recording r) {
@@ -97,7 +97,7 @@ static tp_recording resampled(tp_recording r, int rate_hz) {
     assert_ok(tp_resampler_create(TP_RESAMPLER_SOXR_HQ, &resampler, &err));
     assert_ok(tp_resample(resampler, r.samples, r.n_samples, r.rate_hz, rate_hz, &out, &err));
     tp_resampler_destroy(resampler);
-    return (tp_recording){test_keep(out.data), (int64_t)out.count, rate_hz, 0, r.kept_to_s, 1};
+    return (tp_recording){test_keep(out.data), (int64_t)out.count, rate_hz, 0, r.kept_to_s};
 }
 
 static void test_bandwidth_of_upsampled_noise(void **state) {
@@ -111,17 +111,6 @@ static void test_bandwidth_of_upsampled_noise(void **state) {
         add_noise(r, -80);
         expect_near(measure(r).bandwidth_hz, rates[i][0] / 2.0, 0.06 * rates[i][0] / 2);
     }
-}
-
-static void test_channels(void **state) {
-    (void)state;
-    tp_recording r = silence(1, 16000);
-    add_tone(r, 0, 1, 0.1);
-    r.n_channels = 2;
-    r.channel_power = 0.01; /* one channel has it at 0.2, and the other is silent */
-    expect_near(measure(r).cancelled_db, 0, 0.1);
-    r.channel_power = 0.1;
-    expect_near(measure(r).cancelled_db, 10, 0.1);
 }
 
 static void test_nothing_gives_a_number_that_is_not_finite(void **state) {
@@ -155,7 +144,6 @@ int main(void) {
         cmocka_unit_test(test_noise_beside_digital_silence),
         cmocka_unit_test(test_clipping_at_any_level),
         cmocka_unit_test(test_bandwidth_of_upsampled_noise),
-        cmocka_unit_test(test_channels),
         cmocka_unit_test(test_nothing_gives_a_number_that_is_not_finite),
         cmocka_unit_test(test_melody),
     };

@@ -84,10 +84,10 @@ static void test_each_fault_is_named(void **state) {
                                        {.text = WORDS_SAID " and then a great many more of them"}};
     corpus c = corpus_of(voices, TP_COUNT(voices));
     const cJSON *report = build(c, 0, "features=[pitch]");
-    assert_string_equal(suspects(c), "0:quiet 1:dc_offset 2:clipping 3:channels_cancel 5:high_pitch 6:slow 8:duplicate "
-                                     "9:duplicate 10:duplicate 11:narrow_band 12:no_speech 13:fast");
-    assert_int_equal(test_number_at(report, "counts/suspects"), 12);
-    expect_counts(report, 24, 0, 0, 0);
+    assert_string_equal(suspects(c), "0:quiet 1:dc_offset 2:clipping 5:high_pitch 6:slow 8:duplicate "
+                                     "9:duplicate 10:duplicate 11:narrow_band 13:fast");
+    assert_int_equal(test_number_at(report, "counts/suspects"), 10);
+    expect_counts(report, 23, 0, 0, 1);
     assert_contains(test_text_at(finding(report, "suspect"), "message"), "it is quiet, at -4");
     double above = INFINITY, rank = 0;
     for (const cJSON *s = test_read_jsonl(c.dir, "suspects.jsonl")->child; s; s = s->next) {
@@ -126,8 +126,10 @@ static void test_a_tiny_corpus_is_judged_only_on_what_needs_no_norm(void **state
     (void)state;
     const voice voices[] = {{.gain = 0.05}, {.ceiling = 0.1}, {.gain = 1e-9}, {.right = -1}, {.gain = 1}};
     corpus c = corpus_of(voices, TP_COUNT(voices));
-    build(c, 0, "features=[]");
-    assert_string_equal(suspects(c), "1:clipping 2:no_speech 3:channels_cancel");
+    set_manifest(c, ENTRY("0.wav", "a", "") ENTRY("1.wav", "a", "") "{'audio_filepath': '2.wav'}\n" ENTRY(
+                        "3.wav", "a", "") ENTRY("4.wav", "a", ""));
+    build(c, 0, "features=[]", "tokenizer=null"); /* silence is kept only where it has no transcript */
+    assert_string_equal(suspects(c), "1:clipping 2:no_speech");
 }
 
 /* With its size and time kept, so that only decoding it would tell. */
@@ -162,7 +164,7 @@ static void test_dropping_keeps_the_files_and_redoes_nothing(void **state) {
 
 static void test_a_dropped_suspect_goes_with_its_entry(void **state) {
     (void)state;
-    corpus c = corpus_of((const voice[]){{.gain = 1}, {.right = -1}}, 2);
+    corpus c = corpus_of((const voice[]){{.gain = 1}, {.ceiling = 0.1}}, 2);
     expect_counts(build(c, 0, "drop_suspects=true"), 1, 0, 1, 0);
     assert_true(test_exists(c.dir, "audio/1.wav"));
     set_manifest(c, ENTRY("0.wav", WORDS_SAID, ""));

@@ -92,8 +92,10 @@ static void test_what_the_trainers_cannot_take(void **state) {
     c = make_corpus(PHONE_ENTRIES ENTRY("c.wav", "x", PHONES(", 'speaker': '../up'"))
                         ENTRY("d.wav", "x", PHONES(", 'speaker': 'ann'"))
                             ENTRY("e.wav", "x", ", 'speaker': 'ann', 'tokens': ['sil'], 'durations': [44]"));
-    static const float silence[CLIP_SAMPLES];
-    test_write_samples(c.in, "d.wav", silence, CLIP_SAMPLES, (test_speech){0});
+    static float hiss[CLIP_SAMPLES];
+    uint64_t seed = 1;
+    for (int i = 0; i < CLIP_SAMPLES / 8; i++) hiss[i] = (float)test_uniform(&seed, -0.1, 0.1);
+    test_write_samples(c.in, "d.wav", hiss, CLIP_SAMPLES, (test_speech){0});
     test_write_speech(c.in, "e.wav", (test_speech){0});
     build(c, 0, FS2, "max_rejected=1");
     assert_string_equal(rejections(c), "3:bad_name 4:no_voiced_frames 5:too_short");
