@@ -27,7 +27,7 @@ static const char build[] =
     "\n"
     "  -o, --output DIR     the output folder\n"
     "  --val MANIFEST       a validation manifest; may be repeated\n"
-    "  --refit              number speakers and symbols, and train the aligner, afresh\n"
+    "  --refit              choose the tokenizer, number speakers and symbols, and train the aligner, afresh\n"
     "  --recheck            read the files that would be reused, and remake the damaged ones\n"
     "  --shard I/N          prepare every Nth entry from the Ith, counted from 0; then run merge\n"
     "  --depfile FILE       write make rules that tie DIR/build.json to every input\n"

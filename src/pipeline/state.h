@@ -51,22 +51,21 @@ typedef struct {
     const tp_settings *settings;
     tp_grid grid;
     tp_simd simd;
+    bool has_offsets; /* whether any entry has */
     tp_device *device;
 
     tp_manifest *manifests; /* training first */
     size_t n_manifests;
     tp_item *items;
     size_t n_items;
-    bool has_offsets;
     tp_names speaker_labels; /* as tp_label_of gives them */
     tp_alphabet alphabet;
-    tp_settings text_settings; /* the settings, with trainer_tokenizer's in place of "auto" or null */
-    tp_tokenizer
-        *trainer_tokenizer;        /* through which the trainer will put the text; NULL if there is none that we know */
-    const tp_tokenizer *tokenizer; /* the same, or NULL with tokenizer=null */
+    tp_settings text_settings;       /* the settings, with trainer_tokenizer's in place of "auto" or null */
+    tp_tokenizer *trainer_tokenizer; /* the one that the trainer will use; NULL if we do not know it */
+    const tp_tokenizer *tokenizer;   /* the same, or NULL with tokenizer=null */
     tp_tokenizer_choice tokenizer_choice;
-    tp_language choice_language;
     const char *better_tokenizer; /* how to get one that loses fewer texts, or NULL */
+    tp_language choice_language;
 
     tp_token_source token_source;
     bool has_durations;

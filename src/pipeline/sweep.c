@@ -1,6 +1,6 @@
 #include "pipeline/sweep.h"
 
-#include "formats/audio.h"
+#include "pipeline/clip.h"
 #include "pipeline/output_folder.h"
 
 #include <stdlib.h>
@@ -20,8 +20,8 @@ static tp_status read_source(sweeper *s, const tp_item *item, tp_error *err) {
     tp_audio_info info;
     TP_TRY(tp_item_parse(s->build, item, &s->entry, err));
     TP_TRY(tp_item_locate(s->build, item, s->entry.audio_filepath, &s->path, err));
-    tp_audio_span span = {s->entry.offset_s, s->entry.has_duration ? s->entry.duration_s : -1};
-    TP_TRY(tp_audio_read(s->path.data, s->entry.has_offset ? &span : NULL, &s->samples, &info, err));
+    TP_TRY(tp_clip_decode(&s->entry, s->path.data, &s->samples, &info, &(tp_audio_mixdown){0}, err));
+    TP_TRY(tp_samples_refuse_silence(s->build->settings, &s->entry, &s->samples, err));
     return s->samples.count > 0 ? TP_OK : TP_ERR_DATA;
 }
 

@@ -217,6 +217,17 @@ static tp_status check_count(const tp_entry *entry, size_t n_tokens, const char 
                    entry->audio_filepath, n_tokens, what, (long long)n_frames);
 }
 
+/* NeMo's FastPitch takes a batch's pitch as already averaged if it is as long as the batch's tokens. */
+static tp_status check_text_count(const tp_build *build, const tp_entry *entry, size_t n_tokens, int64_t n_frames,
+                                  tp_error *err) {
+    TP_TRY(check_count(entry, n_tokens, "tokens in the text", n_frames, err));
+    if ((int64_t)n_tokens < n_frames || !tp_layout_is_nemo(build->settings->layout)) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "tokens_equal_frames",
+                   "%s: it has as many tokens as frames, which can make FastPitch skip averaging pitch; check that the "
+                   "transcript belongs to this clip, or lower hop_length",
+                   entry->audio_filepath);
+}
+
 tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, const tp_clip_facts *clip,
                          tp_token_work *work, tp_ints *tokens, tp_ints *durations, tp_error *err) {
     int64_t n_frames = tp_grid_frames(&build->grid, clip->n_samples);
@@ -224,7 +235,7 @@ tp_status tp_tokens_make(tp_build *build, tp_item *item, const tp_entry *entry, 
     if (entry->text || build->token_source != TP_TOKENS_NONE)
         TP_TRY(tp_clip_refuse_silence(build->settings, entry, clip, err));
     /* NeMo always tokenizes the text again, so that sequence must fit too. */
-    TP_TRY(check_count(entry, work->spoken.encoded.ids.count, "tokens in the text", n_frames, err));
+    TP_TRY(check_text_count(build, entry, work->spoken.encoded.ids.count, n_frames, err));
     if (build->token_source == TP_TOKENS_NONE) return TP_OK;
     if (!build->has_durations) {
         TP_TRY(list_tokens(build, entry, work, tokens, err));

@@ -281,12 +281,6 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
     tp_place place = tp_item_place(build, item, u->entry.audio_filepath);
     TP_TRY(tp_entry_text_count(build, &work->tokens.spoken, err));
     TP_TRY(tp_tokens_warn(build, place, &work->tokens, err));
-    if ((int64_t)work->tokens.spoken.encoded.ids.count == u->n_frames)
-        TP_TRY(tp_findings_note(
-            &build->findings, TP_WARNING, "tokens_equal_frames", place, err,
-            "%s: it has as many tokens as frames, which can make FastPitch skip averaging pitch; check "
-            "that the transcript belongs to this clip",
-            u->entry.audio_filepath));
     return warn_about_audio(build, u, place, err);
 }
 

@@ -30,7 +30,7 @@ static tp_status warn_of_normalizer(tp_build *build, tp_error *err) {
     return warn(build, "text_not_normalized", err,
                 "%s has a text normalizer, which ttsprep does not run and " TP_NEMO_ARGS " turns off, so the text of "
                 "%zu %s without \"normalized_text\" is used as it is written; add that field where a text has "
-                "numbers or abbreviations",
+                "abbreviations",
                 build->settings->command->path, count, tp_plural(count, "entry", "entries"));
 }
 

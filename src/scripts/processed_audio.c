@@ -58,7 +58,7 @@ tp_status tp_processed_audio_make(const tp_processing *processing, const char *s
                                   tp_error *err) {
     tp_audio_work *work = &result->audio;
     tp_audio_info info;
-    TP_TRY(tp_audio_read(source, NULL, &work->decoded, &info, err));
+    TP_TRY(tp_audio_read_clip(source, NULL, &work->decoded, &info, &(tp_audio_mixdown){0}, err));
     int64_t start = 0, end = (int64_t)work->decoded.count;
     result->rate_hz = info.rate_hz;
     result->n_clipped = 0;
@@ -81,7 +81,7 @@ tp_status tp_processed_audio_make(const tp_processing *processing, const char *s
     return TP_OK;
 }
 
-/* Resampling overshoots, and a file of floats can hold any level. */
+/* Resampling and lossy coding overshoot. */
 static int64_t count_past_full_scale(const tp_processed_audio *result) {
     int64_t count = 0;
     for (int64_t i = 0; i < result->n_samples; i++) count += fabsf(result->samples[i]) > 1;

@@ -70,8 +70,10 @@ static void test_faults_of_the_line(void **state) {
         {ENTRY("b.wav", "Привет", ""), "text_lost", "no token for п р и в е т", "usual letters"},
         {ENTRY("b.wav", "forty three letters and spaces are too many", ""), "too_many_tokens",
          "45 tokens in the text but only 44 frames", "hop_length"},
+        {ENTRY("b.wav", "forty two letters and spaces would mislead", ""), "tokens_equal_frames", "as many",
+         "hop_length"},
     };
-    expect_faults(faulty_corpus(), ENTRY("a.wav", "but forty two letters and spaces do fit in", ""), faults,
+    expect_faults(faulty_corpus(), ENTRY("a.wav", "but forty one letters and spaces will fit", ""), faults,
                   TP_COUNT(faults), NULL);
 }
 

@@ -73,6 +73,18 @@ static void test_prepared_audio_outlives_its_source(void **state) {
     assert_false(test_exists(c.dir, "audio/b.wav"));
 }
 
+static void test_prepared_audio_outlives_a_source_that_was_silenced(void **state) {
+    (void)state;
+    static float zeros[8000];
+    corpus c = make_corpus(THREE_ENTRIES);
+    build(c, 0);
+    test_write_samples(c.in, "a.wav", zeros, TP_COUNT(zeros), (test_speech){0});
+    const snapshot *built = take_snapshot(test_format("%s/audio", c.dir));
+    build(c, 0, "max_rejected=1");
+    assert_string_equal(rejections(c), "1:audio_silent");
+    assert_string_equal(changed_files(built, take_snapshot(test_format("%s/audio", c.dir))), "");
+}
+
 static void test_a_copy_without_the_hidden_folder_keeps_its_ids(void **state) {
     (void)state;
 #define ZOE ENTRY("a.wav", "one", ", 'speaker': 'zoe', 'tokens': ['z']")
@@ -110,6 +122,7 @@ int main(void) {
         cmocka_unit_test(test_a_users_file_under_a_new_manifests_name_is_set_aside),
         cmocka_unit_test(test_a_build_that_keeps_nothing_changes_nothing),
         cmocka_unit_test(test_prepared_audio_outlives_its_source),
+        cmocka_unit_test(test_prepared_audio_outlives_a_source_that_was_silenced),
         cmocka_unit_test(test_a_copy_without_the_hidden_folder_keeps_its_ids),
         cmocka_unit_test(test_priors_are_copied_where_a_link_will_not_do),
     };

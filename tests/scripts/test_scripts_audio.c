@@ -78,17 +78,37 @@ static void audio_is_turned_down_rather_than_clipped(void **state) {
     const char *dir = make_workspace();
     static float loud[4000], clipped[4000];
     for (int i = 0; i < 4000; i++) {
-        loud[i] = 2 * sinf((float)i / 10);
+        loud[i] = 1.0009F * sinf((float)i / 10); /* so little over that reading leaves it, like an overshoot */
         clipped[i] = fmaxf(-1, fminf(1, loud[i]));
     }
     test_speech floats = {.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
     test_write_samples(dir, "audio/low/a.wav", loud, TP_COUNT(loud), floats);
     for (int round = 0; round < 2; round++) assert_string_equal(run_script(0, dir, PROCESS).err, "");
     test_audio audio = test_read_audio(path_in(dir, "out/low/a.wav"));
-    for (int i = 0; i < 4000; i++) check(fabsf(audio.samples[i] - loud[i] / 2) < 1e-4F, "sample %d", i);
+    for (int i = 0; i < 4000; i++) check(fabsf(audio.samples[i] - loud[i] / 1.0009F) < 1e-4F, "sample %d", i);
 
     test_write_samples(dir, "out/low/a.wav", clipped, TP_COUNT(clipped), floats);
     assert_contains(run_script(0, dir, PROCESS).err, "add --overwrite_audio to write it unclipped");
+}
+
+static void cancelling_channels_and_floats_at_integer_scale_keep_their_sound(void **state) {
+    (void)state;
+    const char *dir = make_workspace();
+    static float tone[4000], opposed[4000][2], scaled[4000];
+    for (int i = 0; i < 4000; i++) {
+        opposed[i][0] = tone[i] = 0.5F * sinf((float)i / 10);
+        opposed[i][1] = -tone[i];
+        scaled[i] = 32768 * tone[i];
+    }
+    test_write_samples(dir, "audio/low/a.wav", opposed[0], TP_COUNT(tone), (test_speech){.n_channels = 2});
+    test_write_samples(dir, "audio/high/a.wav", scaled, TP_COUNT(tone),
+                       (test_speech){.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT});
+    run_script(0, dir, PROCESS);
+    const char *names[] = {"out/low/a.wav", "out/high/a.wav"};
+    for (size_t n = 0; n < TP_COUNT(names); n++) {
+        test_audio audio = test_read_audio(path_in(dir, names[n]));
+        for (int i = 0; i < 4000; i++) check(fabsf(audio.samples[i] - tone[i]) < 1e-4F, "%s: sample %d", names[n], i);
+    }
 }
 
 static void every_format_reads_back(void **state) {
@@ -142,12 +162,14 @@ static void parts_keep_their_duration_and_faults_are_left_out(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_manifest_is_written_as_python_writes_it),
-                                       cmocka_unit_test(trimming_keeps_the_runs_of_sound_and_the_level),
-                                       cmocka_unit_test(audio_of_another_rate_is_not_passed_off),
-                                       cmocka_unit_test(audio_is_turned_down_rather_than_clipped),
-                                       cmocka_unit_test(every_format_reads_back),
-                                       cmocka_unit_test(inputs_are_never_replaced),
-                                       cmocka_unit_test(parts_keep_their_duration_and_faults_are_left_out)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_manifest_is_written_as_python_writes_it),
+        cmocka_unit_test(trimming_keeps_the_runs_of_sound_and_the_level),
+        cmocka_unit_test(audio_of_another_rate_is_not_passed_off),
+        cmocka_unit_test(audio_is_turned_down_rather_than_clipped),
+        cmocka_unit_test(cancelling_channels_and_floats_at_integer_scale_keep_their_sound),
+        cmocka_unit_test(every_format_reads_back),
+        cmocka_unit_test(inputs_are_never_replaced),
+        cmocka_unit_test(parts_keep_their_duration_and_faults_are_left_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
