@@ -9,6 +9,8 @@
 
 /* Tools that cut clips add a margin to the times that they list. */
 #define MAX_MARGINS_S 0.6
+/* A second of speech is written in 12 or more bytes of UTF-8, whatever the script. Half of that is not all of it. */
+#define LEAST_TEXT_BYTES_PER_S 6
 
 enum { MAX_TYPOS = 2, MAX_FIELDS_SEEN = 1000 };
 
@@ -53,9 +55,24 @@ static bool fits_file(double length, double file_s, int rate_hz) {
     return false;
 }
 
-tp_status tp_fields_check_times(const tp_entry *entry, double file_s, int rate_hz, tp_error *err) {
+/* NeMo's loaders for recognition stop at "duration", and those for synthesis do not. Most often it is merely out of
+ * date, so the text decides. */
+static tp_status check_duration(const tp_entry *entry, const tp_clip_facts *clip, tp_error *err) {
+    if (entry->has_offset || !entry->has_duration || !entry->text || entry->duration_s <= 0 ||
+        clip->sound.speech_s <= entry->duration_s + MAX_MARGINS_S ||
+        (double)strlen(entry->text) >= LEAST_TEXT_BYTES_PER_S * (double)clip->sound.speech_s)
+        return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "unread_times",
+                   "%s: its \"duration\" of %.2f s and its short text name a part of this recording of %.2f s, but "
+                   "\"duration\" alone does not cut; add \"offset\": 0 to cut it, or correct the duration",
+                   entry->audio_filepath, entry->duration_s, clip->source_s);
+}
+
+tp_status tp_fields_check_times(const tp_entry *entry, const tp_clip_facts *clip, tp_error *err) {
     const cJSON *start = find_time(entry, starts), *end = find_time(entry, ends);
-    if (entry->has_offset ? entry->has_duration || !end : !start && !end) return TP_OK;
+    if (entry->has_offset ? entry->has_duration || !end : !start && !end) return check_duration(entry, clip, err);
+    double file_s = clip->source_s;
+    int rate_hz = clip->source_rate_hz;
     double from = entry->has_offset ? entry->offset_s : start ? time_of(start) : 0;
     bool is_whole = entry->has_offset     ? fits_file(time_of(end), file_s, rate_hz)
                     : end                 ? fits_file(time_of(end) - from, file_s, rate_hz)

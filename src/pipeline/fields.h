@@ -17,7 +17,8 @@ tp_status tp_fields_check(tp_field_check *check, tp_build *build, const tp_entry
 void tp_field_check_free(tp_field_check *check);
 
 /* Fields such as "start" and "end" may tell where a clip was once cut from, or ask for a part of the file. Fails with
- * TP_ERR_DATA "unread_times" unless the file is as long as they say. `rate_hz` is the file's, or 0. */
-tp_status tp_fields_check_times(const tp_entry *entry, double file_s, int rate_hz, tp_error *err);
+ * TP_ERR_DATA "unread_times" unless the file is as long as they say. So does a "duration" without "offset" that is far
+ * too short, if the text is too. The clip's rate and its seconds of speech may be 0 if they are not known. */
+tp_status tp_fields_check_times(const tp_entry *entry, const tp_clip_facts *clip, tp_error *err);
 
 #endif

@@ -109,7 +109,8 @@ static tp_status encode(const tp_build *build, const tp_item *item, worker *w, t
     TP_TRY(tp_entry_spell(build, &w->entry, &w->spelt, err));
     TP_TRY(tp_item_timeline(build, item, &w->entry, &w->spelt, err));
     if (tp_item_aligned(build, item, &record))
-        TP_TRY(tp_fields_check_times(&w->entry, w->entry.offset_s + record.aligned.span_s, 0, err));
+        TP_TRY(tp_fields_check_times(&w->entry, &(tp_clip_facts){.source_s = w->entry.offset_s + record.aligned.span_s},
+                                     err));
     tp_named_tier tiers[] = {{"words", &w->spelt.timeline.words}, {"phones", &w->spelt.timeline.phones}};
     return tp_textgrid_encode(tiers, TP_COUNT(tiers), &w->text, err);
 }

@@ -243,7 +243,7 @@ static tp_status warn_about_audio(tp_build *build, const tp_utterance *u, tp_pla
 /* Works out the lengths, tokens and stale files from the facts that the utterance holds. */
 static tp_status size_up(tp_build *build, tp_utterance_work *work, tp_utterance *u, tp_error *err) {
     bool is_cut_later = build->settings->layout == TP_LAYOUT_FASTSPEECH2;
-    TP_TRY(tp_fields_check_times(&u->entry, u->facts.source_s, u->facts.source_rate_hz, err));
+    TP_TRY(tp_fields_check_times(&u->entry, &u->facts, err));
     TP_TRY(check_length(build, u, err));
     if (!is_cut_later) TP_TRY(check_limits(build, u, err));
     u->n_frames = tp_grid_frames(&build->grid, u->facts.n_samples);

@@ -34,9 +34,9 @@ static progress progress_of(tp_verify *verify) {
 tp_status tp_report_unfinished(tp_verify *verify, tp_error *err) {
     progress shards = progress_of(verify);
     if (shards.n_shards == 0)
-        return tp_verify_find(verify, TP_ERROR, "build_unfinished", (tp_place){0}, NULL,
-                              "run the build that made this folder again", err,
-                              "%s has no " TP_BUILD_JSON ", so a build is under way there or was stopped", verify->dir);
+        return tp_verify_find(
+            verify, TP_ERROR, "build_unfinished", (tp_place){0}, NULL, "run the build that made this folder again", err,
+            "%s has no " TP_BUILD_JSON ", so a build is under way there, was stopped, or kept nothing", verify->dir);
     tp_buf fix = {0};
     if (shards.n_finished < shards.n_shards)
         tp_buf_puts(&fix, "let the others finish, or run them again, and then run ");

@@ -80,6 +80,18 @@ static void test_times_that_ask_for_a_part_are_not_passed_over(void **state) {
     assert_string_equal(rejections(c), "1:unread_times 2:unread_times 3:unread_times 4:unread_times");
 }
 
+static void test_a_short_duration_with_a_short_text_is_not_passed_over(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("long.wav", "the start", ", 'duration': 1")
+                               ENTRY("long.wav", "the start and all that is said after it", ", 'duration': 1")
+                                   ENTRY("long.wav", "a hum", ", 'duration': 4")
+                                       ENTRY("long.wav", "the start", ", 'duration': 1, 'offset': 0"));
+    test_write_speech(c.in, "long.wav", (test_speech){4});
+    assert_int_equal(test_number_at(finding(build(c, 0, NO_FEATURES, "max_rejected=1"), "duration_differs"), "line"),
+                     2);
+    assert_string_equal(rejections(c), "1:unread_times");
+}
+
 static void test_ids_differ_in_more_than_case(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("x/Take1.wav", "one", "") ENTRY("y/take1.wav", "two", "") ENTRY("x/É.wav", "three", "")
@@ -102,6 +114,7 @@ int main(void) {
         cmocka_unit_test(test_a_path_means_its_own_file_alone),
         cmocka_unit_test(test_other_names_for_the_speaker),
         cmocka_unit_test(test_times_that_ask_for_a_part_are_not_passed_over),
+        cmocka_unit_test(test_a_short_duration_with_a_short_text_is_not_passed_over),
         cmocka_unit_test(test_ids_differ_in_more_than_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
