@@ -7,8 +7,9 @@
 #include <string.h>
 #include <utf8proc.h>
 
-/* A second script is the corpus's own if more than one text in this many has it. Otherwise its words are foreign. */
-enum { TEXTS_PER_SECOND_SCRIPT = 5 };
+/* A second script is the corpus's own if more than one text in 5 has it, or if more than one in 20 is wholly in it, as
+ * in a corpus of several languages. Otherwise its words are foreign. */
+enum { TEXTS_PER_SECOND_SCRIPT = 5, TEXTS_PER_SECOND_LANGUAGE = 20 };
 /* English may have this many texts with accents, and one more in every 20. */
 enum { FEW_ACCENTED_TEXTS = 3, TEXTS_PER_ACCENTED_TEXT = 20 };
 /* A language's own tokenizer is worth the loss of one text in this many, which is then rejected. */
@@ -85,6 +86,8 @@ tp_status tp_alphabet_add(tp_alphabet *alphabet, const char *utf8, tp_language l
     alphabet->n_english_words += counts.n_english;
     alphabet->n_toned_words += counts.n_toned;
     for (uint64_t rest = counts.scripts; rest; rest &= rest - 1) alphabet->n_script_texts[__builtin_ctzll(rest)]++;
+    uint64_t scripts = counts.scripts & ~((uint64_t)1 << TP_SCRIPT_COMMON);
+    if (__builtin_popcountll(scripts) == 1) alphabet->n_whole_texts[__builtin_ctzll(scripts)]++;
     return TP_OK;
 }
 
@@ -132,6 +135,12 @@ tp_status tp_alphabet_is_kept(const tp_alphabet *alphabet, const tp_tokenizer *t
     return status;
 }
 
+static bool is_common_script(const tp_alphabet *alphabet, int script) {
+    size_t n_with = alphabet->n_script_texts[script], n_whole = alphabet->n_whole_texts[script];
+    return (n_with > 1 && n_with * TEXTS_PER_SECOND_SCRIPT > alphabet->n_texts) ||
+           (n_whole > 1 && n_whole * TEXTS_PER_SECOND_LANGUAGE > alphabet->n_texts && !alphabet->language.code[0]);
+}
+
 /* A bit for each: the commonest, and any other that many texts have. */
 static uint64_t own_scripts(const tp_alphabet *alphabet) {
     const size_t *n_texts = alphabet->n_script_texts;
@@ -141,8 +150,7 @@ static uint64_t own_scripts(const tp_alphabet *alphabet) {
     for (int32_t c = 0; (size_t)c < alphabet->counts.count; c++)
         if (count_of(alphabet, c) > 0 && is_written(c)) n_letters[tp_script_of(c)] += count_of(alphabet, c);
     for (int script = TP_SCRIPT_LATIN; script < TP_N_SCRIPTS; script++) {
-        if (n_texts[script] > 1 && n_texts[script] * TEXTS_PER_SECOND_SCRIPT > alphabet->n_texts)
-            scripts |= (uint64_t)1 << script;
+        if (is_common_script(alphabet, script)) scripts |= (uint64_t)1 << script;
         if (n_texts[script] > n_texts[first] ||
             (n_texts[script] == n_texts[first] && n_letters[script] > n_letters[first]))
             first = script;

@@ -18,8 +18,8 @@ typedef struct {
     size_t n_texts, n_accented_texts;
     size_t n_foreign_texts; /* of those with accents, the ones that are not English */
     size_t n_words, n_english_words, n_toned_words;
-    size_t n_script_texts[TP_N_SCRIPTS];
-    tp_buf text; /* scratch */
+    size_t n_script_texts[TP_N_SCRIPTS], n_whole_texts[TP_N_SCRIPTS]; /* that have the script, and no other */
+    tp_buf text;                                                      /* scratch */
 } tp_alphabet;
 
 /* `language` is the entry's own. */

@@ -213,14 +213,12 @@ static void test_emu(void **state) {
     expect_corpus(c, (reference){"Phonetic"}, 7);
 }
 
-static void test_mixed_loses_only_mandarin_and_japanese(void **state) {
+static void test_mixed_loses_no_language(void **state) {
     (void)state;
     corpus c = corpus_at(test_data_path("mixed/manifest.jsonl"));
-    expect_counts(build(c, 0, "max_rejected=0.2"), 8, 0, 0, 2);
-    assert_string_equal(rejections(c), "5:text_lost 9:text_lost");
-    const cJSON *lines = test_read_jsonl(c.dir, "rejected.jsonl");
-    assert_string_equal(test_text_at(lines, "0/audio_filepath"), "audio/BAC009S0724W0121.flac");
-    assert_string_equal(test_text_at(lines, "1/audio_filepath"), "audio/common_voice_ja_24511055.mp3");
+    const cJSON *report = build(c, 0);
+    expect_counts(report, 10, 0, 0, 0);
+    assert_string_equal(compact(test_at(report, "dropped_characters")), "{}");
     expect_invariant(c.dir);
 }
 
@@ -229,7 +227,7 @@ int main(void) {
         cmocka_unit_test(test_samples),  cmocka_unit_test(test_samples_by_folder_and_word),
         cmocka_unit_test(test_ljspeech), cmocka_unit_test(test_ljspeech_by_folder),
         cmocka_unit_test(test_arctic),   cmocka_unit_test(test_arctic_words),
-        cmocka_unit_test(test_emu),      cmocka_unit_test(test_mixed_loses_only_mandarin_and_japanese),
+        cmocka_unit_test(test_emu),      cmocka_unit_test(test_mixed_loses_no_language),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

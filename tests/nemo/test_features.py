@@ -28,7 +28,7 @@ SETS = [
     ("ljspeech", range(9), []),
     ("arctic_slt", range(0, 593, 33), ["-c", "16000"]),
     ("emu_ae", range(7), ["-c", "24000", "alignment_tier=Phonetic"]),
-    ("mixed", [0, 1, 2, 3, 5, 6, 7, 9], ["-c", "44100", "trim=true"]),  # all but the Mandarin and Japanese clips
+    ("mixed", [0, 1, 2, 3, 5, 6, 7, 9], ["-c", "44100", "trim=true"]),  # the clips in Latin letters
     ("ptdb_tug", range(2), ["-c", "48000"]),
     ("mixed", [0, 1], ["-c", "96000"]),
 ]

@@ -74,6 +74,13 @@ static void only_english_may_lose_its_few_accents(void **state) {
                     "ë");
 }
 
+static void each_language_of_a_corpus_brings_its_script(void **state) {
+    (void)state;
+    assert_string_equal(choice_for("a|a|a|a|я|я|α|α|न|न|น|น", NULL), "aAαΑяЯनน + ");
+    assert_string_equal(choice_for("a|a|a|a|a|a|a|a|a|a|я|я", "en"), "EnglishCharsTokenizer");
+    assert_string_equal(choice_for("a|a|a|a|a|a|a|a|a|a|a я|a я", NULL), "EnglishCharsTokenizer");
+}
+
 static void a_rare_script_is_foreign_and_a_common_one_is_not(void **state) {
     (void)state;
     assert_string_equal(choice_for(ENGLISH "He said привет.", NULL), "EnglishCharsTokenizer");
@@ -127,6 +134,7 @@ int main(void) {
                                        cmocka_unit_test(any_other_alphabet_is_taken_as_it_is),
                                        cmocka_unit_test(a_language_decides_unless_its_tokenizer_would_lose_text),
                                        cmocka_unit_test(only_english_may_lose_its_few_accents),
+                                       cmocka_unit_test(each_language_of_a_corpus_brings_its_script),
                                        cmocka_unit_test(a_rare_script_is_foreign_and_a_common_one_is_not),
                                        cmocka_unit_test(later_letters_come_after_all_that_has_an_id),
                                        cmocka_unit_test(losses_are_told_by_what_is_spoken)};
