@@ -9,7 +9,7 @@
 #define UTF8_MARK_BYTES 3
 
 #define SAVE_IT "save the file as UTF-8 text"
-#define NAME_IT ", or name its encoding, such as windows-1252, with encoding=NAME (`ttsprep manifest`: --encoding NAME)"
+#define NAME_IT ", or name its encoding with encoding=NAME (`ttsprep manifest`: --encoding NAME): " TP_ENCODING_HINT
 
 static size_t line_at(const tp_buf *text, size_t offset) {
     size_t line = 1;

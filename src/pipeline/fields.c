@@ -131,8 +131,8 @@ tp_status tp_fields_check(tp_field_check *check, tp_build *build, const tp_entry
     for (const cJSON *field = entry->root->child; field; field = field->next)
         TP_TRY(warn_of_name(check, build, entry, field->string, err));
     const char *written = cJSON_GetStringValue(tp_entry_field(entry, "text"));
-    if (!written || !entry->text) return TP_OK;
-    tp_status status = tp_wording_check(&check->wording, written, entry->text, err);
+    if (!entry->text) return TP_OK;
+    tp_status status = tp_wording_check(&check->wording, written ? written : entry->text, entry->text, err);
     if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", entry->audio_filepath);
     return status;
 }

@@ -113,7 +113,8 @@ static tp_status try_alternative(const tp_build *build, alternative *other, tp_e
 
 static const char *way_to_choose(const tp_build *build, bool is_recorded) {
     const tp_settings *settings = build->settings;
-    if (is_recorded) return "add --refit to choose the tokenizer afresh";
+    if (is_recorded)
+        return "add --refit, which gives new ids that a checkpoint will not know, to choose the tokenizer afresh";
     if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
         return "leave out lexicon and tokenizer_options, and use tokenizer=auto";
     if (settings->tokenizer_options && !settings->has_yaml_options)

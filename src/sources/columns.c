@@ -122,11 +122,12 @@ static tp_status infer(const tp_table *table, const char *path, tp_table_row *ro
             n_other++, example = i;
     }
     if (n_other > 0 && n_other >= n_two + n_alike)
-        return tp_fail(err, TP_ERR_DATA, "ambiguous_columns",
-                       "%s:%zu: \"%.*s\" is not id|text or id|text|normalized text, and no header says what its "
-                       "columns are; name them, as in --columns id,speaker,text or --columns id,text,speaker (the "
-                       "names are id, text, normalized, speaker and skip)",
-                       path, table->lines[example].number, TP_CUT(table->lines[example].text, 120));
+        return tp_fail(
+            err, TP_ERR_DATA, "ambiguous_columns",
+            "%s:%zu: \"%.*s\" is not id|text or id|text|normalized text, and no header says what its "
+            "columns are; if the separator has cut a text in two, write id|text with a bar, and otherwise "
+            "name the columns, as in --columns id,speaker,text (the names are id, text, normalized, speaker and skip)",
+            path, table->lines[example].number, TP_CUT(table->lines[example].text, 120));
     if (n_two + n_alike == 0)
         return tp_fail(err, TP_ERR_DATA, "bad_metadata",
                        "%s: no line has an id and a text; write id|text on each line, or give a folder of audio "

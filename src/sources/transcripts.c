@@ -193,7 +193,7 @@ static tp_status index_transcripts(reader *r, tp_error *err) {
 static void judge_encoding(const reader *r) {
     tp_source_corpus *corpus = r->corpus;
     if (r->n_undecodable * MIN_DECODED_PER_STRAY <= r->n_beyond_ascii) return;
-    const char *fix = "name their encoding, as in --encoding windows-1252, or save them as UTF-8";
+    const char *fix = "save them as UTF-8, or name their encoding with --encoding NAME: " TP_ENCODING_HINT;
     if (corpus->request->options.encoding) fix = "correct --encoding, or leave it out for UTF-8";
     if (r->n_beyond_ascii >= r->n_undecodable) fix = "save them in the encoding of the others (--json lists them)";
     corpus->encoding_fault = tp_strings_add(

@@ -14,21 +14,20 @@ enum { TEXTS_PER_SECOND_SCRIPT = 5, TEXTS_PER_SECOND_LANGUAGE = 20 };
 enum { FEW_ACCENTED_TEXTS = 3, TEXTS_PER_ACCENTED_TEXT = 20 };
 /* A language's own tokenizer is worth the loss of one text in this many, which is then rejected. */
 enum { TEXTS_PER_LOST_TEXT = 50 };
-/* A corpus is English if one word in 8 is among its commonest. A text this short may well have none. */
-enum { WORDS_PER_ENGLISH_WORD = 8, MAX_SHORT_TEXT_WORDS = 5 };
+/* A corpus is English if one word in 14 is among its own. A text this short may well have no common word. */
+enum { WORDS_PER_ENGLISH_WORD = 14, MAX_SHORT_TEXT_WORDS = 5 };
 
-/* Common English words that other languages in Latin letters seldom have. They are a quarter of English text. */
-static bool is_english_word(const char *letters, size_t size) {
-    static const char words[][8] = {"the",  "and",  "to",  "of",   "it",    "you",  "that", "with", "this",
-                                    "she",  "at",   "his", "is",   "we",    "they", "for",  "are",  "have",
-                                    "but",  "from", "be",  "or",   "there", "what", "when", "who",  "not",
-                                    "were", "her",  "him", "been", "would", "our",  "had"};
-    char word[sizeof words[0]] = {0};
-    if (size >= sizeof word) return false;
-    for (size_t i = 0; i < size; i++) word[i] = (char)(letters[i] | 0x20);
-    for (size_t i = 0; i < TP_COUNT(words); i++)
-        if (memcmp(word, words[i], sizeof word) == 0) return true;
-    return false;
+/* Common English words that other languages in Latin letters seldom have. They are a sixth of English text. */
+#define ENGLISH_WORDS " the and it you that with this she his they but from there what when who were him would our "
+/* As common, but Dutch, Danish or Czech has them too. */
+#define SHARED_WORDS " to of at is we for are have be or not her been had "
+
+static bool is_listed_word(const char *letters, size_t size, const char *words) {
+    char word[sizeof " would "] = " ";
+    if (size + 2 >= sizeof word) return false;
+    for (size_t i = 0; i < size; i++) word[i + 1] = (char)(letters[i] | 0x20);
+    word[size + 1] = ' ';
+    return strstr(words, word) != NULL;
 }
 
 static bool is_written(int32_t c) {
@@ -38,7 +37,7 @@ static bool is_written(int32_t c) {
 }
 
 typedef struct {
-    size_t n_words, n_english, n_accented, n_toned;
+    size_t n_words, n_english, n_shared, n_accented, n_toned;
     uint64_t scripts; /* a bit for each */
 } word_counts;
 
@@ -55,7 +54,8 @@ static word_counts count_words(const char *text) {
         }
         if (end == start) continue;
         counts.n_words++;
-        counts.n_english += is_english_word(start, (size_t)(end - start));
+        counts.n_english += is_listed_word(start, (size_t)(end - start), ENGLISH_WORDS);
+        counts.n_shared += is_listed_word(start, (size_t)(end - start), SHARED_WORDS);
         counts.n_accented += is_accented;
         counts.n_toned += c >= '0' && c <= '9';
     }
@@ -66,7 +66,7 @@ static word_counts count_words(const char *text) {
 static bool may_be_english(const tp_alphabet *alphabet, word_counts counts, tp_language language) {
     if (!language.code[0]) language = alphabet->language;
     if (language.code[0]) return tp_language_is(language, "en");
-    return counts.n_english > 0 || (counts.n_accented <= 1 && counts.n_words <= MAX_SHORT_TEXT_WORDS);
+    return counts.n_english + counts.n_shared > 0 || (counts.n_accented <= 1 && counts.n_words <= MAX_SHORT_TEXT_WORDS);
 }
 
 tp_status tp_alphabet_add(tp_alphabet *alphabet, const char *utf8, tp_language language, tp_error *err) {

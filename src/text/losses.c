@@ -6,11 +6,12 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MAX_CHARACTERS_SHOWN = 12, MAX_TEXT_BYTES = 200, REPLACEMENT_CHARACTER = 0xFFFD, ELLIPSIS = 0x2026 };
+enum { MAX_CHARACTERS_SHOWN = 12, MAX_TEXT_BYTES = 200, REPLACEMENT_CHARACTER = 0xFFFD };
 
 #define APOSTROPHES "‘’ʼ`´"
+#define SEPARATORS "…•，、。；：！？／"
 
-static bool is_among(int32_t c, const char *characters) {
+bool tp_is_among(int32_t c, const char *characters) {
     while (*characters)
         if (tp_utf8_next(&characters) == c) return true;
     return false;
@@ -22,9 +23,9 @@ static bool is_variation_selector(int32_t c) {
 
 tp_character_kind tp_character_kind_of(int32_t c) {
     if (c < 0x80 && tp_is_letter(c)) return TP_CHARACTER_LETTER;
-    if (tp_is_space(c) || is_among(c, "*_\\|~\u034F\u0640") || is_variation_selector(c)) return TP_CHARACTER_SILENT;
-    if (is_among(c, APOSTROPHES "ˈˌ\u035C\u0361\u200C\u200D")) return TP_CHARACTER_PUNCTUATION;
-    if (is_among(c, "&%@#§°©®™№‰℃℉٪＆％＠＃")) return TP_CHARACTER_SYMBOL;
+    if (tp_is_space(c) || tp_is_among(c, "*_\\|~\u034F\u0640") || is_variation_selector(c)) return TP_CHARACTER_SILENT;
+    if (tp_is_among(c, APOSTROPHES "～ˈˌ\u035C\u0361\u200C\u200D")) return TP_CHARACTER_PUNCTUATION;
+    if (tp_is_among(c, "&%@#§°©®™№‰℃℉٪＆％＠＃")) return TP_CHARACTER_SYMBOL;
     if (c == REPLACEMENT_CHARACTER || (c >= 0x80 && c < 0xA0)) return TP_CHARACTER_GARBLED;
     const char *category = utf8proc_category_string(c);
     switch (category[0]) {
@@ -170,8 +171,8 @@ void tp_dropped_free(tp_dropped_counts *dropped) {
 
 /* Where the character stands between two words, what should take its place, or 0. */
 static char stand_in_for(int32_t c, int32_t before) {
-    if (is_among(c, APOSTROPHES)) return tp_is_letter(before) ? '\'' : 0;
-    bool parts_words = c == ELLIPSIS || (c >= 0x80 && utf8proc_category(c) == UTF8PROC_CATEGORY_PD);
+    if (tp_is_among(c, APOSTROPHES)) return tp_is_letter(before) ? '\'' : 0;
+    bool parts_words = c >= 0x80 && (tp_is_among(c, SEPARATORS) || utf8proc_category(c) == UTF8PROC_CATEGORY_PD);
     return parts_words && before != ' ' ? ' ' : 0;
 }
 
@@ -181,7 +182,7 @@ bool tp_text_may_join(const char *text) {
 }
 
 bool tp_text_mend_joins(const char *text, const tp_encoded *encoded, tp_buf *mended) {
-    int32_t joiners[32]; /* Unicode has fewer dashes and apostrophes than this */
+    int32_t joiners[64]; /* there are fewer dashes, separators and apostrophes than this */
     size_t n_joiners = 0;
     for (size_t i = 0; i < encoded->dropped.count && n_joiners < TP_COUNT(joiners); i++) {
         int32_t c = (int32_t)encoded->dropped.data[i];

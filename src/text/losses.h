@@ -17,6 +17,7 @@ typedef enum {
 } tp_character_kind;
 
 tp_character_kind tp_character_kind_of(int32_t code_point);
+bool tp_is_among(int32_t code_point, const char *characters);
 
 /* In the order in which they are reported. */
 typedef enum { TP_LOSS_NONE, TP_LOSS_LETTERS, TP_LOSS_ALL, TP_LOSS_NUMERALS, TP_LOSS_SYMBOLS } tp_loss;
@@ -47,8 +48,9 @@ void tp_dropped_free(tp_dropped_counts *dropped);
 
 /* A quick test that is true of every text that the next function may change. */
 bool tp_text_may_join(const char *text);
-/* A tokenizer that drops a dash, an ellipsis or a curly apostrophe joins the words on either side of it. Replaces
- * `mended` with the text, with a space or a straight apostrophe in place of each, and returns whether there was any. */
+/* A tokenizer that drops a dash, a separator such as an ellipsis, or a curly apostrophe joins the words on either side
+ * of it. Replaces `mended` with the text, with a space or a straight apostrophe in place of each, and returns whether
+ * there was any. */
 bool tp_text_mend_joins(const char *text, const tp_encoded *encoded, tp_buf *mended);
 
 #endif

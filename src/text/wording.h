@@ -11,8 +11,9 @@ typedef struct {
 } tp_wording_work;
 
 /* Fails with TP_ERR_DATA "text_differs" unless `spoken` has the words of `written`, in their order, whatever the case,
- * accents, spaces and punctuation. Anything may stand in place of a number, symbol, abbreviation, remark in brackets,
- * or word in another script. A text in phonemes cannot be compared, and passes. */
+ * accents, spaces and punctuation. Numbers, symbols and abbreviations may be written out, and remarks in brackets and
+ * words in another script may be changed. A text in phonemes cannot be compared, and passes. Fails with "bad_encoding"
+ * if `spoken` is garbled. */
 tp_status tp_wording_check(tp_wording_work *work, const char *written, const char *spoken, tp_error *err);
 void tp_wording_work_free(tp_wording_work *work);
 

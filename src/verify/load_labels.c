@@ -17,7 +17,7 @@ static tp_status note_losses(tp_verify *verify, tp_loaded *loaded, tp_error *err
 
 static tp_status check_wording(tp_verify *verify, tp_loaded *loaded, const char *text, tp_error *err) {
     const char *written = cJSON_GetStringValue(tp_entry_field(&loaded->entry, "text"));
-    tp_status status = written ? tp_wording_check(&loaded->wording, written, text, err) : TP_OK;
+    tp_status status = tp_wording_check(&loaded->wording, written ? written : text, text, err);
     if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", loaded->place.audio_filepath);
     return tp_findings_catch(&verify->findings, loaded->place, status, err);
 }

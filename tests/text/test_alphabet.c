@@ -70,6 +70,7 @@ static void only_english_may_lose_its_few_accents(void **state) {
     assert_string_equal(choice_for(ENGLISH "A naïve résumé is of no use.|Café society.", NULL),
                         "EnglishCharsTokenizer");
     assert_string_equal(choice_for(ENGLISH "¿Dónde está el niño?", NULL), "SpanishCharsTokenizer");
+    assert_contains(choice_for("Dat is één ding.|We gaan of we blijven.|Hij had het koud.|Het is laat.", NULL), "é");
     assert_contains(choice_for("Het regent vandaag.|Zij woont in België.|Dat weet ik niet.|Kom maar binnen.", NULL),
                     "ë");
 }
