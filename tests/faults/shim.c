@@ -28,6 +28,7 @@ enum {
 
 static struct { long kinds, target, blow, error_number; } plan;
 static atomic_long n_calls;
+static _Thread_local bool is_starting_thread __attribute__((tls_model("initial-exec")));
 
 static void say(const char *format, ...) {
     char line[512];
@@ -52,7 +53,7 @@ __attribute__((destructor)) static void tell_count(void) {
 typedef enum { SPARED, STRUCK, STRUCK_AGAIN } fate;
 
 static fate count_call(int kinds, const char *name, const char *path, const void *caller) {
-    if (!(kinds & plan.kinds)) return SPARED;
+    if (!(kinds & plan.kinds) || is_starting_thread) return SPARED;
     long number = atomic_fetch_add(&n_calls, 1) + 1;
     if (plan.target == 0 || number < plan.target) return SPARED;
     if (number > plan.target) return plan.blow == BLOW_FAIL_LASTINGLY ? STRUCK_AGAIN : SPARED;
@@ -103,6 +104,15 @@ typedef int dirent_filter(const struct dirent64 *);
 typedef int dirent_order(const struct dirent64 **, const struct dirent64 **);
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+/* AddressSanitizer calls this as each thread starts, and aborts if the allocation within it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
+    is_starting_thread = true;
+    FIND_NEXT(pthread_getattr_np);
+    int result = next ? next(thread, attributes) : ENOSYS;
+    is_starting_thread = false;
+    return result;
+}
+
 /* clang-format off */
 STAND_IN(void *, malloc, (size_t size), (size), CALL_ALLOCATES, "", NULL)
 STAND_IN(void *, calloc, (size_t count, size_t size), (count, size), CALL_ALLOCATES, "", NULL)

@@ -132,7 +132,14 @@ def test_hostile_text_stays_text(browser, command, samples, tmp_path):
     entry["durations"] = [len(x) / rate]
     entries = [entry, {**entry, "speaker": "__proto__"}, {**entry, "audio_filepath": HOSTILE}]
     folder = tmp_path / "<b>&lt;"
-    run(command, "build", write_lines(tmp_path / f"{name}.jsonl", entries), "-o", folder, "max_rejected=1")
+    keeps_all = {
+        "tokenizer": "BaseCharsTokenizer",
+        "tokenizer_options": {"chars": "".join(sorted(c for c in set(HOSTILE) if c.isalnum()))},
+        "non_default_punct_list": "<>=&$%",
+        "max_rejected": 1,
+    }
+    settings = write_lines(tmp_path / "settings.json", [keeps_all])
+    run(command, "build", write_lines(tmp_path / f"{name}.jsonl", entries), "-o", folder, "-c", settings)
     run(command, "report", folder)
     browser.open(folder / "report.html")
     assert browser.texts("h1") == [folder.name]
