@@ -11,7 +11,7 @@
 /* Of the recording as it was decoded: at its own rate, and before volume_level. */
 typedef struct {
     uint64_t hash;     /* equal for equal samples */
-    uint64_t shape[2]; /* a bit for each of 128 steps through the speech: whether the level rises */
+    uint64_t shape[2]; /* the fingerprint of dsp/fingerprint.h */
     float level_db;    /* of the speech */
     float noise_db;    /* of the quietest twentieth, digital silence aside; TP_SILENCE_DB if that hides it */
     float peak_db;

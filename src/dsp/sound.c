@@ -1,6 +1,7 @@
 #include "dsp/sound.h"
 
 #include "core/hash.h"
+#include "dsp/fingerprint.h"
 #include "dsp/kernels/vector.h"
 
 enum {
@@ -9,8 +10,7 @@ enum {
     MIN_SPEECH_BLOCKS = 4,   /* a shorter sound is a click */
     MAX_CLOSURE_BLOCKS = 12, /* a longer silence is a pause, and no part of a word */
     STEPS_PER_DB = 4,
-    N_LEVELS = 140 * STEPS_PER_DB,
-    SHAPE_BITS = 128
+    N_LEVELS = 140 * STEPS_PER_DB
 };
 
 static const float LEAST_POWER = 1e-12F, MOST_POWER = 1e12F; /* the first is TP_SILENCE_DB */
@@ -160,16 +160,6 @@ static void find_speech(const blocks *b, tp_sound *sound, int64_t *first, int64_
     sound->trailing_s = (float)fmax(0, b->recording->kept_to_s - (double)*end * b->block_s);
 }
 
-/* Each bit compares 30 ms with the next 30 ms, which gain, coding and added silence hardly change. */
-static void take_shape(const blocks *b, int64_t first, int64_t end, tp_sound *sound) {
-    int64_t room = end - first - 2 * (int64_t)EDGE_BLOCKS;
-    for (int bit = 0; bit < SHAPE_BITS && room > 0; bit++) {
-        int64_t middle = first + EDGE_BLOCKS + room * bit / SHAPE_BITS;
-        bool rises = mean_power(b, middle, middle + EDGE_BLOCKS) > mean_power(b, middle - EDGE_BLOCKS, middle);
-        sound->shape[bit / 64] |= (uint64_t)rises << bit % 64;
-    }
-}
-
 /* From the block in each part of the speech that changes fastest, since hissed sounds reach highest. */
 static tp_status measure_bandwidth(const blocks *b, int64_t first, int64_t end, tp_sound *sound, tp_error *err) {
     const tp_recording *r = b->recording;
@@ -203,7 +193,8 @@ tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, t
     measure_peaks(&b, sound);
     int64_t first, end;
     find_speech(&b, sound, &first, &end);
-    take_shape(&b, first, end, sound);
+    TP_TRY(
+        tp_fingerprint_take(recording->samples, recording->n_samples, recording->rate_hz, &work->contour, sound, err));
     return measure_bandwidth(&b, first, end, sound, err);
 }
 
@@ -228,5 +219,6 @@ void tp_sound_work_free(tp_sound_work *work) {
     tp_floats_free(&work->change);
     tp_floats_free(&work->peak);
     tp_floats_free(&work->level_db);
+    tp_floats_free(&work->contour);
     tp_bandwidth_work_free(&work->bandwidth);
 }

@@ -17,6 +17,7 @@ typedef struct {
 /* One for each thread. Starts as {0}. */
 typedef struct {
     tp_floats power, change, peak, level_db; /* of each block */
+    tp_floats contour;
     tp_bandwidth_work bandwidth;
 } tp_sound_work;
 

@@ -10,8 +10,6 @@
 /* Times are rounded, and neighbours in a long recording may share the edge of a pause. */
 #define MAX_SHARED_S 0.05
 
-enum { MAX_COMPARED = 32 }; /* of the validation clips under one key, which keeps the search linear */
-
 typedef struct {
     uint64_t key;
     double start_s;
@@ -31,33 +29,21 @@ static size_t end_of_run(const keyed *sorted, size_t first, size_t count) {
     return end;
 }
 
-/* `run` holds the clips under one key. */
-static void match_sounds(tp_split_clip *clips, const keyed *run, size_t count) {
-    for (size_t v = 0, n_compared = 0; v < count && n_compared < MAX_COMPARED; v++) {
-        const tp_split_clip *held_out = &clips[run[v].clip];
-        n_compared += held_out->is_validation;
-        for (size_t t = 0; t < count && held_out->is_validation; t++) {
-            tp_split_clip *clip = &clips[run[t].clip];
-            if (!clip->is_validation && !clip->twin &&
-                tp_sounds_match(clip->sound, clip->pitch_hz, held_out->sound, held_out->pitch_hz))
-                clip->twin = run[v].clip + 1;
-        }
+static tp_status find_copies(tp_split_clip *clips, size_t count, tp_error *err) {
+    tp_fingerprint_index held_out = {TP_LIKELY_COPY_BITS};
+    tp_status status = TP_OK;
+    for (size_t i = 0; i < count && status == TP_OK; i++)
+        if (clips[i].is_validation && clips[i].sound)
+            status = tp_fingerprint_add(&held_out, clips[i].sound, clips[i].pitch_hz, i, err);
+    tp_fingerprint_sort(&held_out);
+    for (tp_split_clip *clip = clips; clip < clips + count; clip++) {
+        size_t twin;
+        if (!clip->is_validation && !clip->twin && clip->sound &&
+            tp_fingerprint_search(&held_out, clip->sound, clip->pitch_hz, &twin, 1))
+            clip->twin = twin + 1;
     }
-}
-
-static void find_copies(tp_split_clip *clips, size_t count, keyed *sorted) {
-    for (int part = 0; part < TP_FINGERPRINT_KEYS; part++) {
-        size_t n_keyed = 0;
-        for (size_t i = 0; i < count; i++) {
-            sorted[n_keyed] = (keyed){.clip = i};
-            n_keyed += clips[i].sound && tp_fingerprint_key(clips[i].sound, part, &sorted[n_keyed].key);
-        }
-        qsort(sorted, n_keyed, sizeof *sorted, compare_keyed);
-        for (size_t first = 0, end; first < n_keyed; first = end) {
-            end = end_of_run(sorted, first, n_keyed);
-            match_sounds(clips, sorted + first, end - first);
-        }
-    }
+    tp_fingerprint_index_free(&held_out);
+    return status;
 }
 
 static void note_overlap(tp_split_clip *clips, size_t training, size_t validation) {
@@ -140,7 +126,6 @@ tp_status tp_find_leaks(tp_split_clip *clips, size_t count, tp_error *err) {
     keyed *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted) return tp_fail_memory(err);
     tp_status status = find_overlaps(clips, count, sorted, err);
-    if (status == TP_OK) find_copies(clips, count, sorted);
     free(sorted);
-    return status;
+    return status == TP_OK ? find_copies(clips, count, err) : status;
 }

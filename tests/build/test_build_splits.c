@@ -46,6 +46,32 @@ static void test_the_same_file_or_a_copy_leaves_training(void **state) {
                         "1:in_both_splits 2:in_both_splits 4:in_both_splits");
 }
 
+static void test_a_resampled_or_lossy_copy_leaves_training(void **state) {
+    (void)state;
+    const char *held_out = "", *copies = ENTRY("a.wav", "one", "");
+    corpus c = make_corpus(copies);
+    for (int i = 1; i <= 4; i++) {
+        const char *speech = test_source_path(test_format("data-samples/audio/lj_0%d.flac", i));
+        held_out = test_format("%s" ENTRY("%s", "hi", ""), held_out, speech);
+        copy_audio(c, speech, test_format("%d.ogg", i), 1, SF_FORMAT_OGG | SF_FORMAT_VORBIS);
+        copies = test_format("%s" ENTRY("%d.ogg", "hi", "") ENTRY("16000/audio/lj_0%d.wav", "hi", "")
+                                 ENTRY("44100/audio/lj_0%d.wav", "hi", ""),
+                             copies, i, i, i);
+    }
+    const char *val = validation(c, held_out);
+    for (const char *const *rate = WORDS("16000", "44100"); *rate; rate++)
+        run_ttsprep(0, "build", val, "-o", test_format("%s/%s", c.in, *rate), "-c", *rate, NO_FEATURES);
+    set_manifest(c,
+                 test_format("%s" ENTRY("%s", "hi", ""), copies, test_source_path("data-samples/audio/john_01.flac")));
+    expect_counts(build(c, 0, "--val", val), 6, 0, 12, 0);
+    verify(0, c.dir, "--deep");
+    int n_leaks = 0;
+    for (const char *codes = codes_of(verify_both(1, c, "val.jsonl", NULL), "error");
+         (codes = strstr(codes, "in_both")); codes++)
+        n_leaks++;
+    assert_int_equal(n_leaks, 12);
+}
+
 static void test_overlapping_parts_leave_training(void **state) {
     (void)state;
     corpus c = make_corpus(PART("long.wav", 0, 1) PART("long.wav", 0.8, 0.5) PART("copy.wav", 1.5, 1)
@@ -112,6 +138,7 @@ static void test_a_speaker_who_loses_every_clip_is_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_same_file_or_a_copy_leaves_training),
+        cmocka_unit_test(test_a_resampled_or_lossy_copy_leaves_training),
         cmocka_unit_test(test_overlapping_parts_leave_training),
         cmocka_unit_test(test_verify_finds_a_leak_in_a_folder),
         cmocka_unit_test(test_another_tools_folder_goes_by_its_manifests_names),
