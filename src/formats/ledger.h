@@ -20,6 +20,11 @@ typedef struct {
     uint64_t hash; /* of its contents */
 } tp_ledger_file;
 
+/* Has the file made again, while its stamp and hash still tell whether it has been edited. */
+static inline void tp_ledger_file_outdate(tp_ledger_file *file) {
+    file->key = file->key != 0;
+}
+
 /* What is known about an utterance's audio without decoding it again. */
 typedef struct {
     uint64_t audio_key; /* hash of the source and the settings that condition it */

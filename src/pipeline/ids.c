@@ -82,7 +82,8 @@ void tp_hashed_id(const tp_entry *entry, const char *stem, tp_buf *id) {
     uint64_t hash = tp_hash_text(0, entry->audio_filepath);
     if (entry->has_offset) hash = tp_hash_double(tp_hash_double(hash, entry->offset_s), entry->duration_s);
     tp_buf_clear(id);
-    tp_buf_printf(id, "%.*s-%012" PRIx64, TP_CUT(stem, MAX_STEM_BYTES), hash >> 16);
+    tp_buf_printf(id, "%.*s-%0*" PRIx64, TP_CUT(stem, MAX_STEM_BYTES), TP_ID_HASH_DIGITS,
+                  hash >> (64 - 4 * TP_ID_HASH_DIGITS));
 }
 
 /* Leaves the hashed id in ids->text, with a number if that is still not enough. */

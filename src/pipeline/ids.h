@@ -4,6 +4,8 @@
 
 #include "pipeline/repeats.h"
 
+enum { TP_ID_HASH_DIGITS = 12 };
+
 /* Starts as {0}, but for the build. */
 typedef struct {
     tp_build *build;

@@ -8,6 +8,7 @@
 
 #define LEAST_COVERED_SHARE 0.2
 #define MAX_UNLABELLED_S 0.15 /* of loud speech in one stretch: about a syllable */
+#define MAX_PAST_END_S 0.06   /* the same, where the labels stop short of the audio and so may be another clip's */
 #define LEAST_FITTING_SHARE 0.8
 
 /* Times are on the alignment's clock. */
@@ -30,16 +31,16 @@ static tp_status decode(inspection *in, tp_error *err) {
 }
 
 /* The facts count a breath or a knock as speech, so the samples have the last word. */
-static tp_status check_stretch(inspection *in, double start_s, double end_s, tp_error *err) {
+static tp_status check_stretch(inspection *in, double start_s, double end_s, double max_loud_s, tp_error *err) {
     const tp_sound *sound = &in->clip->facts->sound;
     bool is_inside = start_s > in->speech_from_s && end_s < in->speech_to_s;
     start_s = fmax(start_s, in->speech_from_s);
     end_s = fmin(end_s, in->speech_to_s);
-    if (end_s - start_s - (is_inside ? sound->pause_s : 0) <= MAX_UNLABELLED_S) return TP_OK;
+    if (end_s - start_s - (is_inside ? sound->pause_s : 0) <= max_loud_s) return TP_OK;
     if (in->rate_hz == 0) TP_TRY(decode(in, err));
     tp_recording stretch = {in->work->samples.data, (int64_t)in->work->samples.count, in->rate_hz,
                             start_s - in->decoded_from_s, end_s - in->decoded_from_s};
-    if (tp_sound_loud_s(&stretch, sound) <= MAX_UNLABELLED_S) return TP_OK;
+    if (tp_sound_loud_s(&stretch, sound) <= max_loud_s) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "unlabelled_speech",
                    "%s: the speech from %.2f s to %.2f s has no label, and would become a pause; align the whole clip "
                    "again, or label that stretch \"" TP_PAUSE_LABEL "\" if it is only noise",
@@ -72,13 +73,23 @@ tp_status tp_labels_check_cover(const tp_known_clip *clip, const char *path, con
                      .speech_from_s = window->start_s + facts->sound.leading_s,
                      .speech_to_s = kept_to_s - facts->sound.trailing_s};
     TP_TRY(check_extent(&in, alignment, err));
-    double labelled_to_s = 0;
+    double labelled_to_s = 0, spoken_to_s = 0;
     for (size_t i = 0; i < alignment->count; i++) {
-        if (!*tp_alignment_label(alignment, i)) continue;
-        TP_TRY(check_stretch(&in, labelled_to_s, alignment->intervals[i].start_s, err));
+        const char *label = tp_alignment_label(alignment, i);
+        if (!*label) continue;
+        TP_TRY(check_stretch(&in, labelled_to_s, alignment->intervals[i].start_s, MAX_UNLABELLED_S, err));
         labelled_to_s = alignment->intervals[i].end_s;
+        if (!tp_label_is_pause(label)) spoken_to_s = labelled_to_s;
     }
-    return check_stretch(&in, labelled_to_s, INFINITY, err);
+    TP_TRY(check_stretch(&in, labelled_to_s, INFINITY, MAX_UNLABELLED_S, err));
+    if (alignment->end_s >= window->audio_end_s - TP_END_TOLERANCE_S) return TP_OK;
+    tp_status status = check_stretch(&in, spoken_to_s, INFINITY, MAX_PAST_END_S, err);
+    if (status != TP_ERR_DATA || strcmp(err->code, "unlabelled_speech") != 0) return status;
+    return tp_fail(err, TP_ERR_DATA, "unlabelled_speech",
+                   "%s: it ends %.2f s before the audio, and speech goes on past its last phone, so its times are "
+                   "probably shifted or for another sample rate; align this very recording again or, if that is only "
+                   "noise, make its last pause end with the audio",
+                   path, window->audio_end_s - alignment->end_s);
 }
 
 typedef struct {

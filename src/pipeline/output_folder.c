@@ -170,6 +170,36 @@ static tp_status find_if_ours(const char *path, const tp_ledger *ledger, const t
     return TP_OK;
 }
 
+/* An empty file is what a power cut leaves. */
+static tp_status set_aside_if_edited(tp_build *build, const tp_item *item, tp_file_kind file, const char *path,
+                                     tp_buf *aside, tp_error *err) {
+    const tp_ledger_file *written = tp_item_file(build, item, file);
+    tp_file_facts facts;
+    uint64_t hash;
+    TP_TRY(tp_file_look(path, false, &facts, err));
+    if (!facts.is_file || facts.is_link || facts.stamp.size_bytes == 0 || written->key == 0 ||
+        tp_stamps_equal(facts.stamp, written->stamp))
+        return TP_OK;
+    TP_TRY(tp_hash_file(path, &hash, err));
+    if (hash == written->hash) return TP_OK;
+    TP_TRY(tp_file_set_aside(path, aside, err));
+    return tp_findings_note(&build->findings, TP_WARNING, "output_edited", tp_item_place(build, item, NULL), err,
+                            "%s was not as a build left it, and is now %s; %s", path, tp_path_name(aside->data),
+                            file >= TP_N_TENSOR_FILES
+                                ? "to train on edited audio, make it the entry's audio_filepath"
+                                : "to train on an edited feature, copy it back after the last build");
+}
+
+tp_status tp_output_set_aside(tp_build *build, const tp_item *item, uint32_t mask, tp_buf *path_scratch,
+                              tp_buf *scratch, tp_error *err) {
+    for (tp_file_kind file = 0; file < TP_N_FILES; file++) {
+        if (!(mask & tp_item_record(build, item)->mask & TP_BIT(file))) continue;
+        TP_TRY(tp_output_path(build, file, tp_item_id(build, item), path_scratch, err));
+        TP_TRY(set_aside_if_edited(build, item, file, path_scratch->data, scratch, err));
+    }
+    return TP_OK;
+}
+
 tp_status tp_output_remove(tp_build *build, size_t record, uint32_t mask, tp_buf *path_scratch, tp_error *err) {
     for (tp_file_kind file = 0; file < TP_N_FILES; file++) {
         if (!(mask & build->ledger.records[record].mask & TP_BIT(file))) continue;

@@ -22,7 +22,7 @@ static tp_status recheck_item(void *shared, void *worker, size_t index, tp_error
         if (is_intact(path->data, tp_item_file(build, item, file))) continue;
         bool is_source = record->facts.linked_file == 1 + (int)file; /* from which all the others were made */
         for (tp_file_kind other = 0; other < TP_N_FILES; other++)
-            if (other == file || is_source) tp_item_file(build, item, other)->key = 0;
+            if (other == file || is_source) tp_ledger_file_outdate(tp_item_file(build, item, other));
     }
     return TP_OK;
 }

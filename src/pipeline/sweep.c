@@ -1,9 +1,11 @@
 #include "pipeline/sweep.h"
 
 #include "pipeline/clip.h"
+#include "pipeline/ids.h"
 #include "pipeline/output_folder.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
     uint32_t *staying;   /* [ledger.ids.count] a TP_BIT for each of the record's files that stays */
     tp_names folded_ids; /* of the kept items; filled when it is first needed */
     tp_ints folded_records;
+    tp_names lost_stems; /* of the listed items that have neither a source nor audio under their id */
     tp_entry entry;
     tp_floats samples;
     tp_buf path, other;
@@ -25,14 +28,56 @@ static tp_status read_source(sweeper *s, const tp_item *item, tp_error *err) {
     return s->samples.count > 0 ? TP_OK : TP_ERR_DATA;
 }
 
-static tp_status choose_staying(sweeper *s, const tp_item *item, tp_error *err) {
-    const tp_record *record = tp_item_record(s->build, item);
-    if (tp_item_is_kept(item)) s->staying[item->record] = ~0U;
-    if (tp_item_is_kept(item) || !(record->mask & TP_BIT(TP_FILE_WAV)) || record->facts.linked_file) return TP_OK;
+static bool has_own_audio(const tp_record *record) {
+    return (record->mask & TP_BIT(TP_FILE_WAV)) && !record->facts.linked_file;
+}
+
+/* Leaves in s->other the record's id without the hash that it gains while another entry has its stem. */
+static tp_status find_stem(sweeper *s, size_t record, tp_error *err) {
+    const char *id = tp_names_at(&s->build->ledger.ids, record), *end = id + strlen(id);
+    for (const char *dash = id; (dash = strchr(dash, '-')); dash++)
+        if (strspn(dash + 1, "0123456789abcdef") == TP_ID_HASH_DIGITS) end = dash;
+    tp_buf_clear(&s->other);
+    tp_buf_append(&s->other, id, (size_t)(end - id));
+    return tp_buf_status(&s->other, err);
+}
+
+static tp_status choose_staying(sweeper *s, const tp_item *item, bool has_doomed_audio, tp_error *err) {
+    bool has_audio = has_own_audio(tp_item_record(s->build, item));
+    if (tp_item_is_kept(item) || !(has_audio || has_doomed_audio)) return TP_OK;
     tp_status status = read_source(s, item, err);
     if (status != TP_ERR_DATA) return status;
+    if (!has_audio) {
+        TP_TRY(find_stem(s, item->record, err));
+        return tp_names_add(&s->lost_stems, tp_buf_text(&s->other), NULL, err);
+    }
     s->staying[item->record] = TP_BIT(TP_FILE_WAV);
     s->build->n_only_copies++;
+    return TP_OK;
+}
+
+/* An entry's id changes when another with its stem comes or goes, and its audio is then under the old one. */
+static tp_status spare_by_stem(sweeper *s, size_t record, tp_error *err) {
+    if (s->staying[record] || !has_own_audio(&s->build->ledger.records[record])) return TP_OK;
+    TP_TRY(find_stem(s, record, err));
+    if (tp_names_find(&s->lost_stems, tp_buf_text(&s->other)) == TP_NO_INDEX) return TP_OK;
+    s->staying[record] = TP_BIT(TP_FILE_WAV);
+    s->build->n_only_copies++;
+    return TP_OK;
+}
+
+static tp_status choose_all_staying(sweeper *s, tp_error *err) {
+    const tp_build *build = s->build;
+    const tp_item *end = build->items + build->n_items;
+    bool has_doomed_audio = false;
+    for (const tp_item *item = build->items; item < end; item++)
+        if (item->has_record && tp_item_is_kept(item)) s->staying[item->record] = ~0U;
+    for (size_t record = 0; record < build->ledger.ids.count; record++)
+        has_doomed_audio |= !s->staying[record] && has_own_audio(&build->ledger.records[record]);
+    for (const tp_item *item = build->items; item < end; item++)
+        if (item->has_record) TP_TRY(choose_staying(s, item, has_doomed_audio, err));
+    for (size_t record = 0; record < build->ledger.ids.count && s->lost_stems.count > 0; record++)
+        TP_TRY(spare_by_stem(s, record, err));
     return TP_OK;
 }
 
@@ -74,8 +119,7 @@ static tp_status forget_if_renamed(sweeper *s, size_t record, tp_error *err) {
 
 static tp_status sweep(sweeper *s, tp_error *err) {
     tp_build *build = s->build;
-    for (const tp_item *item = build->items; item < build->items + build->n_items; item++)
-        if (item->has_record) TP_TRY(choose_staying(s, item, err));
+    TP_TRY(choose_all_staying(s, err));
     for (size_t record = 0; record < build->ledger.ids.count; record++) {
         if (!(build->ledger.records[record].mask & ~s->staying[record]) ||
             tp_names_at(&build->ledger.ids, record)[0] == '/')
@@ -95,6 +139,7 @@ tp_status tp_sweep(tp_build *build, tp_error *err) {
     sweeper s = {build, calloc(build->ledger.ids.count + 1, sizeof *s.staying)};
     tp_status status = s.staying ? sweep(&s, err) : tp_fail_memory(err);
     free(s.staying);
+    tp_names_free(&s.lost_stems);
     tp_names_free(&s.folded_ids);
     tp_ints_free(&s.folded_records);
     tp_entry_free(&s.entry);

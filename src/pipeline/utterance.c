@@ -272,7 +272,8 @@ tp_status tp_utterance_prepare(tp_build *build, tp_item *item, tp_utterance_work
         TP_TRY(tp_clip_load(settings, &u->entry, u->source_path.data, source_key, &work->clip, &u->facts, err));
         /* A file can be replaced with its size and time kept. If that shows, none of its outputs is to be trusted. */
         bool was_replaced = is_known && u->facts.n_samples != n_known_samples;
-        for (tp_file_kind file = 0; file < TP_N_FILES && was_replaced; file++) tp_item_file(build, item, file)->key = 0;
+        for (tp_file_kind file = 0; file < TP_N_FILES && was_replaced; file++)
+            tp_ledger_file_outdate(tp_item_file(build, item, file));
         TP_TRY(size_up(build, work, u, err));
         tp_read_ahead_of(build, item, &work->ahead);
     }

@@ -75,6 +75,7 @@ static tp_status publish(tp_build *build, worker *w, const tp_utterance *u, tp_e
     uint32_t unwanted = record->mask & ~u->wanted;
     if (!u->stale && !unwanted) return TP_OK;
     TP_TRY(tp_output_will_change(build, err));
+    TP_TRY(tp_output_set_aside(build, u->item, u->stale, &w->path, &w->scratch, err));
     /* The ledger hears of the files first, so that whenever we are killed it knows all that may be ours. */
     record->mask |= u->stale;
     for (tp_file_kind file = 0; file < TP_N_FILES; file++)

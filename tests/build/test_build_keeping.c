@@ -73,6 +73,36 @@ static void test_prepared_audio_outlives_its_source(void **state) {
     assert_false(test_exists(c.dir, "audio/b.wav"));
 }
 
+static void test_prepared_audio_outlives_a_change_of_its_id(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    build(c, 0);
+    move_away(c.in, "a.wav");
+    test_write_speech(c.in, "more/a.wav", (test_speech){.f0_hz = 220});
+    set_manifest(c, THREE_ENTRIES ENTRY("more/a.wav", "four", ""));
+    for (int round = 0; round < 2; round++)
+        assert_contains(run_ttsprep(0, "build", c.manifest, "-o", c.dir, "max_rejected=1").out, "spared     1");
+    assert_true(test_exists(c.dir, "audio/a.wav"));
+    set_manifest(c, ENTRY("b.wav", "two", ""));
+    build(c, 0);
+    assert_false(test_exists(c.dir, "audio/a.wav"));
+}
+
+static void test_edited_audio_and_features_are_set_aside(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    build(c, 0);
+    const snapshot *first = take_snapshot(c.dir);
+    for (int rechecks = 0; rechecks <= 1; rechecks++) {
+        test_write(c.dir, rechecks ? "audio/b.wav" : "sup_data/pitch/a.pt", "mine");
+        const cJSON *report = rechecks ? build(c, 0, "--recheck") : build(c, 0);
+        assert_int_equal(test_number_at(finding(report, "output_edited"), "line"), 1 + rechecks);
+    }
+    assert_string_equal(changed_bytes(first, take_snapshot(c.dir)), "+audio/b.edited.wav +sup_data/pitch/a.edited.pt");
+    assert_string_equal(text_of(c.dir, "audio/b.edited.wav"), "mine");
+    verify(0, c.dir, "--strict");
+}
+
 static void test_prepared_audio_outlives_a_source_that_was_silenced(void **state) {
     (void)state;
     static float zeros[8000];
@@ -122,6 +152,8 @@ int main(void) {
         cmocka_unit_test(test_a_users_file_under_a_new_manifests_name_is_set_aside),
         cmocka_unit_test(test_a_build_that_keeps_nothing_changes_nothing),
         cmocka_unit_test(test_prepared_audio_outlives_its_source),
+        cmocka_unit_test(test_prepared_audio_outlives_a_change_of_its_id),
+        cmocka_unit_test(test_edited_audio_and_features_are_set_aside),
         cmocka_unit_test(test_prepared_audio_outlives_a_source_that_was_silenced),
         cmocka_unit_test(test_a_copy_without_the_hidden_folder_keeps_its_ids),
         cmocka_unit_test(test_priors_are_copied_where_a_link_will_not_do),

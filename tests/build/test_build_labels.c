@@ -44,6 +44,16 @@ static void test_the_unit_that_would_fit_is_named(void **state) {
     }
 }
 
+static void test_labels_that_run_early_and_stop_short_are_rejected(void **state) {
+    (void)state;
+    corpus c = make_corpus(ALIGNED("s.wav", "hi", "right.lab") ALIGNED("s.wav", "hi", "early.lab"));
+    test_write_speech(c.in, "s.wav", (test_speech){.seconds = 2, .silence_s = 1});
+    test_write(c.in, "right.lab", "0 1.0 sil\n1.0 3.0 x\n3.0 3.5 sil\n");
+    test_write(c.in, "early.lab", "0 0.88 sil\n0.88 2.88 x\n2.88 3.88 sil\n");
+    expect_rejections(c, "2:unlabelled_speech", NULL);
+    assert_contains(message_of(c, 0), "probably shifted");
+}
+
 static void test_speech_needs_labels_and_silence_does_not(void **state) {
     (void)state;
     corpus c = make_corpus(
@@ -57,7 +67,7 @@ static void test_speech_needs_labels_and_silence_does_not(void **state) {
     test_write(c.in, "head.lab", "1.0 2.0 x\n");
     test_write_json(c.in, "tail.TextGrid", TEXTGRID(4, 1) TIER("phones", 4, 3) "0 2 '' 2 3 'y' 3 4 ''\n");
     test_write(c.in, "ends.lab", "1.0 1.5 x\n2.5 3.0 y\n");
-    test_write(c.in, "noise.lab", "1.0 2.0 x\n2.0 3.0 sil\n");
+    test_write(c.in, "noise.lab", "1.0 2.0 x\n2.0 4.0 sil\n");
     const char *expected = "2:unlabelled_speech 3:unlabelled_speech 4:unlabelled_speech 6:unlabelled_speech "
                            "8:unlabelled_speech";
     expect_rejections(c, expected, "trim=true");
@@ -186,6 +196,7 @@ static void test_entries_may_name_one_ctm(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_unit_that_would_fit_is_named),
+        cmocka_unit_test(test_labels_that_run_early_and_stop_short_are_rejected),
         cmocka_unit_test(test_speech_needs_labels_and_silence_does_not),
         cmocka_unit_test(test_a_breath_needs_no_label),
         cmocka_unit_test(test_the_word_tier_is_the_speakers_own),

@@ -107,13 +107,13 @@ static void test_trimming_and_rate_changed(void **state) {
     expect_fresh_bytes(c, "trim=true", "trim_top_db=6");
 }
 
-static void test_outputs_deleted_or_overwritten(void **state) {
+static void test_outputs_deleted_or_emptied(void **state) {
     (void)state;
     corpus c = aligned_corpus();
     build(c, 0);
     for (const char *const *name = WORDS("audio/a.wav", "sup_data/token_pitch/b.pt", "symbols.json"); *name; name++)
         assert_int_equal(remove(test_format("%s/%s", c.dir, *name)), 0);
-    test_write(c.dir, "sup_data/pitch/a.pt", "damaged");
+    test_write(c.dir, "sup_data/pitch/a.pt", ""); /* anything else might be an edit, and would be set aside */
     test_write(c.dir, "train.jsonl", "");
     assert_string_equal(rerun(c, NULL), "+audio/a.wav ~pitch/a +token_pitch/b +symbols.json ~train.jsonl");
 }
@@ -306,7 +306,7 @@ int main(void) {
         cmocka_unit_test(test_alignment_changed),
         cmocka_unit_test(test_one_setting_changed),
         cmocka_unit_test(test_trimming_and_rate_changed),
-        cmocka_unit_test(test_outputs_deleted_or_overwritten),
+        cmocka_unit_test(test_outputs_deleted_or_emptied),
         cmocka_unit_test(test_dropped_entries_go_and_foreign_files_stay),
         cmocka_unit_test(test_a_missing_disk_costs_no_work),
         cmocka_unit_test(test_damaged_ledger),
