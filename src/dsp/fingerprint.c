@@ -127,10 +127,11 @@ static bool is_copy(const fingerprint *clip, int max_different_bits, const tp_so
     int n_different = __builtin_popcountll(clip->shape[0] ^ sound->shape[0]);
     if (n_different > max_different_bits) return false;
     n_different += __builtin_popcountll((clip->shape[1] ^ sound->shape[1]) << (64 - EXTENT_SHIFT));
-    return n_different <= max_different_bits &&
-           (clip->sound->hash == sound->hash ||
-            (fmaxf(clip->sound->speech_s, sound->speech_s) > MIN_SHAPE_S &&
-             fmaxf(clip->pitch_hz, pitch_hz) <= MAX_PITCH_RATIO * fminf(clip->pitch_hz, pitch_hz)));
+    if (n_different > max_different_bits) return false;
+    float lower_hz = fminf(clip->pitch_hz, pitch_hz);
+    bool has_same_pitch = lower_hz == 0 || fmaxf(clip->pitch_hz, pitch_hz) <= MAX_PITCH_RATIO * lower_hz;
+    return clip->sound->hash == sound->hash ||
+           (has_same_pitch && fmaxf(clip->sound->speech_s, sound->speech_s) > MIN_SHAPE_S);
 }
 
 size_t tp_fingerprint_search(const tp_fingerprint_index *index, const tp_sound *sound, float pitch_hz, size_t *ids,

@@ -27,7 +27,7 @@ typedef struct {
     size_t count, capacity;
 } tp_fingerprint_index;
 
-/* The pitch is the clip's median, or 0 if it is not known. `sound` must outlive the index. */
+/* The pitch is the clip's usual one, or 0 if it is not known. `sound` must outlive the index. */
 tp_status tp_fingerprint_add(tp_fingerprint_index *index, const tp_sound *sound, float pitch_hz, size_t id,
                              tp_error *err);
 void tp_fingerprint_sort(tp_fingerprint_index *index);

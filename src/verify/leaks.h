@@ -10,7 +10,7 @@ typedef struct {
     const char *path;      /* of the recording; NULL to go by the sound alone */
     double start_s, end_s; /* the part of it; the end may be INFINITY */
     const tp_sound *sound; /* NULL to go by the path alone */
-    float pitch_hz;        /* the median, or 0 if it is not known */
+    float pitch_hz;        /* its median or mean, or 0 if it is not known */
     size_t twin; /* the result: for a training clip, 1 + the index of a validation clip with its audio, or 0 */
 } tp_split_clip;
 

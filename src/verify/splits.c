@@ -51,6 +51,7 @@ static tp_status describe_clip(checker *c, size_t index, tp_error *err) {
     TP_TRY(tp_sample_parse(verify, sample, &c->entry, &place, err));
     TP_TRY(tp_sample_audio_path(verify, sample, place.audio_filepath, &c->path, err));
     *clip = (tp_split_clip){dataset->is_validation, tp_verify_string(verify, "%s", c->path.data), .end_s = INFINITY};
+    if (sample->pitch.count > 0) clip->pitch_hz = (float)(sample->pitch.sum / (double)sample->pitch.count);
     if (dataset->dataset_class == TP_DATASET_FEATURES) take_part(c->entry.root, clip);
     return tp_yaml_status(&verify->training.yaml, err);
 }
@@ -131,11 +132,12 @@ static tp_status report(checker *c, size_t index, tp_error *err) {
     tp_place place, other;
     TP_TRY(tp_sample_parse(verify, &verify->samples[index], &c->entry, &place, err));
     TP_TRY(tp_sample_parse(verify, &verify->samples[c->clips[index].twin - 1], &c->other, &other, err));
-    return tp_verify_find(verify, TP_ERROR, "in_both_splits", place, NULL,
-                          verify->is_own ? "run the build again, which leaves it out of training"
-                                         : "remove it from the training manifest, as `ttsprep build` does",
-                          err, "its audio is in the validation set too, as %s (%s:%zu)", other.audio_filepath,
-                          other.manifest, other.line);
+    return tp_verify_find(
+        verify, TP_ERROR, "in_both_splits", place, NULL,
+        verify->is_own ? "run the build again and, if the clip is still kept, remove it from the training manifest"
+                       : "remove it from the training manifest, as `ttsprep build` does",
+        err, "its audio is in the validation set too, as %s (%s:%zu)", other.audio_filepath, other.manifest,
+        other.line);
 }
 
 static tp_status describe_clips(checker *c, bool *has_validation, tp_error *err) {

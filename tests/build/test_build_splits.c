@@ -72,6 +72,15 @@ static void test_a_resampled_or_lossy_copy_leaves_training(void **state) {
     assert_int_equal(n_leaks, 12);
 }
 
+static void test_another_voice_with_the_same_timing_is_no_copy(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("low.wav", "hi", ""));
+    test_write_speech(c.in, "low.wav", (test_speech){3, .f0_hz = 150});
+    test_write_speech(c.in, "high.wav", (test_speech){3, .f0_hz = 170});
+    expect_counts(build(c, 0, "--val", validation(c, ENTRY("high.wav", "hi", ""))), 2, 0, 0, 0);
+    verify(0, c.dir, "--deep");
+}
+
 static void test_overlapping_parts_leave_training(void **state) {
     (void)state;
     corpus c = make_corpus(PART("long.wav", 0, 1) PART("long.wav", 0.8, 0.5) PART("copy.wav", 1.5, 1)
@@ -139,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_same_file_or_a_copy_leaves_training),
         cmocka_unit_test(test_a_resampled_or_lossy_copy_leaves_training),
+        cmocka_unit_test(test_another_voice_with_the_same_timing_is_no_copy),
         cmocka_unit_test(test_overlapping_parts_leave_training),
         cmocka_unit_test(test_verify_finds_a_leak_in_a_folder),
         cmocka_unit_test(test_another_tools_folder_goes_by_its_manifests_names),
