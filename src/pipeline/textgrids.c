@@ -32,7 +32,7 @@ static tp_status fail_replacing(const char *path, const char *what, tp_error *er
 
 /* Adds this run's ids to the list. */
 static tp_status protect(tp_textgrids *t, tp_names *ours, tp_error *err) {
-    static const char foreign[] = "the folder's " TP_STATE_FOLDER " has no record that ttsprep wrote this file";
+    static const char foreign[] = "ttsprep did not write this file, going by the folder's " TP_STATE_FOLDER;
     const tp_build *build = t->build;
     tp_buf *list = &t->id_list, *path = &t->path;
     tp_stamp stamp;
