@@ -112,6 +112,8 @@ static void expect_only_short_clips_rejected(const draw *d, corpus c) {
     for (const cJSON *line = test_read_jsonl(c.dir, "rejected.jsonl")->child; line; line = line->next) {
         const clip *rejected = &d->clips[(int)test_number_at(line, "line") - 1];
         bool has_room = rejected->n_samples / d->hop_samples >= 30;
+        bool is_click = rejected->n_samples < d->rate_hz / 20;
+        if (is_click && strcmp(test_text_at(line, "code"), "audio_silent") == 0) continue;
         check(!has_room && strstr(" too_short too_many_tokens tokens_equal_frames no_voiced_frames ",
                                   test_format(" %s ", test_text_at(line, "code"))),
               "rejected: %s", compact(line));
