@@ -123,15 +123,23 @@ void tp_fingerprint_sort(tp_fingerprint_index *index) {
     if (index->count > 0) qsort(index->clips, index->count, sizeof *index->clips, compare_extents);
 }
 
+static bool shapes_match(const uint64_t a[2], const uint64_t b[2], int max_different_bits) {
+    int n_different = __builtin_popcountll(a[0] ^ b[0]);
+    return n_different <= max_different_bits &&
+           n_different + __builtin_popcountll((a[1] ^ b[1]) << (64 - EXTENT_SHIFT)) <= max_different_bits;
+}
+
+bool tp_fingerprints_match(const tp_sound *a, const tp_sound *b, int max_different_bits) {
+    return fmaxf(a->speech_s, b->speech_s) > MIN_SHAPE_S && shapes_match(a->shape, b->shape, max_different_bits) &&
+           abs(extent_of(a->shape) - extent_of(b->shape)) <= MAX_EXTENT_STEPS;
+}
+
 static bool is_copy(const fingerprint *clip, int max_different_bits, const tp_sound *sound, float pitch_hz) {
-    int n_different = __builtin_popcountll(clip->shape[0] ^ sound->shape[0]);
-    if (n_different > max_different_bits) return false;
-    n_different += __builtin_popcountll((clip->shape[1] ^ sound->shape[1]) << (64 - EXTENT_SHIFT));
-    if (n_different > max_different_bits) return false;
+    if (!shapes_match(clip->shape, sound->shape, max_different_bits)) return false;
     float lower_hz = fminf(clip->pitch_hz, pitch_hz);
     bool has_same_pitch = lower_hz == 0 || fmaxf(clip->pitch_hz, pitch_hz) <= MAX_PITCH_RATIO * lower_hz;
     return clip->sound->hash == sound->hash ||
-           (has_same_pitch && fmaxf(clip->sound->speech_s, sound->speech_s) > MIN_SHAPE_S);
+           (has_same_pitch && tp_fingerprints_match(clip->sound, sound, max_different_bits));
 }
 
 size_t tp_fingerprint_search(const tp_fingerprint_index *index, const tp_sound *sound, float pitch_hz, size_t *ids,

@@ -20,6 +20,9 @@ tp_status tp_fingerprint_take(const float *samples, int64_t n_samples, int rate_
  */
 enum { TP_SURE_COPY_BITS = 6, TP_LIKELY_COPY_BITS = 12 };
 
+/* By the fingerprints alone. */
+bool tp_fingerprints_match(const tp_sound *a, const tp_sound *b, int max_different_bits);
+
 /* Starts as {0}, but for its first field. Add every clip, sort, and then search. */
 typedef struct {
     int max_different_bits;

@@ -11,6 +11,7 @@ ttsprep_layer(invariant
 ttsprep_layer(verify
   SOURCES
     command.c
+    conversions.c
     corpus.c
     diagnose.c
     entries.c

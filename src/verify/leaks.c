@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/hash.h"
 #include "dsp/fingerprint.h"
+#include "verify/conversions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,7 +81,7 @@ static tp_status key_by_inode(const char *path, uint64_t *key, tp_error *err) {
 static tp_status key_by_recording(const tp_split_clip *clips, keyed *run, size_t count, tp_error *err) {
     bool has_parts = false;
     for (size_t i = 0; i < count; i++) {
-        has_parts |= clips[run[i].clip].start_s > 0 || isfinite(clips[run[i].clip].end_s);
+        has_parts |= tp_split_clip_is_part(&clips[run[i].clip]);
         TP_TRY(key_by_inode(clips[run[i].clip].path, &run[i].key, err));
     }
     qsort(run, count, sizeof *run, compare_keyed);
@@ -123,6 +124,7 @@ static tp_status find_overlaps(tp_split_clip *clips, size_t count, keyed *sorted
 }
 
 tp_status tp_find_leaks(tp_split_clip *clips, size_t count, tp_error *err) {
+    TP_TRY(tp_join_conversions(clips, count, err));
     keyed *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted) return tp_fail_memory(err);
     tp_status status = find_overlaps(clips, count, sorted, err);

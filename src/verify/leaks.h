@@ -5,6 +5,8 @@
 #include "core/buffer.h"
 #include "core/measures.h"
 
+#include <math.h>
+
 typedef struct {
     bool is_validation;
     const char *path;      /* of the recording; NULL to go by the sound alone */
@@ -14,6 +16,11 @@ typedef struct {
     size_t twin; /* the result: for a training clip, 1 + the index of a validation clip with its audio, or 0 */
 } tp_split_clip;
 
+static inline bool tp_split_clip_is_part(const tp_split_clip *clip) {
+    return clip->start_s > 0 || isfinite(clip->end_s);
+}
+
+/* May give a clip the path of another file that holds the same recording. */
 tp_status tp_find_leaks(tp_split_clip *clips, size_t count, tp_error *err);
 
 #endif

@@ -92,6 +92,17 @@ static void test_overlapping_parts_leave_training(void **state) {
     assert_string_equal(rejections(c), "2:in_both_splits 3:in_both_splits 5:in_both_splits");
 }
 
+static void test_overlapping_parts_of_a_converted_recording_leave_training(void **state) {
+    (void)state;
+    const char *speech = test_source_path("data-samples/audio/lj_02.flac");
+    corpus c = make_corpus(PART("talk.ogg", 0.5, 1) PART("talk.ogg", 2, 1) PART("other/talk.wav", 0.5, 1));
+    copy_audio(c, speech, "talk.wav", 1, SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+    copy_audio(c, speech, "talk.ogg", 1, SF_FORMAT_OGG | SF_FORMAT_VORBIS);
+    test_write_speech(c.in, "other/talk.wav", (test_speech){(double)test_read_audio(speech).n_samples / RATE_HZ + 0.1});
+    build(c, 0, "--val", validation(c, PART("talk.wav", 1, 1)));
+    assert_string_equal(rejections(c), "1:in_both_splits");
+}
+
 static void test_verify_finds_a_leak_in_a_folder(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("b.wav", "two", ""));
@@ -150,6 +161,7 @@ int main(void) {
         cmocka_unit_test(test_a_resampled_or_lossy_copy_leaves_training),
         cmocka_unit_test(test_another_voice_with_the_same_timing_is_no_copy),
         cmocka_unit_test(test_overlapping_parts_leave_training),
+        cmocka_unit_test(test_overlapping_parts_of_a_converted_recording_leave_training),
         cmocka_unit_test(test_verify_finds_a_leak_in_a_folder),
         cmocka_unit_test(test_another_tools_folder_goes_by_its_manifests_names),
         cmocka_unit_test(test_one_manifest_for_both_is_no_validation),
