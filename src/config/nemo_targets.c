@@ -1,6 +1,7 @@
 #include "config/nemo_targets.h"
 
 #include "core/names.h"
+#include "core/words.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,7 +81,7 @@ static const char *const unsafe_classes[] = {TTS "parts.preprocessing.features."
                                              NULL};
 
 static bool starts_with_any(const char *target, const char *const *starts) {
-    while (*starts && strncmp(target, *starts, strlen(*starts)) != 0) starts++;
+    while (*starts && !tp_starts_with(target, *starts)) starts++;
     return *starts != NULL;
 }
 

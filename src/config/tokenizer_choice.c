@@ -1,5 +1,6 @@
 #include "config/tokenizer_choice.h"
 
+#include "formats/json.h"
 #include "text/char_classes.h"
 #include "text/locales.h"
 #include "text/losses.h"
@@ -60,18 +61,13 @@ void tp_tokenizer_choice_write(const tp_tokenizer_choice *choice, tp_language la
     tp_json_close(json, '}');
 }
 
-static const char *text_of(const cJSON *record, const char *key) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key));
-    return text ? text : "";
-}
-
 tp_status tp_tokenizer_choice_read(const cJSON *record, tp_tokenizer_choice *choice, tp_language *language,
                                    tp_error *err) {
-    const tp_char_class *char_class = tp_char_class_find(text_of(record, "tokenizer"));
+    const tp_char_class *char_class = tp_char_class_find(tp_json_text_of(record, "tokenizer"));
     choice->class_name = char_class ? char_class->name : NULL;
-    *language = tp_language_of(text_of(record, "language"));
-    tp_buf_puts(&choice->chars, text_of(record, "chars"));
-    tp_buf_puts(&choice->extras, text_of(record, "extras"));
+    *language = tp_language_of(tp_json_text_of(record, "language"));
+    tp_buf_puts(&choice->chars, tp_json_text_of(record, "chars"));
+    tp_buf_puts(&choice->extras, tp_json_text_of(record, "extras"));
     TP_TRY(tp_buf_status(&choice->chars, err));
     return tp_buf_status(&choice->extras, err);
 }

@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/path.h"
+#include "core/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,10 +54,6 @@ typedef struct {
     tp_buf path;
 } sweep;
 
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 /* Its writer may have renamed it since it was opened, and another process with the same id taken the name. */
 static bool still_has_name(int fd, const char *path) {
     struct stat opened, named;
@@ -80,9 +77,9 @@ static tp_status remove_unless_locked(const sweep *s, tp_error *err) {
 static tp_status visit(void *user, const char *folder, const char *name, tp_error *err) {
     sweep *s = user;
     /* An utterance's name may start in the same way, but goes on to an extension. */
-    if (!starts_with(name, PREFIX) || strchr(name + 1, '.')) return TP_OK;
+    if (!tp_starts_with(name, PREFIX) || strchr(name + 1, '.')) return TP_OK;
     TP_TRY(tp_path_join(folder, name, &s->path, err));
-    if (!starts_with(name, LOCKED_FOLDER_PREFIX)) return remove_unless_locked(s, err);
+    if (!tp_starts_with(name, LOCKED_FOLDER_PREFIX)) return remove_unless_locked(s, err);
     return s->holds_folder ? tp_file_remove(s->path.data, err) : TP_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "core/utf8.h"
 
+#include "core/words.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -22,6 +24,11 @@ int tp_utf8_cut_bytes(const char *text, size_t max_bytes) {
     size_t size = strnlen(text, max_bytes);
     while (size > 0 && ((unsigned char)text[size] & 0xC0) == 0x80) size--;
     return (int)size;
+}
+
+const char *tp_encoding_of_mark(const char *bytes) {
+    if (tp_starts_with(bytes, "\xFF\xFE") || tp_starts_with(bytes, "\xFE\xFF")) return "UTF-16";
+    return tp_starts_with(bytes, TP_UTF8_MARK) ? "UTF-8" : NULL;
 }
 
 bool tp_is_utf8_name(const char *encoding) {

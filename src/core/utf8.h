@@ -27,6 +27,11 @@ int tp_utf8_cut_bytes(const char *text, size_t max_bytes);
 /* The two arguments of a "%.*s" that quotes such a start. */
 #define TP_CUT(text, max_bytes) tp_utf8_cut_bytes(text, max_bytes), (text)
 
+#define TP_UTF8_MARK "\xEF\xBB\xBF"
+
+/* "UTF-8" or "UTF-16" if the bytes start with that byte-order mark, and otherwise NULL. */
+const char *tp_encoding_of_mark(const char *bytes);
+
 bool tp_is_utf8_name(const char *encoding);
 /* Fails with TP_ERR_USAGE "unknown_encoding" unless iconv has that name. */
 tp_status tp_encoding_check(const char *encoding, tp_error *err);

@@ -38,6 +38,15 @@ bool tp_parse_double(const char *text, double *value) {
     return end != text && end[strspn(end, " \t")] == '\0' && isfinite(*value);
 }
 
+bool tp_word_is_listed(const char *word, size_t size, const char *spaced_words) {
+    enum { MAX_WORD_BYTES = 16 };
+    char key[MAX_WORD_BYTES + 3] = " ";
+    if (size > MAX_WORD_BYTES) return false;
+    for (size_t i = 0; i < size; i++) key[i + 1] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]);
+    key[size + 1] = ' ';
+    return strstr(spaced_words, key) != NULL;
+}
+
 int tp_edit_distance(const char *a, const char *b) {
     enum { MAX_BYTES = 63 };
     int n_a = (int)strnlen(a, MAX_BYTES), n_b = (int)strnlen(b, MAX_BYTES), row[MAX_BYTES + 1] = {0};

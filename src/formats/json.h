@@ -15,6 +15,12 @@ cJSON *tp_json_parse(const char *text, size_t size, size_t *fault_offset);
 /* Reads a file of UTF-8, or of UTF-16 with its mark. Bad syntax is TP_ERR_DATA "bad_json". */
 tp_status tp_json_read(const char *path, cJSON **root, tp_error *err);
 
+/* The member's text, or "" if it is absent or not a string. */
+static inline const char *tp_json_text_of(const cJSON *object, const char *key) {
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return text ? text : "";
+}
+
 /* True for a number with no fractional part that a double holds exactly. */
 bool tp_json_is_whole(const cJSON *value);
 

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define UTF8_MARK "\xEF\xBB\xBF"
 #define UTF8_MARK_BYTES 3
 
 #define SAVE_IT "save the file as UTF-8 text"
@@ -16,11 +15,6 @@ static size_t line_at(const tp_buf *text, size_t offset) {
     for (size_t i = 0; i < offset; i++)
         line += text->data[i] == '\n' || (text->data[i] == '\r' && text->data[i + 1] != '\n');
     return line;
-}
-
-static const char *encoding_of_mark(const char *bytes) {
-    if (strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0) return "UTF-16";
-    return strncmp(bytes, UTF8_MARK, UTF8_MARK_BYTES) == 0 ? "UTF-8" : NULL;
 }
 
 static bool is_utf8_beyond_ascii(const tp_buf *text) {
@@ -38,7 +32,7 @@ static void tidy_lines(tp_buf *text) {
             while (data[i + 1] == '\r' && data[i + 2] == '\n') i++; /* CRLF written through a text-mode stream */
             i += data[i + 1] == '\n' ? 2 : 1;
             data[kept++] = '\n';
-        } else if ((kept == 0 || data[kept - 1] == '\n') && strncmp(data + i, UTF8_MARK, UTF8_MARK_BYTES) == 0) {
+        } else if ((kept == 0 || data[kept - 1] == '\n') && strncmp(data + i, TP_UTF8_MARK, UTF8_MARK_BYTES) == 0) {
             i += UTF8_MARK_BYTES;
         } else {
             data[kept++] = data[i++];
@@ -49,7 +43,9 @@ static void tidy_lines(tp_buf *text) {
 
 tp_status tp_text_decode(const char *path, const char *encoding, tp_buf *text, tp_error *err) {
     TP_TRY(tp_buf_status(text, err));
-    const char *marked = encoding_of_mark(tp_buf_text(text)), *used = marked ? marked : encoding ? encoding : "UTF-8";
+    const char *marked = tp_encoding_of_mark(tp_buf_text(text)), *used = marked     ? marked
+                                                                         : encoding ? encoding
+                                                                                    : "UTF-8";
     const char *fix = encoding && !marked ? SAVE_IT NAME_IT : SAVE_IT;
     /* One setting serves all the inputs, and a code page would take such a file without complaint and garble it. */
     if (!marked && !tp_is_utf8_name(used) && is_utf8_beyond_ascii(text))
@@ -68,7 +64,7 @@ tp_status tp_text_decode(const char *path, const char *encoding, tp_buf *text, t
     if (bad_byte >= 0)
         return tp_fail(err, TP_ERR_DATA, "bad_encoding", "%s: line %zu: the byte 0x%02X is not valid %s; %s", path,
                        line_at(text, text->size), (unsigned)bad_byte, used, fix);
-    if (strchr(decoded, '\r') || strstr(decoded, UTF8_MARK)) tidy_lines(text);
+    if (strchr(decoded, '\r') || strstr(decoded, TP_UTF8_MARK)) tidy_lines(text);
     return TP_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TP_FORMATS_YAML_TREE_H
 #define TP_FORMATS_YAML_TREE_H
 
+#include "core/words.h"
 #include "formats/yaml_config.h"
 
 #include <string.h>
@@ -39,9 +40,6 @@ struct tp_config {
 
 static inline bool tp_is_one_of(char c, const char *set) {
     return c != '\0' && strchr(set, c) != NULL;
-}
-static inline bool tp_starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
 }
 static inline bool tp_tree_is_container(const tp_tree *tree) {
     return tree->node.kind == TP_NODE_LIST || tree->node.kind == TP_NODE_MAP;

@@ -31,20 +31,29 @@ static tp_status decode(inspection *in, tp_error *err) {
 }
 
 /* The facts count a breath or a knock as speech, so the samples have the last word. */
-static tp_status check_stretch(inspection *in, double start_s, double end_s, double max_loud_s, tp_error *err) {
+static tp_status find_speech(inspection *in, double start_s, double end_s, double max_loud_s, bool *has_speech,
+                             tp_error *err) {
     const tp_sound *sound = &in->clip->facts->sound;
     bool is_inside = start_s > in->speech_from_s && end_s < in->speech_to_s;
     start_s = fmax(start_s, in->speech_from_s);
     end_s = fmin(end_s, in->speech_to_s);
+    *has_speech = false;
     if (end_s - start_s - (is_inside ? sound->pause_s : 0) <= max_loud_s) return TP_OK;
     if (in->rate_hz == 0) TP_TRY(decode(in, err));
     tp_recording stretch = {in->work->samples.data, (int64_t)in->work->samples.count, in->rate_hz,
                             start_s - in->decoded_from_s, end_s - in->decoded_from_s};
-    if (tp_sound_loud_s(&stretch, sound) <= max_loud_s) return TP_OK;
+    *has_speech = tp_sound_loud_s(&stretch, sound) > max_loud_s;
+    return TP_OK;
+}
+
+static tp_status check_stretch(inspection *in, double start_s, double end_s, tp_error *err) {
+    bool has_speech;
+    TP_TRY(find_speech(in, start_s, end_s, MAX_UNLABELLED_S, &has_speech, err));
+    if (!has_speech) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "unlabelled_speech",
                    "%s: the speech from %.2f s to %.2f s has no label, and would become a pause; align the whole clip "
                    "again, or label that stretch \"" TP_PAUSE_LABEL "\" if it is only noise",
-                   in->path, start_s, end_s);
+                   in->path, fmax(start_s, in->speech_from_s), fmin(end_s, in->speech_to_s));
 }
 
 static tp_status check_extent(const inspection *in, const tp_alignment *alignment, tp_error *err) {
@@ -77,14 +86,15 @@ tp_status tp_labels_check_cover(const tp_known_clip *clip, const char *path, con
     for (size_t i = 0; i < alignment->count; i++) {
         const char *label = tp_alignment_label(alignment, i);
         if (!*label) continue;
-        TP_TRY(check_stretch(&in, labelled_to_s, alignment->intervals[i].start_s, MAX_UNLABELLED_S, err));
+        TP_TRY(check_stretch(&in, labelled_to_s, alignment->intervals[i].start_s, err));
         labelled_to_s = alignment->intervals[i].end_s;
         if (!tp_label_is_pause(label)) spoken_to_s = labelled_to_s;
     }
-    TP_TRY(check_stretch(&in, labelled_to_s, INFINITY, MAX_UNLABELLED_S, err));
+    TP_TRY(check_stretch(&in, labelled_to_s, INFINITY, err));
     if (alignment->end_s >= window->audio_end_s - TP_END_TOLERANCE_S) return TP_OK;
-    tp_status status = check_stretch(&in, spoken_to_s, INFINITY, MAX_PAST_END_S, err);
-    if (status != TP_ERR_DATA || strcmp(err->code, "unlabelled_speech") != 0) return status;
+    bool has_speech;
+    TP_TRY(find_speech(&in, spoken_to_s, INFINITY, MAX_PAST_END_S, &has_speech, err));
+    if (!has_speech) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "unlabelled_speech",
                    "%s: it ends %.2f s before the audio, and speech goes on past its last phone, so its times are "
                    "probably shifted or for another sample rate; align this very recording again or, if that is only "
@@ -135,12 +145,11 @@ void tp_labels_suggest_unit(const tp_known_clip *clip, const tp_alignment *align
     if (unit.per_s == 0 || unit.per_s == alignment->written_per_s) return;
     char samples[32];
     snprintf(samples, sizeof samples, "samples at %.0f Hz", unit.per_s);
-    size_t cause_bytes = strlen(err->message);
-    for (const char *at = err->message; (at = strstr(at, "; ")); at++) cause_bytes = (size_t)(at - err->message);
+    tp_split_fix(err->message);
     tp_error_set(
         err, TP_ERR_DATA, err->code,
-        "%.*s; the unit seems wrong, as the times would fit as %s, so write them in seconds with a decimal point",
-        (int)cause_bytes, err->message, unit.name ? unit.name : samples);
+        "%s; the unit seems wrong, as the times would fit as %s, so write them in seconds with a decimal point",
+        err->message, unit.name ? unit.name : samples);
 }
 
 void tp_label_fit_work_free(tp_label_fit_work *work) {

@@ -134,20 +134,16 @@ static tp_status check_records(merger *m, const cJSON **usual, tp_error *err) {
                    n_missing > 1 ? "shards" : "shard", tp_buf_text(&m->text), m->n_shards);
 }
 
-static const char *text_of(const cJSON *object, const char *key) {
-    const char *text = cJSON_GetStringValue(member(object, key));
-    return text ? text : "";
-}
-
 /* Otherwise every file would count as stale, and this one process would do all the shards' work again. */
 static tp_status check_machine(const merger *m, const cJSON *way, tp_error *err) {
     const char *simd = tp_simd_name(tp_simd_best());
-    if (strcmp(text_of(way, "ttsprep_version"), TP_VERSION) == 0 && strcmp(text_of(way, "simd"), simd) == 0)
+    if (strcmp(tp_json_text_of(way, "ttsprep_version"), TP_VERSION) == 0 &&
+        strcmp(tp_json_text_of(way, "simd"), simd) == 0)
         return TP_OK;
     return tp_fail(err, TP_ERR_USAGE, "shard_differs",
                    "%s: the shards were made by ttsprep %s with %s kernels, and this is %s with %s; merge on a machine "
                    "like theirs, or set TTSPREP_SIMD to their level",
-                   m->dir, text_of(way, "ttsprep_version"), text_of(way, "simd"), TP_VERSION, simd);
+                   m->dir, tp_json_text_of(way, "ttsprep_version"), tp_json_text_of(way, "simd"), TP_VERSION, simd);
 }
 
 static tp_status take_strings(const cJSON *way, const char *key, tp_strings *strings, tp_error *err) {
@@ -176,7 +172,7 @@ static tp_status run_whole(merger *m, const cJSON *way, tp_build_request request
     request.settings = &m->settings;
     request.refit = cJSON_IsTrue(member(way, "refit"));
     request.n_shards = 0;
-    request.manifests_hash = strtoull(text_of(way, "manifest_contents"), NULL, 16);
+    request.manifests_hash = strtoull(tp_json_text_of(way, "manifest_contents"), NULL, 16);
     /* The files' keys name the device that made them, so any other would make them all again. */
     if (!cJSON_IsTrue(member(way, "features_on_cuda"))) {
         if (request.device == TP_DEVICE_CUDA) request.device = TP_DEVICE_AUTO;
@@ -194,7 +190,7 @@ static tp_status run_whole(merger *m, const cJSON *way, tp_build_request request
 /* The shards' relative paths, in their arguments and in the manifests, start from their working directory. */
 static tp_status run_elsewhere(merger *m, const cJSON *way, tp_build_request request, tp_report *report,
                                tp_error *err) {
-    const char *working_dir = text_of(m->records[0], "working_directory");
+    const char *working_dir = tp_json_text_of(m->records[0], "working_directory");
     if (request.depfile)
         return tp_fail(err, TP_ERR_USAGE, "usage",
                        "%s: a depfile would name files from the shards' working directory; merge from %s", m->dir,
@@ -225,7 +221,7 @@ static tp_status merge(merger *m, const tp_build_request *request, tp_report *re
     TP_TRY(check_records(m, &way, err));
     TP_TRY(check_machine(m, way, err));
     /* One that is gone, such as a job's scratch folder, cannot have mattered if the inputs are still there. */
-    const char *working_dir = text_of(m->records[0], "working_directory");
+    const char *working_dir = tp_json_text_of(m->records[0], "working_directory");
     bool is_elsewhere = tp_is_folder(working_dir) && !tp_same_file(".", working_dir);
     return (is_elsewhere ? run_elsewhere : run_whole)(m, way, *request, report, err);
 }

@@ -153,8 +153,18 @@ tp_status tp_output_begin(tp_build *build, tp_error *err) {
     return status;
 }
 
-/* Removing a link harms nothing, and a key of 0 marks a file whose writing was cut short. Copying a folder changes the
- * files' times, so the contents decide then. */
+/* Copying a folder changes the files' times, so the contents decide then. */
+static tp_status find_if_unchanged(const char *path, tp_stamp stamp, const tp_ledger_file *written, bool *is_unchanged,
+                                   tp_error *err) {
+    *is_unchanged = tp_stamps_equal(stamp, written->stamp);
+    if (*is_unchanged || stamp.size_bytes != written->stamp.size_bytes) return TP_OK;
+    uint64_t hash;
+    TP_TRY(tp_hash_file(path, &hash, err));
+    *is_unchanged = hash == written->hash;
+    return TP_OK;
+}
+
+/* Removing a link harms nothing, and a key of 0 marks a file whose writing was cut short. */
 static tp_status find_if_ours(const char *path, const tp_ledger *ledger, const tp_record *record, tp_file_kind file,
                               bool *is_ours, tp_error *err) {
     const tp_ledger_file *written = tp_record_file(ledger, record, (int)file);
@@ -162,12 +172,7 @@ static tp_status find_if_ours(const char *path, const tp_ledger *ledger, const t
     TP_TRY(tp_file_look(path, false, &facts, err));
     *is_ours = facts.is_link || (facts.is_file && written->key == 0);
     if (*is_ours || !facts.is_file || record->facts.linked_file == 1 + (int)file) return TP_OK;
-    *is_ours = tp_stamps_equal(facts.stamp, written->stamp);
-    if (*is_ours || facts.stamp.size_bytes != written->stamp.size_bytes) return TP_OK;
-    uint64_t hash;
-    TP_TRY(tp_hash_file(path, &hash, err));
-    *is_ours = hash == written->hash;
-    return TP_OK;
+    return find_if_unchanged(path, facts.stamp, written, is_ours, err);
 }
 
 /* An empty file is what a power cut leaves. */
@@ -175,13 +180,11 @@ static tp_status set_aside_if_edited(tp_build *build, const tp_item *item, tp_fi
                                      tp_buf *aside, tp_error *err) {
     const tp_ledger_file *written = tp_item_file(build, item, file);
     tp_file_facts facts;
-    uint64_t hash;
+    bool is_unchanged;
     TP_TRY(tp_file_look(path, false, &facts, err));
-    if (!facts.is_file || facts.is_link || facts.stamp.size_bytes == 0 || written->key == 0 ||
-        tp_stamps_equal(facts.stamp, written->stamp))
-        return TP_OK;
-    TP_TRY(tp_hash_file(path, &hash, err));
-    if (hash == written->hash) return TP_OK;
+    if (!facts.is_file || facts.is_link || facts.stamp.size_bytes == 0 || written->key == 0) return TP_OK;
+    TP_TRY(find_if_unchanged(path, facts.stamp, written, &is_unchanged, err));
+    if (is_unchanged) return TP_OK;
     TP_TRY(tp_file_set_aside(path, aside, err));
     return tp_findings_note(&build->findings, TP_WARNING, "output_edited", tp_item_place(build, item, NULL), err,
                             "%s was not as a build left it, and is now %s; %s", path, tp_path_name(aside->data),

@@ -1,6 +1,7 @@
 #include "pipeline/records.h"
 
 #include "config/tokenizer_choice.h"
+#include "core/words.h"
 #include "layouts/fastspeech2.h"
 
 #include <string.h>
@@ -70,10 +71,6 @@ static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-static bool is_text(const cJSON *value, const char *text) {
-    return cJSON_IsString(value) && strcmp(value->valuestring, text) == 0;
-}
-
 static tp_status recover_table(recovery *r, const char *shown_name, const char *record_name, tp_error *err) {
     bool exists;
     TP_TRY(find_record(r->build, record_name, &r->path, &exists, err));
@@ -83,7 +80,7 @@ static tp_status recover_table(recovery *r, const char *shown_name, const char *
     TP_TRY(tp_records_read_table(r->build, shown_name, &r->shown, err));
     for (size_t i = 0; i < r->shown.names.count; i++) {
         const char *name = tp_names_at(&r->shown.names, i);
-        if (strncmp(name, TP_FS2_UNUSED_SPEAKER, strlen(TP_FS2_UNUSED_SPEAKER)) != 0)
+        if (!tp_starts_with(name, TP_FS2_UNUSED_SPEAKER))
             TP_TRY(tp_id_table_set(&r->kept, name, r->shown.ids.data[i], err));
     }
     tp_buf_clear(&r->contents);
@@ -99,7 +96,7 @@ static tp_status recover_tokenizer(recovery *r, tp_error *err) {
     const cJSON *record = member(r->build_json, "tokenizer_choice");
     tp_language language;
     TP_TRY(tp_tokenizer_choice_read(record, &r->choice, &language, err));
-    if (!record && is_text(member(member(r->build_json, "settings"), "tokenizer"), TP_ENGLISH_TOKENIZER))
+    if (!record && strcmp(tp_json_text_of(member(r->build_json, "settings"), "tokenizer"), TP_ENGLISH_TOKENIZER) == 0)
         r->choice.class_name = TP_ENGLISH_TOKENIZER;
     tp_buf_clear(&r->contents);
     if (r->choice.class_name)
@@ -117,8 +114,9 @@ static tp_status recover(recovery *r, tp_error *err) {
     if (exists) return TP_OK;
     TP_TRY(recover_table(r, TP_SPEAKERS_JSON, TP_STATE_SPEAKERS, err));
     /* A tokenizer's ids are its own, and must not be mixed with labels'. */
-    return is_text(member(r->build_json, "tokens"), "labels") ? recover_table(r, TP_SYMBOLS_JSON, TP_STATE_SYMBOLS, err)
-                                                              : TP_OK;
+    return strcmp(tp_json_text_of(r->build_json, "tokens"), "labels") == 0
+               ? recover_table(r, TP_SYMBOLS_JSON, TP_STATE_SYMBOLS, err)
+               : TP_OK;
 }
 
 tp_status tp_records_recover(const tp_build *build, tp_error *err) {

@@ -1,10 +1,12 @@
 #include "sources/subsets.h"
 
+#include "core/words.h"
+
 #include <ctype.h>
 #include <string.h>
 
 /* What a word says. "eval" is the validation set, unless there is another: it is then the test set, as in Kaldi. */
-enum { EVAL = TP_N_SUBSETS, QUALIFIER, OTHER, MAX_WORD_BYTES = 16 };
+enum { EVAL = TP_N_SUBSETS, QUALIFIER, OTHER };
 
 static const char *const subset_names[TP_N_SUBSETS] = {"train", "dev", "test"};
 
@@ -20,12 +22,8 @@ static bool is_in_word(char c) {
 }
 
 static int kind_of_word(const char *word, size_t size) {
-    char key[MAX_WORD_BYTES + 3] = " ";
-    if (size > MAX_WORD_BYTES) return OTHER;
-    for (size_t i = 0; i < size; i++) key[i + 1] = (char)tolower((unsigned char)word[i]);
-    key[size + 1] = ' ';
     int kind = 0;
-    while (kind < OTHER && !strstr(words[kind], key)) kind++;
+    while (kind < OTHER && !tp_word_is_listed(word, size, words[kind])) kind++;
     return kind;
 }
 

@@ -1,5 +1,6 @@
 #include "text/alphabet.h"
 
+#include "core/words.h"
 #include "text/char_classes.h"
 #include "text/locales.h"
 #include "text/losses.h"
@@ -21,14 +22,6 @@ enum { WORDS_PER_ENGLISH_WORD = 14, MAX_SHORT_TEXT_WORDS = 5 };
 #define ENGLISH_WORDS " the and it you that with this she his they but from there what when who were him would our "
 /* As common, but Dutch, Danish or Czech has them too. */
 #define SHARED_WORDS " to of at is we for are have be or not her been had "
-
-static bool is_listed_word(const char *letters, size_t size, const char *words) {
-    char word[sizeof " would "] = " ";
-    if (size + 2 >= sizeof word) return false;
-    for (size_t i = 0; i < size; i++) word[i + 1] = (char)(letters[i] | 0x20);
-    word[size + 1] = ' ';
-    return strstr(words, word) != NULL;
-}
 
 static bool is_written(int32_t c) {
     if (c < 0x80) return tp_is_letter(c);
@@ -54,8 +47,8 @@ static word_counts count_words(const char *text) {
         }
         if (end == start) continue;
         counts.n_words++;
-        counts.n_english += is_listed_word(start, (size_t)(end - start), ENGLISH_WORDS);
-        counts.n_shared += is_listed_word(start, (size_t)(end - start), SHARED_WORDS);
+        counts.n_english += tp_word_is_listed(start, (size_t)(end - start), ENGLISH_WORDS);
+        counts.n_shared += tp_word_is_listed(start, (size_t)(end - start), SHARED_WORDS);
         counts.n_accented += is_accented;
         counts.n_toned += c >= '0' && c <= '9';
     }
@@ -162,12 +155,6 @@ static bool is_own(const tp_alphabet *alphabet, uint64_t scripts, int32_t c) {
     return count_of(alphabet, c) > 0 && is_written(c) && scripts >> tp_script_of(c) & 1;
 }
 
-static bool holds(const char *characters, int32_t c) {
-    uint8_t utf8[5] = {0};
-    utf8proc_encode_char(c, utf8);
-    return strstr(characters, (const char *)utf8) != NULL;
-}
-
 /* As in pinyin's "ni3 hao3" and in ARPAbet, where digits are not numbers. */
 static bool has_tone_digits(const tp_alphabet *alphabet) {
     return 2 * alphabet->n_toned_words > alphabet->n_words;
@@ -178,7 +165,7 @@ static int64_t count_lacking(const tp_alphabet *alphabet, uint64_t scripts, cons
     int64_t n_lacking = 0;
     for (int32_t c = 0x80; (size_t)c < alphabet->counts.count; c++)
         if (is_own(alphabet, scripts, c) &&
-            (utf8proc_tolower(c) < 0x80 || !holds(char_class->alphabet, utf8proc_tolower(c))))
+            (utf8proc_tolower(c) < 0x80 || !tp_is_among(utf8proc_tolower(c), char_class->alphabet)))
             n_lacking += count_of(alphabet, c);
     return n_lacking;
 }

@@ -1,6 +1,7 @@
 /* The written text becomes a pattern of letters with wildcards, which the spoken text's letters must match. */
 #include "text/wording.h"
 
+#include "core/words.h"
 #include "text/garbled.h"
 #include "text/losses.h"
 #include "text/script.h"
@@ -89,13 +90,12 @@ static bool has_stop(const tp_code_points *text, word w) {
 }
 
 static bool is_listed(const tp_code_points *text, word w, const char *spaced_words) {
-    char spelling[MAX_ABBREVIATION_LETTERS + 3] = " ";
+    char spelling[MAX_ABBREVIATION_LETTERS];
     size_t size = w.end - w.start;
-    if (size > MAX_ABBREVIATION_LETTERS) return false;
+    if (size > sizeof spelling) return false;
     for (size_t i = 0; i < size; i++)
-        spelling[i + 1] = (char)(text->data[w.start + i] < 0x80 ? text->data[w.start + i] | 0x20 : '?');
-    spelling[size + 1] = ' ';
-    return strstr(spaced_words, spelling) != NULL;
+        spelling[i] = (char)(text->data[w.start + i] < 0x80 ? text->data[w.start + i] : '?');
+    return tp_word_is_listed(spelling, size, spaced_words);
 }
 
 /* Initials, Roman numerals and Latin abbreviations are read as words that need not share a letter with them. */

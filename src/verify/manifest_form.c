@@ -1,12 +1,12 @@
 #include "verify/manifest_form.h"
 
+#include "core/utf8.h"
+#include "core/words.h"
 #include "text/unicode.h"
 #include "verify/python_json.h"
 #include "verify/remedy.h"
 
 #include <string.h>
-
-#define UTF8_MARK "\xEF\xBB\xBF"
 
 /* TTSDataset gives each line to json.loads as it is. All else uses read_manifest, which strips a line first, and skips
  * it if nothing is left. */
@@ -56,7 +56,7 @@ static size_t first_later_line_with_mark(const char *raw) {
     size_t number = 1;
     for (const char *at = raw; (at = strpbrk(at, "\r\n")); at++) {
         number += !(at[0] == '\r' && at[1] == '\n');
-        if (strncmp(at + 1, UTF8_MARK, strlen(UTF8_MARK)) == 0) return number;
+        if (tp_starts_with(at + 1, TP_UTF8_MARK)) return number;
     }
     return 0;
 }

@@ -1,15 +1,16 @@
 #include "verify/python_json.h"
 
 #include "core/file.h"
+#include "core/utf8.h"
 
 #include <string.h>
 
 enum { MAX_INTEGER_DIGITS = 4300 }; /* sys.get_int_max_str_digits() */
 
 const char *tp_python_encoding_fault(const tp_buf *raw) {
-    const char *bytes = tp_buf_text(raw);
-    if (strncmp(bytes, "\xEF\xBB\xBF", 3) == 0) return "begins with a byte-order mark";
-    return strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0 ? "is UTF-16" : NULL;
+    const char *marked = tp_encoding_of_mark(tp_buf_text(raw));
+    if (!marked) return NULL;
+    return tp_is_utf8_name(marked) ? "begins with a byte-order mark" : "is UTF-16";
 }
 
 const char *tp_python_json_fault(const char *text, size_t size, tp_buf *scratch) {

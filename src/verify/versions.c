@@ -4,6 +4,7 @@
 #include "config/tokenizer_setup.h"
 #include "core/path.h"
 #include "core/utf8.h"
+#include "formats/json.h"
 #include "text/locales.h"
 #include "text/python_file.h"
 
@@ -42,15 +43,11 @@ static tp_status note_first_letter(void *has_new_words, tp_line *line, tp_error 
     return TP_OK;
 }
 
-static const char *text_of(const cJSON *object, const char *name) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
-    return text ? text : "";
-}
-
 /* What IPATokenizer and its G2P ask for that came with 3.0, or NULL. */
 static tp_status find_new_feature(tp_verify *verify, const cJSON *options, const char **feature, tp_error *err) {
     const cJSON *g2p = cJSON_GetObjectItemCaseSensitive(options, "g2p");
-    const char *locale = text_of(tp_locale_is_new(text_of(options, "locale")) ? options : g2p, "locale");
+    const char *locale =
+        tp_json_text_of(tp_locale_is_new(tp_json_text_of(options, "locale")) ? options : g2p, "locale");
     *feature = NULL;
     if (tp_locale_is_new(locale))
         *feature = tp_verify_string(verify, "has no locale %s", locale);
@@ -58,7 +55,7 @@ static tp_status find_new_feature(tp_verify *verify, const cJSON *options, const
         *feature = "takes no argument locale_specific_punct";
     if (*feature || asked(verify) == TP_NEMO_2_4) return TP_OK;
     bool has_new_words = false;
-    tp_status status = tp_python_file_lines(text_of(g2p, "phoneme_dict"), "phoneme_dict", TP_ENCODING_UTF_8,
+    tp_status status = tp_python_file_lines(tp_json_text_of(g2p, "phoneme_dict"), "phoneme_dict", TP_ENCODING_UTF_8,
                                             note_first_letter, &has_new_words, err);
     if (status == TP_OK && has_new_words) *feature = "skips the dictionary's Indic and Korean words";
     return status == TP_ERR_USAGE ? TP_OK : status; /* the tokenizer will report that */
@@ -77,7 +74,7 @@ static tp_status check_ipa(tp_verify *verify, const tp_settings *settings, const
                                    feature);
     }
     bool has_japanese_marks =
-        strcmp(text_of(options, "locale"), "ja-JP") == 0 && settings->punct && !settings->punct_list;
+        strcmp(tp_json_text_of(options, "locale"), "ja-JP") == 0 && settings->punct && !settings->punct_list;
     if (!has_japanese_marks || !(asked(verify) & TP_NEMO_3_0)) return TP_OK;
     *is_followed = asked(verify) != TP_NEMO_3_0;
     return tp_verify_unchecked(verify, err,
