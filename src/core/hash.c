@@ -45,3 +45,15 @@ tp_status tp_hash_file(const char *path, uint64_t *hash, tp_error *err) {
     close(fd);
     return status;
 }
+
+tp_status tp_hash_file_middle(const char *path, uint64_t *hash, tp_error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return tp_fail_errno(err, "read", path);
+    char block[1 << 14];
+    off_t size = lseek(fd, 0, SEEK_END);
+    ssize_t got = size < 0 ? -1 : pread(fd, block, sizeof block, size / 2);
+    tp_status status = got < 0 ? tp_fail_errno(err, "read", path) : TP_OK;
+    if (got >= 0) *hash = tp_hash_bytes(0, block, (size_t)got);
+    close(fd);
+    return status;
+}

@@ -15,5 +15,7 @@ uint64_t tp_hash_contents(const tp_bytes *pieces, size_t n_pieces);
 
 /* The same for a file on disk, read a block at a time. */
 tp_status tp_hash_file(const char *path, uint64_t *hash, tp_error *err);
+/* Of a few kilobytes from its middle, which tells most files of one size apart. */
+tp_status tp_hash_file_middle(const char *path, uint64_t *hash, tp_error *err);
 
 #endif

@@ -76,34 +76,41 @@ static tp_status key_by_inode(const char *path, uint64_t *key, tp_error *err) {
     return TP_OK;
 }
 
-/* `run` holds the clips whose files have one size. Parts of two such files are told apart by their contents; whole
- * files that are copies are found by their sound. */
-static tp_status key_by_recording(const tp_split_clip *clips, keyed *run, size_t count, tp_error *err) {
-    bool has_parts = false;
-    for (size_t i = 0; i < count; i++) {
-        has_parts |= tp_split_clip_is_part(&clips[run[i].clip]);
-        TP_TRY(key_by_inode(clips[run[i].clip].path, &run[i].key, err));
-    }
-    qsort(run, count, sizeof *run, compare_keyed);
-    if (!has_parts || run[0].key == run[count - 1].key) return TP_OK;
+/* Each is dearer than the last, and is taken only of the files that the one before left together. */
+static tp_status (*const hashers[])(const char *, uint64_t *, tp_error *) = {tp_hash_file_middle, tp_hash_file};
+
+/* `run` is sorted by inode, so each file is hashed once. */
+static tp_status key_by_hash(const tp_split_clip *clips, keyed *run, size_t count, size_t hasher, tp_error *err) {
     for (size_t first = 0, end; first < count; first = end) {
-        uint64_t contents;
+        uint64_t hash = 0;
         end = end_of_run(run, first, count);
-        TP_TRY(tp_hash_file(clips[run[first].clip].path, &contents, err));
-        for (size_t i = first; i < end; i++) run[i].key = contents;
+        TP_TRY(hashers[hasher](clips[run[first].clip].path, &hash, err));
+        for (size_t i = first; i < end; i++) run[i].key = hash;
     }
     qsort(run, count, sizeof *run, compare_keyed);
     return TP_OK;
 }
 
-static tp_status match_files(tp_split_clip *clips, keyed *run, size_t count, tp_error *err) {
+/* `run` holds the clips whose files have one size, and agree in the hashes before `hasher`. Parts of two such files are
+ * told apart by their contents; whole files that are copies are found by their sound. */
+static tp_status match_files(tp_split_clip *clips, keyed *run, size_t count, size_t hasher, tp_error *err) {
     size_t n_validation = 0;
-    for (size_t i = 0; i < count; i++) n_validation += clips[run[i].clip].is_validation;
+    bool has_parts = false;
+    for (size_t i = 0; i < count; i++) {
+        n_validation += clips[run[i].clip].is_validation;
+        has_parts |= tp_split_clip_is_part(&clips[run[i].clip]);
+    }
     if (n_validation == 0 || n_validation == count) return TP_OK;
-    TP_TRY(key_by_recording(clips, run, count, err));
+    for (size_t i = 0; i < count; i++) TP_TRY(key_by_inode(clips[run[i].clip].path, &run[i].key, err));
+    qsort(run, count, sizeof *run, compare_keyed);
+    bool needs_hash = has_parts && run[0].key != run[count - 1].key;
+    if (needs_hash) TP_TRY(key_by_hash(clips, run, count, hasher, err));
     for (size_t first = 0, end; first < count; first = end) {
         end = end_of_run(run, first, count);
-        match_parts(clips, run + first, end - first);
+        if (needs_hash && hasher + 1 < TP_COUNT(hashers))
+            TP_TRY(match_files(clips, run + first, end - first, hasher + 1, err));
+        else
+            match_parts(clips, run + first, end - first);
     }
     return TP_OK;
 }
@@ -118,7 +125,7 @@ static tp_status find_overlaps(tp_split_clip *clips, size_t count, keyed *sorted
     qsort(sorted, n_keyed, sizeof *sorted, compare_keyed);
     for (size_t first = 0, end; first < n_keyed; first = end) {
         end = end_of_run(sorted, first, n_keyed);
-        TP_TRY(match_files(clips, sorted + first, end - first, err));
+        TP_TRY(match_files(clips, sorted + first, end - first, 0, err));
     }
     return TP_OK;
 }

@@ -17,6 +17,7 @@ typedef struct {
     tp_split_clip *clips; /* [n_samples] */
     tp_sound *sounds;     /* [n_samples] */
     bool *is_compared;    /* [n_samples] by its sound, which must be decoded */
+    tp_ints cut_samples;  /* whose "source" has an offset */
     tp_entry entry, other;
     tp_buf path;
 } checker;
@@ -53,6 +54,8 @@ static tp_status describe_clip(checker *c, size_t index, tp_error *err) {
     *clip = (tp_split_clip){dataset->is_validation, tp_verify_string(verify, "%s", c->path.data), .end_s = INFINITY};
     if (sample->pitch.count > 0) clip->pitch_hz = (float)(sample->pitch.sum / (double)sample->pitch.count);
     if (dataset->dataset_class == TP_DATASET_FEATURES) take_part(c->entry.root, clip);
+    if (cJSON_GetObjectItemCaseSensitive(tp_entry_field(&c->entry, "source"), "offset"))
+        TP_TRY(tp_ints_push(&c->cut_samples, (int64_t)index, err));
     return tp_yaml_status(&verify->training.yaml, err);
 }
 
@@ -120,8 +123,7 @@ static tp_status go_by_source(checker *c, size_t index, tp_error *err) {
     TP_TRY(tp_sample_parse(verify, &verify->samples[index], &c->entry, &place, err));
     const cJSON *source = tp_entry_field(&c->entry, "source");
     const char *path = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(source, "audio_filepath"));
-    if (!path || !cJSON_GetObjectItemCaseSensitive(source, "offset") || !tp_file_stamp(path, &(tp_stamp){0}))
-        return TP_OK;
+    if (!path || !tp_file_stamp(path, &(tp_stamp){0})) return TP_OK;
     c->clips[index].path = tp_verify_string(verify, "%s", path);
     take_part(source, &c->clips[index]);
     return TP_OK;
@@ -164,8 +166,7 @@ static tp_status check(checker *c, tp_error *err) {
     TP_TRY(describe_clips(c, &has_validation, err));
     if (!has_validation) return TP_OK;
     TP_TRY(measure_clips(c, err));
-    for (size_t i = 0; i < verify->n_samples; i++)
-        if (c->clips[i].path) TP_TRY(go_by_source(c, i, err));
+    for (size_t i = 0; i < c->cut_samples.count; i++) TP_TRY(go_by_source(c, (size_t)c->cut_samples.data[i], err));
     TP_TRY(tp_find_leaks(c->clips, verify->n_samples, err));
     for (size_t i = 0; i < verify->n_samples; i++)
         if (c->clips[i].twin) TP_TRY(report(c, i, err));
@@ -181,6 +182,7 @@ tp_status tp_splits_check(tp_verify *verify, tp_error *err) {
     free(c.clips);
     free(c.sounds);
     free(c.is_compared);
+    tp_ints_free(&c.cut_samples);
     tp_entry_free(&c.entry);
     tp_entry_free(&c.other);
     tp_buf_free(&c.path);
