@@ -15,23 +15,12 @@ include(cmake/Compile.cmake)
 include(cmake/InstallHints.cmake)
 include(cmake/Dependencies.cmake)
 
-# Lowest layer first: a layer may use only those above it in this list.
-add_subdirectory(src/core)
-add_subdirectory(src/dsp)
-add_subdirectory(src/formats)
-add_subdirectory(src/text)
-add_subdirectory(src/config)
-add_subdirectory(src/align)
-add_subdirectory(src/aligner)
-add_subdirectory(src/layouts)
+# Lowest layer first. A layer may use only those before it, which scripts/check-layers holds it to.
+set(layers base dsp audio tensor hydra text labels aligner compute config store corpus quality trainers commands api cli)
 add_subdirectory(cuda)
-add_subdirectory(src/verify)
-add_subdirectory(src/pipeline)
-add_subdirectory(src/report)
-add_subdirectory(src/scripts)
-add_subdirectory(src/sources)
-add_subdirectory(src/api)
-add_subdirectory(src/cli)
+foreach(layer ${layers})
+  add_subdirectory(src/${layer})
+endforeach()
 
 include(cmake/Install.cmake)
 

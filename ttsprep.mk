@@ -31,7 +31,7 @@ ttsprep_quote = '$(subst ','\'',$1)'
 ttsprep_starts_with = $(findstring $(ttsprep_newline)$1,$(ttsprep_newline)$2)
 ttsprep_differs = $(subst x$1,,x$2)$(subst x$2,,x$1)
 
-# The same spelling as the depfile's, in src/pipeline/depfile.c.
+# The same spelling as the depfile's, in src/commands/build/depfile.c.
 ttsprep_backslash = $(subst $1,\$1,$2)
 ttsprep_escape_globs = $(subst *,\*,$(subst ?,\?,$(subst [,\[,$1)))
 ttsprep_escape = $(call ttsprep_backslash,$(ttsprep_space),$(subst :,\:,$(subst ;,\;,$(call ttsprep_escape_globs,$1))))

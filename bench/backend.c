@@ -1,10 +1,10 @@
 /* Times the back end at the default settings, from samples in host memory to checked features in host memory, on the
  * CPU and on the GPU with the same threads. Prints a row for each set of features.
  * Usage: ttsprep_bench_backend HOURS FILE...   The files, at 22,050 Hz, are taken in turn until HOURS have passed. */
-#include "pipeline/backend.h"
+#include "compute/backend.h"
 
-#include "core/pool.h"
-#include "formats/audio.h"
+#include "audio/audio.h"
+#include "base/pool.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +64,7 @@ static tp_status make_job(slot *s, unsigned features, int64_t n_frames, tp_error
                                .token_energy = s->token_energy.data}};
     for (int track = 0; track < TP_N_TRACKS; track++) {
         if (!(features >> track & 1)) continue;
-        int64_t width = track == TP_TRACK_LOG_MEL ? N_MELS : track == TP_TRACK_PRIOR ? n_tokens : 1;
+        int64_t width = track == TP_KIND_LOG_MEL ? N_MELS : track == TP_KIND_PRIOR ? n_tokens : 1;
         TP_TRY(tp_floats_resize(&s->tracks[track], (size_t)(n_frames * width), err));
         s->job.item.tracks[track] = (tp_track){true, n_frames, width, s->tracks[track].data};
     }
@@ -159,8 +159,9 @@ static tp_status bench(run *r, char **paths, double hours, tp_error *err) {
     while (r->n_clips > 0 && r->audio_s < 3600 * hours)
         r->audio_s += tp_grid_samples_to_seconds(&GRID, (int64_t)r->clips[r->n_items++ % r->n_clips].count);
     TP_TRY(compare(r, "mel, energy, pitch and prior",
-                   TP_FEATURE_LOG_MEL | TP_FEATURE_ENERGY | TP_FEATURE_PITCH | TP_FEATURE_PRIOR, err));
-    return compare(r, "mel alone", TP_FEATURE_LOG_MEL, err);
+                   TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_ENERGY) | TP_BIT(TP_KIND_PITCH) | TP_BIT(TP_KIND_PRIOR),
+                   err));
+    return compare(r, "mel alone", TP_BIT(TP_KIND_LOG_MEL), err);
 }
 
 int main(int argc, char **argv) {

@@ -1,7 +1,7 @@
 /* The least that a build must do: FFTW's transforms for each frame, and plain writes of its files.
  * Usage: ttsprep_bench_floor FRAMES LIST
  * Each line of LIST is "BYTES PATH". Prints the CPU seconds of each half as JSON; planning is left out. */
-#include "core/file.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <fftw3.h>

@@ -1,7 +1,7 @@
 /* Times both pitch trackers, and log-mel with energy, at the default settings on one core.
  * Usage: ttsprep_bench_kernels FILE...   Each file holds raw float32 samples at 22,050 Hz.
  * Prints one JSON object; the times are CPU seconds for one pass over the files after a warm-up pass. */
-#include "core/file.h"
+#include "base/file.h"
 #include "dsp/mel.h"
 #include "dsp/pyin.h"
 #include "dsp/speech_pitch.h"

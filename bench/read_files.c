@@ -1,8 +1,8 @@
 /* Opens, reads and closes files and does nothing else: the floor for `ttsprep verify`. Prints the bytes read.
  * Usage: ttsprep_bench_read LIST THREADS
  * Each line of LIST is "MAX_BYTES PATH". Threads take the next line as they become free. */
-#include "core/file.h"
-#include "core/pool.h"
+#include "base/file.h"
+#include "base/pool.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -10,7 +10,7 @@ include(GNUInstallDirs)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ttsprep_cli APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS ttsprep_cli)
-if(TARGET ttsprep_cuda) # src/verify/cuda_module.c looks here, starting from the library
+if(TARGET ttsprep_cuda) # src/compute/cuda_module.c looks here, starting from the library
   install(FILES ${PROJECT_BINARY_DIR}/libttsprep_cuda.so DESTINATION ${CMAKE_INSTALL_LIBDIR}/ttsprep)
 endif()
 

@@ -82,9 +82,10 @@ foreach(architecture IN LISTS architectures)
 endforeach()
 
 file(GLOB headers *.h)
-list(APPEND headers ${PROJECT_SOURCE_DIR}/include/ttsprep/error.h ${PROJECT_SOURCE_DIR}/src/core/error.h
-  ${PROJECT_SOURCE_DIR}/src/dsp/pyin_model.h ${PROJECT_SOURCE_DIR}/src/verify/cuda_features.h
-  ${PROJECT_SOURCE_DIR}/src/verify/cuda_module.h ${PROJECT_SOURCE_DIR}/src/verify/invariant.h)
+list(APPEND headers ${PROJECT_SOURCE_DIR}/include/ttsprep/error.h ${PROJECT_SOURCE_DIR}/src/base/error.h
+  ${PROJECT_SOURCE_DIR}/src/dsp/pyin_model.h ${PROJECT_SOURCE_DIR}/src/compute/cuda_features.h
+  ${PROJECT_SOURCE_DIR}/src/compute/cuda_module.h ${PROJECT_SOURCE_DIR}/src/compute/invariant.h
+  ${PROJECT_SOURCE_DIR}/src/compute/kind.h ${PROJECT_SOURCE_DIR}/src/tensor/dtype.h)
 
 set(objects)
 foreach(source IN LISTS sources)

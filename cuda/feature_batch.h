@@ -2,7 +2,7 @@
 #ifndef TP_CUDA_FEATURE_BATCH_H
 #define TP_CUDA_FEATURE_BATCH_H
 
-#include "verify/cuda_features.h"
+#include "compute/cuda_features.h"
 
 tp_status tp_cuda_batch_create(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_error *err);
 void tp_cuda_batch_destroy(tp_cuda_batch *batch);

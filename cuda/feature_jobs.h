@@ -3,8 +3,8 @@
 #ifndef TP_CUDA_FEATURE_JOBS_H
 #define TP_CUDA_FEATURE_JOBS_H
 
+#include "compute/cuda_features.h"
 #include "simt.h"
-#include "verify/cuda_features.h"
 
 struct feature_job {
     int64_t first_frame, n_frames, first_sample, n_samples;

@@ -16,8 +16,8 @@ void count_job(const tp_cuda_job &job, size_t index, feature_part &part) {
     part.n_frames += job.n_frames;
     part.n_samples += job.n_samples;
     int64_t n_factorials =
-        tp_factorials_needed(job.n_frames, job.item.tracks[TP_TRACK_PRIOR].width, job.bank_frames, job.bank_tokens);
-    if ((made & TP_CUDA_PRIOR_TRACKS) && n_factorials > part.n_factorials) part.n_factorials = n_factorials;
+        tp_factorials_needed(job.n_frames, job.item.tracks[TP_KIND_PRIOR].width, job.bank_frames, job.bank_tokens);
+    if ((made & TP_BIT(TP_KIND_PRIOR)) && n_factorials > part.n_factorials) part.n_factorials = n_factorials;
 }
 
 void pack(const feature_part &part, char *staging) {
@@ -30,7 +30,7 @@ void pack(const feature_part &part, char *staging) {
                               job.n_frames,
                               first_sample,
                               job.n_samples,
-                              job.item.tracks[TP_TRACK_PRIOR].width,
+                              job.item.tracks[TP_KIND_PRIOR].width,
                               job.bank_frames,
                               job.bank_tokens,
                               {}};
@@ -79,9 +79,9 @@ tp_status queue_features(const tp_cuda_plan &plan, const feature_part &part, cha
                          static_cast<unsigned>(part.n_frames),
                          reinterpret_cast<const float *>(card + part.samples_at),
                          card + CHECKS_AT};
-    if (part.all_made & TP_CUDA_MEL_TRACKS) TP_TRY(tp_cuda_check(tp_launch_mel(plan.mel, on), "launch the mel", err));
-    if (part.all_made & TP_CUDA_PYIN_TRACKS) TP_TRY(queue_pyin(plan, part, card, on, err));
-    if (!(part.all_made & TP_CUDA_PRIOR_TRACKS)) return TP_OK;
+    if (part.all_made & TP_MEL_KINDS) TP_TRY(tp_cuda_check(tp_launch_mel(plan.mel, on), "launch the mel", err));
+    if (part.all_made & TP_PITCH_KINDS) TP_TRY(queue_pyin(plan, part, card, on, err));
+    if (!(part.all_made & TP_BIT(TP_KIND_PRIOR))) return TP_OK;
     return tp_cuda_check(tp_launch_prior(reinterpret_cast<double *>(card + part.factorials_at), part.n_factorials, on),
                          "launch the prior", err);
 }
@@ -97,7 +97,7 @@ void tp_plan_part(const tp_cuda_plan &plan, const tp_cuda_job *jobs, size_t n_jo
     part.checks = tp_plan_batch(part.items, part.made, n_jobs, SIZE_MAX);
     part.staging_bytes = CHECKS_AT + part.checks.ends_at;
 
-    size_t pitch_frames = part.all_made & TP_CUDA_PYIN_TRACKS ? static_cast<size_t>(part.n_frames) : 0;
+    size_t pitch_frames = part.all_made & TP_PITCH_KINDS ? static_cast<size_t>(part.n_frames) : 0;
     table_writer card = {nullptr, CHECKS_AT + part.checks.total_bytes};
     part.samples_at = card.reserve<float>(static_cast<size_t>(part.n_samples));
     part.counts_at = card.reserve<int>(pitch_frames);

@@ -51,10 +51,10 @@ tp_status fill_plan(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_pl
     table_writer sizes = {nullptr, 0};
     write_tables(mel, pyin, plan, sizes);
     if (sizes.bytes > 0) TP_TRY(install_tables(mel, pyin, sizes.bytes, plan, err));
-    *tracks = TP_CUDA_PRIOR_TRACKS;
-    if (mel && plan.mel.shared_bytes <= shared_bytes) *tracks |= TP_CUDA_MEL_TRACKS;
+    *tracks = TP_BIT(TP_KIND_PRIOR);
+    if (mel && plan.mel.shared_bytes <= shared_bytes) *tracks |= TP_MEL_KINDS;
     if (pyin && plan.yin.shared_bytes <= shared_bytes && plan.viterbi.shared_bytes <= shared_bytes)
-        *tracks |= TP_CUDA_PYIN_TRACKS;
+        *tracks |= TP_PITCH_KINDS;
     return tp_cuda_check(cudaMemGetInfo(&plan.free_bytes, &total_bytes), "measure the card's free memory", err);
 }
 

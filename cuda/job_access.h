@@ -18,17 +18,17 @@ __device__ __forceinline__ const feature_job &job_of_frame(const feature_job *jo
     return jobs[low];
 }
 
-__device__ __forceinline__ bool wants(const feature_job &job, tp_track_kind track) {
+__device__ __forceinline__ bool wants(const feature_job &job, tp_kind track) {
     return job.values_at[track] != 0;
 }
 
-__device__ __forceinline__ void store_if_wanted(char *batch, const feature_job &job, tp_track_kind track, int64_t index,
+__device__ __forceinline__ void store_if_wanted(char *batch, const feature_job &job, tp_kind track, int64_t index,
                                                 float value) {
     if (wants(job, track)) array_at<float>(batch, job.values_at[track])[index] = value;
 }
 
 __device__ __forceinline__ bool wants_path(const feature_job &job) {
-    return wants(job, TP_TRACK_PITCH) || wants(job, TP_TRACK_VOICED_MASK);
+    return wants(job, TP_KIND_PITCH) || wants(job, TP_KIND_VOICED_MASK);
 }
 
 #endif

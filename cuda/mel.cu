@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     mel_frames(mel_shape mel, const char *__restrict__ tables, const feature_job *__restrict__ jobs, unsigned n_jobs,
                const float *__restrict__ samples, char *__restrict__ batch) {
     const feature_job &job = job_of_frame(jobs, n_jobs, blockIdx.x);
-    if (!wants(job, TP_TRACK_LOG_MEL) && !wants(job, TP_TRACK_ENERGY)) return;
+    if (!wants(job, TP_KIND_LOG_MEL) && !wants(job, TP_KIND_ENERGY)) return;
     char *shared = tp_dynamic_shared();
     float2 *data = array_at<float2>(shared, 0), *spare = array_at<float2>(shared, mel.buffer_bytes);
     block_scratch &scratch = *array_at<block_scratch>(shared, 2 * mel.buffer_bytes);
@@ -90,11 +90,11 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
 
     for (unsigned band = threadIdx.x; band < mel.n_mels; band += blockDim.x) {
         float value = log_mel_band(mel, tables, magnitudes, band);
-        store_if_wanted(batch, job, TP_TRACK_LOG_MEL, band * job.n_frames + t, value);
+        store_if_wanted(batch, job, TP_KIND_LOG_MEL, band * job.n_frames + t, value);
         mel_squares = fmaf(value, value, mel_squares);
     }
     float squares = block_scan(mel.energy_is_mel_norm ? mel_squares : spectrum_squares, scratch).total;
-    if (threadIdx.x == 0) store_if_wanted(batch, job, TP_TRACK_ENERGY, t, sqrtf(squares));
+    if (threadIdx.x == 0) store_if_wanted(batch, job, TP_KIND_ENERGY, t, sqrtf(squares));
 }
 
 } // namespace

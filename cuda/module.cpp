@@ -1,8 +1,8 @@
 /* The module's table, and the checker: one stream that carries a batch to the card and its results back. */
+#include "compute/cuda_module.h"
 #include "feature_batch.h"
 #include "feature_plan.h"
 #include "runtime.h"
-#include "verify/cuda_module.h"
 #include "verify_pack.h"
 
 #include <stdlib.h>

@@ -66,9 +66,9 @@ __global__ void __launch_bounds__(ROW_THREADS, 8)
     prior_rows(const double *__restrict__ log_factorials, const feature_job *__restrict__ jobs, unsigned n_jobs,
                char *__restrict__ batch) {
     const feature_job &job = job_of_frame(jobs, n_jobs, blockIdx.x);
-    if (!wants(job, TP_TRACK_PRIOR)) return;
+    if (!wants(job, TP_KIND_PRIOR)) return;
     int64_t t = blockIdx.x - job.first_frame;
-    float *row = array_at<float>(batch, job.values_at[TP_TRACK_PRIOR]) + t * job.n_tokens;
+    float *row = array_at<float>(batch, job.values_at[TP_KIND_PRIOR]) + t * job.n_tokens;
     if (job.bank_frames == 0) {
         exact_prior prior = {log_factorials, job.n_frames, job.n_tokens};
         for (int64_t k = threadIdx.x; k < job.n_tokens; k += ROW_THREADS) row[k] = cell(prior, t, k);

@@ -2,7 +2,7 @@
 #ifndef TP_CUDA_RUNTIME_H
 #define TP_CUDA_RUNTIME_H
 
-#include "core/error.h"
+#include "base/error.h"
 #include "simt.h"
 
 #include <stddef.h>

@@ -7,8 +7,8 @@
 #ifndef TP_CUDA_VERIFY_BATCH_H
 #define TP_CUDA_VERIFY_BATCH_H
 
+#include "compute/invariant.h"
 #include "simt.h"
-#include "verify/invariant.h"
 
 constexpr u64 NO_INDEX = ~0ULL;
 constexpr size_t BATCH_ALIGN_BYTES = 16;

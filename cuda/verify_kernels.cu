@@ -1,4 +1,4 @@
-/* The invariant's checks on the card. src/verify/invariant_cpu.c defines what they must find, and in which order. */
+/* The invariant's checks on the card. src/compute/invariant_cpu.c defines what they must find, and in which order. */
 #include "block.h"
 #include "verify_batch.h"
 
@@ -92,7 +92,7 @@ __device__ void find_bad_token(const int64_t *tokens, const packed_item &item, i
 
 __device__ void add_fault(tp_check_result &result, tp_fault_kind kind, u64 index, int64_t found, int64_t expected,
                           int track = 0) {
-    result.faults[result.n_faults++] = {kind, static_cast<tp_track_kind>(track), static_cast<int64_t>(index), found,
+    result.faults[result.n_faults++] = {kind, static_cast<tp_kind>(track), static_cast<int64_t>(index), found,
                                         expected};
 }
 
@@ -121,7 +121,7 @@ __device__ void report_durations(const int64_t *durations, int64_t sum, const pa
 }
 
 __device__ void report_tracks(const packed_item &item, tp_check_result &result) {
-    const packed_track &prior = item.tracks[TP_TRACK_PRIOR];
+    const packed_track &prior = item.tracks[TP_KIND_PRIOR];
     if (prior.present && item.has_tokens && prior.width != item.n_tokens)
         add_fault(result, TP_FAULT_PRIOR_COLUMNS, 0, prior.width, item.n_tokens);
     for (int k = 0; k < TP_N_TRACKS; k++)
@@ -176,8 +176,8 @@ __global__ void __launch_bounds__(ITEM_THREADS) check_items(char *batch, size_t 
     __syncthreads();
 
     if (!state.sound) return;
-    average_tokens(batch, item, item.tracks[TP_TRACK_PITCH]);
-    average_tokens(batch, item, item.tracks[TP_TRACK_ENERGY]);
+    average_tokens(batch, item, item.tracks[TP_KIND_PITCH]);
+    average_tokens(batch, item, item.tracks[TP_KIND_ENERGY]);
 }
 
 } // namespace

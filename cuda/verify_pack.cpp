@@ -15,8 +15,8 @@ size_t count_if(bool present, int64_t count) {
 /* Where the track's token means go, or null when none are wanted. */
 float *means_of(const tp_check_item &item, int track) {
     float *means = nullptr;
-    if (track == TP_TRACK_PITCH) means = item.token_pitch;
-    if (track == TP_TRACK_ENERGY) means = item.token_energy;
+    if (track == TP_KIND_PITCH) means = item.token_pitch;
+    if (track == TP_KIND_ENERGY) means = item.token_energy;
     return tp_means_wanted(&item, &item.tracks[track], means) ? means : nullptr;
 }
 

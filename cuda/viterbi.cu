@@ -219,8 +219,8 @@ __global__ void __launch_bounds__(WARP_THREADS, 1)
         if (state < (frame.best + v.jump) * KEY_SCORE) state = best_state(v, hmm, frame);
         if (threadIdx.x == 0) {
             float hz = is_voiced(state) ? array_at<float>(tables, v.bin_hz_at)[bin_of(state)] : 0;
-            store_if_wanted(batch, job, TP_TRACK_PITCH, t, hz);
-            store_if_wanted(batch, job, TP_TRACK_VOICED_MASK, t, is_voiced(state) ? 1 : 0);
+            store_if_wanted(batch, job, TP_KIND_PITCH, t, hz);
+            store_if_wanted(batch, job, TP_KIND_VOICED_MASK, t, is_voiced(state) ? 1 : 0);
         }
     }
 }

@@ -226,7 +226,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
                const float *__restrict__ samples, char *__restrict__ batch, int *__restrict__ counts,
                candidate *__restrict__ candidates) {
     const feature_job &job = job_of_frame(jobs, n_jobs, blockIdx.x);
-    if (!wants_path(job) && !wants(job, TP_TRACK_P_VOICED)) return;
+    if (!wants_path(job) && !wants(job, TP_KIND_P_VOICED)) return;
     char *shared = tp_dynamic_shared();
     float2 *data = array_at<float2>(shared, 0), *spare = array_at<float2>(shared, yin.buffer_bytes);
     block_scratch &scratch = *array_at<block_scratch>(shared, 2 * yin.buffer_bytes);
@@ -243,7 +243,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
 
     if (threadIdx.x > 0) return; /* speech leaves a handful of troughs, and the sum must be taken in order */
     double voiced = drop_lost_troughs(yin, list, count);
-    store_if_wanted(batch, job, TP_TRACK_P_VOICED, t, static_cast<float>(voiced));
+    store_if_wanted(batch, job, TP_KIND_P_VOICED, t, static_cast<float>(voiced));
     counts[blockIdx.x] =
         write_candidates(yin, list, count, voiced, candidates + int64_t{yin.max_candidates} * blockIdx.x);
 }

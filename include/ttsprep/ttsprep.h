@@ -52,9 +52,8 @@ typedef struct {
     bool refit;      /* build, align: number speakers and symbols, and train the aligner, afresh */
     bool deep;       /* verify: compute the features again from the audio, and compare */
     bool strict;     /* verify: fail on warnings too */
-    bool recheck;    /* build: hash the files that would be reused, and remake the damaged ones */
+    bool recheck;    /* build: hash every recording and file, even if it looks untouched */
     bool model_only; /* align: train and save the model, and align nothing */
-    bool may_chdir;  /* merge: let the process move to the shards' working directory meanwhile */
 
     /* May be NULL. Called on the calling thread about ten times a second; return false to stop. */
     bool (*progress)(void *user, const char *stage, size_t n_done, size_t n_total);
@@ -91,9 +90,17 @@ TTSPREP_API ttsprep_status ttsprep_align(ttsprep_strings manifests, const char *
                                          const ttsprep_options *options, ttsprep_report **report, ttsprep_error *err);
 
 /* Finishes a build that was made in shards, with the bytes of a single run. It fails, naming them, if any shard is
- * missing or was made differently. It must run in the shards' working directory, unless may_chdir is set. */
+ * missing or was made differently. It must run in the shards' working directory. */
 TTSPREP_API ttsprep_status ttsprep_merge(const char *dir, const ttsprep_options *options, ttsprep_report **report,
                                          ttsprep_error *err);
+
+/* Gives that directory, which the caller frees with free(), or NULL if this process is in it already. */
+TTSPREP_API ttsprep_status ttsprep_merge_working_directory(const char *dir, char **working_directory,
+                                                           ttsprep_error *err);
+
+/* Makes the files of a built folder give `to` as its place or, if that is NULL, where it now is. It needs no source. */
+TTSPREP_API ttsprep_status ttsprep_relocate(const char *dir, const char *to, const ttsprep_options *options,
+                                            ttsprep_report **report, ttsprep_error *err);
 
 /* Checks the files in `dir` or, if that is NULL, those that the settings' NeMo command would read. Writes nothing.
  * For a folder that a build wrote, the settings are the build's except for any that were given here. */

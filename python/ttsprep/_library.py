@@ -38,7 +38,6 @@ class Options(ctypes.Structure):
         ("strict", c_bool),
         ("recheck", c_bool),
         ("model_only", c_bool),
-        ("may_chdir", c_bool),
         ("progress", ProgressFunction),
         ("user", c_void_p),
         ("shard", c_int),

@@ -1,7 +1,19 @@
 ttsprep_layer(aligner
-  SOURCES adapt.c align.c cepstra.c graph.c lexicon.c mixture.c model.c model_file.c search.c spelling.c timeline.c
-          train.c train_fit.c train_start.c transcript.c tree.c
-  LINKS ttsprep_align ttsprep_dsp ttsprep_formats ttsprep_text)
+  SOURCES
+    adapt.c
+    align.c
+    cepstra.c
+    graph.c
+    mixture.c
+    model.c
+    model_file.c
+    search.c
+    timeline.c
+    train.c
+    train_fit.c
+    train_start.c
+    tree.c
+  LINKS ttsprep_labels)
 
 # Compiled once for each SIMD level, as the kernels of src/dsp are.
 function(ttsprep_aligner_kernel level)

@@ -87,7 +87,7 @@ static tp_status adapt_to_clip(tp_align_work *work, const tp_acoustic_model *mod
     return TP_OK;
 }
 
-tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_transcript *transcript,
+tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
                         tp_cepstra *cepstra, tp_aligned *aligned, tp_buf *segments, tp_error *err) {
     tp_buf_clear(segments);
     *aligned = (tp_aligned){.frame_s = cepstra->frame_s, .span_s = cepstra->span_s};

@@ -12,6 +12,10 @@ typedef struct {
     float worst_score, worst_s; /* the same mean over the worst second, and where that starts */
 } tp_fit;
 
+/* Scores have a meaningful zero, so the limits need not follow the model. docs/align.md shows how they divide. */
+#define TP_LEAST_SCORE 0.5F
+#define TP_LEAST_SECOND_SCORE (-3.0F)
+
 typedef struct {
     tp_fit fit;
     uint32_t n_unheard; /* phones that the model lacks */
@@ -30,7 +34,7 @@ typedef struct {
 /* Replaces `segments` with the path, which aligner/timeline.h reads: for each phone and pause in turn, 1 + the phone's
  * index (0 for a pause) and its frames, as LEB128. It stays empty if the clip is too short for the transcript.
  * The transcript has a word. The cepstra have been normalised; if not adapted, they are here, in place. */
-tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_transcript *transcript,
+tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
                         tp_cepstra *cepstra, tp_aligned *aligned, tp_buf *segments, tp_error *err);
 void tp_align_work_free(tp_align_work *work);
 

@@ -33,12 +33,12 @@ tp_context tp_phone_context(const tp_acoustic_model *model, const char *phone, t
                         .tone = tone};
 }
 
-static float log_prior_of_pause(const tp_transcript *t, size_t word) {
+static float log_prior_of_pause(const tp_pronunciation *t, size_t word) {
     if (word == 0 || word == t->n_words || t->words[word].gap == TP_GAP_PUNCTUATION) return 0;
     return t->words[word].gap == TP_GAP_SPACE ? LOG_PRIOR_OF_PAUSE_AT_SPACE : LOG_PRIOR_OF_PAUSE_ELSEWHERE;
 }
 
-static void add_pause(tp_graph *g, const tp_transcript *t, size_t word) {
+static void add_pause(tp_graph *g, const tp_pronunciation *t, size_t word) {
     bool is_outer = word == 0 || word == t->n_words;
     g->nodes[g->n_nodes++] = (node){.phone = TP_NO_PHONE,
                                     .word = (uint32_t)word,
@@ -46,10 +46,10 @@ static void add_pause(tp_graph *g, const tp_transcript *t, size_t word) {
                                     .log_prior = log_prior_of_pause(t, word)};
 }
 
-static void add_variant(tp_graph *g, const tp_acoustic_model *model, const tp_transcript *t, size_t word,
+static void add_variant(tp_graph *g, const tp_acoustic_model *model, const tp_pronunciation *t, size_t word,
                         const tp_variant *variant) {
     for (uint32_t i = 0; i < variant->n_phones; i++) {
-        const char *label = tp_transcript_label(t, t->phones[variant->first_phone + i].label);
+        const char *label = tp_pronunciation_label(t, t->phones[variant->first_phone + i].label);
         node n = {.context = tp_phone_context(model, label, &g->name),
                   .phone = variant->first_phone + i,
                   .word = (uint32_t)word,
@@ -172,7 +172,7 @@ static void measure_distances(tp_graph *g) {
     }
 }
 
-tp_status tp_graph_build(const tp_acoustic_model *model, const tp_transcript *t, tp_graph *g, tp_error *err) {
+tp_status tp_graph_build(const tp_acoustic_model *model, const tp_pronunciation *t, tp_graph *g, tp_error *err) {
     g->n_nodes = g->n_arcs = g->n_unheard = 0;
     g->failed = false;
     tp_buf_clear(&g->name);

@@ -4,7 +4,7 @@
 #define TP_ALIGNER_GRAPH_H
 
 #include "aligner/model.h"
-#include "aligner/transcript.h"
+#include "text/pronunciation.h"
 
 #define TP_NO_PHONE UINT32_MAX
 
@@ -36,7 +36,7 @@ typedef struct {
 } tp_graph;
 
 /* The transcript has at least one word. */
-tp_status tp_graph_build(const tp_acoustic_model *model, const tp_transcript *transcript, tp_graph *graph,
+tp_status tp_graph_build(const tp_acoustic_model *model, const tp_pronunciation *transcript, tp_graph *graph,
                          tp_error *err);
 void tp_graph_free(tp_graph *graph);
 

@@ -3,7 +3,7 @@
 #define TP_ALIGNER_MODEL_H
 
 #include "aligner/adapt.h"
-#include "core/names.h"
+#include "base/names.h"
 
 enum {
     /* The first two units, and their one mixture each, have the same numbers. */

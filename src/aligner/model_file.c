@@ -2,8 +2,8 @@
  * tp_acoustic_model in its order, and a 64-bit hash of all that. Numbers are little-endian and 32 bits wide. */
 #include "aligner/model.h"
 
-#include "core/hash.h"
-#include "formats/byte_order.h"
+#include "base/byte_order.h"
+#include "base/hash.h"
 
 #include <math.h>
 #include <stdlib.h>

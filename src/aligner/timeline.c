@@ -3,7 +3,7 @@
 #include <math.h>
 
 typedef struct {
-    const tp_transcript *transcript;
+    const tp_pronunciation *transcript;
     tp_timeline *timeline;
     size_t word, variant; /* of the last phone */
     double word_start_s;
@@ -37,7 +37,7 @@ static tp_status add_soundless(maker *m, size_t end, double until_s, tp_error *e
 }
 
 static tp_status end_word(maker *m, double end_s, tp_error *err) {
-    const tp_transcript *t = m->transcript;
+    const tp_pronunciation *t = m->transcript;
     const tp_word *word = &t->words[m->word];
     tp_timeline *timeline = m->timeline;
     /* A digit is said as a word of several phones. */
@@ -47,12 +47,12 @@ static tp_status end_word(maker *m, double end_s, tp_error *err) {
         timeline->slowest_s = each_s;
         timeline->slowest_word = timeline->words.count;
     }
-    return tp_alignment_add(&timeline->words, m->word_start_s, end_s, tp_transcript_label(t, word->label), err);
+    return tp_alignment_add(&timeline->words, m->word_start_s, end_s, tp_pronunciation_label(t, word->label), err);
 }
 
 static tp_status add_phone(maker *m, size_t index, double start_s, double end_s, tp_error *err) {
-    const tp_transcript *t = m->transcript;
-    const char *label = tp_transcript_label(t, t->phones[index].label);
+    const tp_pronunciation *t = m->transcript;
+    const char *label = tp_pronunciation_label(t, t->phones[index].label);
     while (index >= t->variants[m->variant].first_phone + t->variants[m->variant].n_phones) m->variant++;
     while (m->variant >= t->words[m->word].first_variant + t->words[m->word].n_variants) m->word++;
     const tp_variant *variant = &t->variants[m->variant];
@@ -67,7 +67,7 @@ static tp_status add_phone(maker *m, size_t index, double start_s, double end_s,
     return tp_alignment_add(&m->timeline->phones, start_s, end_s, label, err);
 }
 
-tp_status tp_timeline_make(const tp_transcript *transcript, const tp_aligned *aligned, const uint8_t *segments,
+tp_status tp_timeline_make(const tp_pronunciation *transcript, const tp_aligned *aligned, const uint8_t *segments,
                            size_t size, tp_timeline *timeline, tp_error *err) {
     tp_alignment_clear(&timeline->words);
     tp_alignment_clear(&timeline->phones);

@@ -3,7 +3,7 @@
 #define TP_ALIGNER_TIMELINE_H
 
 #include "aligner/align.h"
-#include "formats/alignment.h"
+#include "labels/alignment.h"
 
 /* Starts as {0} and is reused. Each tier covers the whole clip, with blank intervals for pauses. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 } tp_timeline;
 
 /* `segments` are from tp_align_clip for this transcript, and not empty. */
-tp_status tp_timeline_make(const tp_transcript *transcript, const tp_aligned *aligned, const uint8_t *segments,
+tp_status tp_timeline_make(const tp_pronunciation *transcript, const tp_aligned *aligned, const uint8_t *segments,
                            size_t size, tp_timeline *timeline, tp_error *err);
 void tp_timeline_free(tp_timeline *timeline);
 

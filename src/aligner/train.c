@@ -1,5 +1,5 @@
 #include "aligner/align.h"
-#include "aligner/trainer.h"
+#include "aligner/training.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static const stage stages[] = {
 };
 
 typedef struct {
-    tp_trainer trainer;
+    tp_model_training trainer;
     const tp_pool *callers_pool;
     size_t round, n_rounds;
     float beam;
@@ -66,7 +66,7 @@ static void note_contexts(const tp_align_work *work, tp_context *contexts) {
 
 static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error *err) {
     const course *c = shared;
-    const tp_trainer *t = &c->trainer;
+    const tp_model_training *t = &c->trainer;
     const tp_cepstra *cepstra = &t->clips[index].cepstra;
     tp_align_work *work = worker;
     tp_context *contexts = t->contexts + t->firsts[index];
@@ -97,7 +97,7 @@ static float median(float *values, size_t count) {
 }
 
 static tp_status realign(course *c, bool is_rough, tp_error *err) {
-    tp_trainer *t = &c->trainer;
+    tp_model_training *t = &c->trainer;
     tp_task task = {"", t->n_clips, c, sizeof(tp_align_work), NULL, realign_clip, NULL, stop_aligning};
     TP_TRY(tp_pool_run(&t->pool, &task, err));
     float *scratch = memcpy(t->scores + t->n_clips, t->scores, t->n_clips * sizeof *scratch);
@@ -108,22 +108,22 @@ static tp_status realign(course *c, bool is_rough, tp_error *err) {
 }
 
 static tp_status run_stage(course *c, const stage *s, tp_error *err) {
-    tp_trainer *t = &c->trainer;
+    tp_model_training *t = &c->trainer;
     t->spread.variance_frames = s->is_rough ? ROUGH_VARIANCE_FRAMES : VARIANCE_FRAMES;
     c->beam = s->is_rough ? ROUGH_BEAM : BEAM;
-    if (s->adapts) TP_TRY(tp_trainer_adapt(t, err));
+    if (s->adapts) TP_TRY(tp_model_training_adapt(t, err));
     if (s->grows_trees) {
-        TP_TRY(tp_trainer_sort(t, err));
+        TP_TRY(tp_model_training_sort(t, err));
         TP_TRY(tp_trees_grow(t->model, &t->spread, &t->sorted, &t->pool, err));
     }
     for (size_t i = 0; i < s->n_rounds; i++, c->round++) {
-        TP_TRY(tp_trainer_fit(t, s->n_gaussians, err));
+        TP_TRY(tp_model_training_fit(t, s->n_gaussians, err));
         TP_TRY(realign(c, s->is_rough, err));
     }
     return TP_OK;
 }
 
-static tp_status allocate(tp_trainer *t, tp_error *err) {
+static tp_status allocate(tp_model_training *t, tp_error *err) {
     if (!(t->firsts = calloc(t->n_clips + 1, sizeof *t->firsts))) return tp_fail_memory(err);
     for (size_t i = 0; i < t->n_clips; i++) t->firsts[i + 1] = t->firsts[i] + (size_t)t->clips[i].cepstra.n_frames;
     size_t n_frames = t->firsts[t->n_clips];
@@ -140,7 +140,7 @@ static tp_status allocate(tp_trainer *t, tp_error *err) {
 static tp_status train(course *c, tp_error *err) {
     for (size_t i = 0; i < TP_COUNT(stages); i++) c->n_rounds += stages[i].n_rounds;
     TP_TRY(allocate(&c->trainer, err));
-    TP_TRY(tp_trainer_start(&c->trainer, err));
+    TP_TRY(tp_model_training_start(&c->trainer, err));
     for (size_t i = 0; i < TP_COUNT(stages); i++) TP_TRY(run_stage(c, &stages[i], err));
     return TP_OK;
 }
@@ -150,7 +150,7 @@ tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kin
     *model = (tp_acoustic_model){.kind = kind};
     course c = {{clips, n_clips, .least_score = -INFINITY, .model = model, .kernel = tp_mixture_kernel_for(simd)},
                 pool};
-    tp_trainer *t = &c.trainer;
+    tp_model_training *t = &c.trainer;
     t->pool = (tp_pool){pool->n_threads, pool->progress ? show_round : NULL, &c};
     tp_status status = train(&c, err);
     void *arrays[] = {t->firsts,   t->voices,        t->scores,          t->contexts,

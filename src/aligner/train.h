@@ -3,13 +3,13 @@
 #define TP_ALIGNER_TRAIN_H
 
 #include "aligner/model.h"
-#include "aligner/transcript.h"
-#include "core/pool.h"
+#include "base/pool.h"
+#include "text/pronunciation.h"
 
 typedef struct {
-    tp_transcript transcript; /* with at least one word */
-    tp_cepstra cepstra;       /* with at least one frame; training normalises them in place */
-    tp_buf speaker;           /* not empty */
+    tp_pronunciation transcript; /* with at least one word */
+    tp_cepstra cepstra;          /* with at least one frame; training normalises them in place */
+    tp_buf speaker;              /* not empty */
 } tp_training_clip;
 
 /* There is at least one clip. The model is the same for any number of threads: clips are aligned one to a thread, and

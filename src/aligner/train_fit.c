@@ -1,4 +1,4 @@
-#include "aligner/trainer.h"
+#include "aligner/training.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,7 @@ enum {
 };
 
 /* A counting sort, which keeps the frames of each mixture in the corpus's order. */
-tp_status tp_trainer_sort(tp_trainer *t, tp_error *err) {
+tp_status tp_model_training_sort(tp_model_training *t, tp_error *err) {
     size_t n_mixtures = t->model->n_mixtures;
     free(t->sorted.starts);
     size_t *starts = t->sorted.starts = calloc(n_mixtures + 3, sizeof *starts);
@@ -26,19 +26,19 @@ tp_status tp_trainer_sort(tp_trainer *t, tp_error *err) {
     for (size_t clip = 0; clip < t->n_clips; clip++)
         for (size_t i = t->firsts[clip]; i < t->firsts[clip + 1]; i++) {
             size_t place = starts[t->mixtures[i] + 1]++;
-            t->sorted.frames[place] = tp_trainer_frame(t, clip, i);
+            t->sorted.frames[place] = tp_model_training_frame(t, clip, i);
             t->sorted.contexts[place] = t->contexts[i];
         }
     return TP_OK;
 }
 
 typedef struct {
-    const tp_trainer *trainer;
+    const tp_model_training *trainer;
     uint32_t *starts; /* these two will replace the model's */
     tp_gaussian *gaussians;
 } fitting;
 
-static size_t size_of_mixture(const tp_trainer *t, size_t index, size_t most) {
+static size_t size_of_mixture(const tp_model_training *t, size_t index, size_t most) {
     if (index == TP_UNIT_ANY) return most > 1 ? ANY_GAUSSIANS : 1;
     if (index == TP_UNIT_PAUSE) most = PAUSE_FACTOR * most < TP_MAX_MIXTURE ? PAUSE_FACTOR * most : TP_MAX_MIXTURE;
     size_t count = tp_frames_of(&t->sorted, index).count / FRAMES_PER_GAUSSIAN;
@@ -49,7 +49,7 @@ static size_t size_of_mixture(const tp_trainer *t, size_t index, size_t most) {
 
 static tp_status fit_mixture(void *shared, void *worker, size_t index, tp_error *err) {
     const fitting *f = shared;
-    const tp_trainer *t = f->trainer;
+    const tp_model_training *t = f->trainer;
     const tp_acoustic_model *model = t->model;
     (void)worker;
     (void)err;
@@ -63,7 +63,7 @@ static tp_status fit_mixture(void *shared, void *worker, size_t index, tp_error 
 }
 
 static tp_status fit(fitting *f, size_t most, tp_error *err) {
-    const tp_trainer *t = f->trainer;
+    const tp_model_training *t = f->trainer;
     size_t count = t->model->n_mixtures;
     if (!(f->starts = calloc(count + 1, sizeof *f->starts))) return tp_fail_memory(err);
     for (size_t i = 0; i < count; i++) f->starts[i + 1] = f->starts[i] + (uint32_t)size_of_mixture(t, i, most);
@@ -71,8 +71,8 @@ static tp_status fit(fitting *f, size_t most, tp_error *err) {
     return tp_pool_run(&t->pool, &(tp_task){"", count, f, 1, NULL, fit_mixture, NULL, tp_stop_nothing}, err);
 }
 
-tp_status tp_trainer_fit(tp_trainer *t, size_t most, tp_error *err) {
-    TP_TRY(tp_trainer_sort(t, err));
+tp_status tp_model_training_fit(tp_model_training *t, size_t most, tp_error *err) {
+    TP_TRY(tp_model_training_sort(t, err));
     fitting f = {t};
     tp_status status = fit(&f, most, err);
     free(t->model->starts);
@@ -84,7 +84,7 @@ tp_status tp_trainer_fit(tp_trainer *t, size_t most, tp_error *err) {
 
 /* Clips that score badly count here, since the voice may be the reason. */
 static tp_status adapt_voice(void *shared, void *worker, size_t index, tp_error *err) {
-    const tp_trainer *t = shared;
+    const tp_model_training *t = shared;
     tp_adaptation *sums = worker;
     tp_voice *voice = &t->model->voices[index];
     (void)err;
@@ -92,7 +92,7 @@ static tp_status adapt_voice(void *shared, void *worker, size_t index, tp_error 
     size_t stride = 1 + (size_t)voice->n_loud / ADAPTATION_FRAMES;
     for (size_t clip = 0; clip < t->n_clips; clip++)
         for (size_t i = t->firsts[clip]; i < t->firsts[clip + 1] && t->voices[clip] == index; i += stride)
-            tp_model_adapt_to(t->model, t->contexts[i], tp_trainer_frame(t, clip, i), sums);
+            tp_model_adapt_to(t->model, t->contexts[i], tp_model_training_frame(t, clip, i), sums);
     tp_feature_map map;
     tp_adaptation_solve(sums, &map);
     tp_map_append(&voice->map, &map);
@@ -101,7 +101,7 @@ static tp_status adapt_voice(void *shared, void *worker, size_t index, tp_error 
     return TP_OK;
 }
 
-tp_status tp_trainer_adapt(tp_trainer *t, tp_error *err) {
+tp_status tp_model_training_adapt(tp_model_training *t, tp_error *err) {
     size_t n_voices = t->model->voice_names.count; /* the first has no clips */
     tp_task task = {"", n_voices, t, sizeof(tp_adaptation), NULL, adapt_voice, NULL, tp_stop_nothing};
     return n_voices > 2 ? tp_pool_run(&t->pool, &task, err) : TP_OK;

@@ -5,7 +5,7 @@
 
 #include "aligner/mixture.h"
 #include "aligner/model.h"
-#include "core/pool.h"
+#include "base/pool.h"
 
 /* The training frames, sorted by the mixture that they were aligned to. */
 typedef struct {

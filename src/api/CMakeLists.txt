@@ -7,7 +7,7 @@ add_library(ttsprep SHARED
   report.c
   signal.c
 )
-target_link_libraries(ttsprep PRIVATE ttsprep_pipeline ttsprep_report ttsprep_scripts ttsprep_sources)
+target_link_libraries(ttsprep PRIVATE ttsprep_commands)
 target_include_directories(ttsprep PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(ttsprep PROPERTIES
   VERSION ${PROJECT_VERSION}

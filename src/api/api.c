@@ -1,14 +1,16 @@
-/* The public functions for settings, reports, build, align, verify and config. */
+/* The public functions for settings, reports, build, align, merge, relocate, verify and config. */
 #include "api/call.h"
 
+#include "commands/align/command.h"
+#include "commands/build/build.h"
+#include "commands/merge.h"
+#include "commands/relocate/relocate.h"
+#include "commands/verify/verify.h"
+#include "commands/verify/versions.h"
 #include "config/advice.h"
 #include "config/config_file.h"
-#include "config/nemo_command.h"
-#include "config/nemo_yaml.h"
 #include "config/tokenizer_setup.h"
-#include "pipeline/merge.h"
-#include "verify/verify.h"
-#include "verify/versions.h"
+#include "trainers/registry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +21,11 @@ const char *ttsprep_version(void) {
 
 static tp_status fill_settings(const char *config, ttsprep_strings overrides, ttsprep_settings *settings,
                                tp_error *err) {
-    TP_TRY(tp_settings_init(&settings->values, err));
+    TP_TRY(tp_settings_init(&settings->values, tp_layouts, err));
     if (config && !(settings->config = strdup(config))) return tp_fail_memory(err);
-    if (config && tp_config_is_yaml(config)) {
-        TP_TRY(tp_nemo_command_read(config, overrides.items, overrides.count, &settings->command, err));
-        return tp_nemo_read_settings(&settings->command, &settings->values, err);
-    }
+    if (config && tp_config_is_yaml(config))
+        return tp_yaml_settings_reader()->read(config, overrides.items, overrides.count, &settings->command,
+                                               &settings->values, err);
     if (config) TP_TRY(tp_config_apply(config, &settings->values, err));
     for (size_t i = 0; i < overrides.count; i++) TP_TRY(tp_settings_assign(&settings->values, overrides.items[i], err));
     return TP_OK;
@@ -70,34 +71,23 @@ const char *ttsprep_report_json(const ttsprep_report *report) {
     return tp_buf_text(&report->parts.json);
 }
 
-void ttsprep_report_destroy(ttsprep_report *report) {
-    if (!report) return;
-    tp_buf_free(&report->parts.summary);
-    tp_buf_free(&report->parts.findings);
-    tp_buf_free(&report->parts.json);
-    free(report);
-}
-
 ttsprep_status ttsprep_build(ttsprep_strings train_manifests, ttsprep_strings validation_manifests, const char *dir,
                              const ttsprep_settings *settings, const ttsprep_options *options, ttsprep_report **report,
                              ttsprep_error *err) {
     tp_call call;
     TP_TRY(tp_call_begin_command(&call, options, report, err));
     options = tp_options_or_defaults(options);
-    tp_build_request request = {.train_manifests = train_manifests.items,
-                                .n_train_manifests = train_manifests.count,
-                                .validation_manifests = validation_manifests.items,
-                                .n_validation_manifests = validation_manifests.count,
-                                .dir = dir,
-                                .settings = &settings->values,
-                                .config = settings->config,
-                                .depfile = options->depfile,
-                                .shard = options->shard,
-                                .n_shards = options->n_shards,
-                                .refit = options->refit,
-                                .recheck = options->recheck,
-                                .device = tp_options_device(options),
-                                .pool = tp_options_pool(options)};
+    tp_request request = {.train_manifests = {train_manifests.items, train_manifests.count},
+                          .validation_manifests = {validation_manifests.items, validation_manifests.count},
+                          .dir = dir,
+                          .settings = &settings->values,
+                          .config = settings->config,
+                          .depfile = options->depfile,
+                          .shard = {options->shard, options->n_shards},
+                          .refit = options->refit,
+                          .recheck = options->recheck,
+                          .device = tp_options_device(options),
+                          .pool = tp_options_pool(options)};
     return tp_call_end_command(&call, tp_build_run(&request, &(*report)->parts, err), report);
 }
 
@@ -106,27 +96,38 @@ ttsprep_status ttsprep_align(ttsprep_strings manifests, const char *dir, const t
     tp_call call;
     TP_TRY(tp_call_begin_command(&call, options, report, err));
     options = tp_options_or_defaults(options);
-    tp_build_request request = {.train_manifests = manifests.items,
-                                .n_train_manifests = manifests.count,
-                                .dir = dir,
-                                .settings = &settings->values,
-                                .refit = options->refit,
-                                .aligns_only = true,
-                                .model_only = options->model_only,
-                                .pool = tp_options_pool(options)};
-    return tp_call_end_command(&call, tp_build_run(&request, &(*report)->parts, err), report);
+    tp_request request = {.train_manifests = {manifests.items, manifests.count},
+                          .dir = dir,
+                          .settings = &settings->values,
+                          .refit = options->refit,
+                          .model_only = options->model_only,
+                          .pool = tp_options_pool(options)};
+    return tp_call_end_command(&call, tp_align_run(&request, &(*report)->parts, err), report);
 }
 
 ttsprep_status ttsprep_merge(const char *dir, const ttsprep_options *options, ttsprep_report **report,
                              ttsprep_error *err) {
     tp_call call;
     TP_TRY(tp_call_begin_command(&call, options, report, err));
-    tp_build_request request = {.dir = dir,
-                                .depfile = tp_options_or_defaults(options)->depfile,
-                                .may_chdir = tp_options_or_defaults(options)->may_chdir,
-                                .device = tp_options_device(options),
-                                .pool = tp_options_pool(options)};
+    tp_request request = {.dir = dir,
+                          .depfile = tp_options_or_defaults(options)->depfile,
+                          .device = tp_options_device(options),
+                          .pool = tp_options_pool(options)};
     return tp_call_end_command(&call, tp_merge_run(&request, &(*report)->parts, err), report);
+}
+
+ttsprep_status ttsprep_merge_working_directory(const char *dir, char **working_directory, ttsprep_error *err) {
+    tp_call call;
+    *working_directory = NULL;
+    TP_TRY(tp_call_enter(&call, err));
+    return tp_call_leave(&call, tp_merge_working_dir(dir, working_directory, err));
+}
+
+ttsprep_status ttsprep_relocate(const char *dir, const char *to, const ttsprep_options *options,
+                                ttsprep_report **report, ttsprep_error *err) {
+    tp_call call;
+    TP_TRY(tp_call_begin_command(&call, options, report, err));
+    return tp_call_end_command(&call, tp_relocate_run(dir, to, &(*report)->parts, err), report);
 }
 
 ttsprep_status ttsprep_verify(const char *dir, const ttsprep_settings *settings, const ttsprep_options *options,
@@ -156,7 +157,8 @@ static tp_status describe(const tp_settings *settings, tp_report *report, tp_err
     TP_TRY(tp_buf_status(&report->json, err));
     TP_TRY(tp_settings_check(settings, err));
     TP_TRY(advise_on_yaml(settings, tp_settings_check_tokenizer(settings, err), report, err));
-    if (settings->command) TP_TRY(advise_on_yaml(settings, tp_nemo_check_buildable(settings, err), report, err));
+    if (settings->command)
+        TP_TRY(advise_on_yaml(settings, tp_yaml_settings_reader()->check_buildable(settings, err), report, err));
     tp_settings_describe(settings, &report->summary);
     tp_settings_advise(settings, &report->findings);
     TP_TRY(tp_buf_status(&report->summary, err));

@@ -35,6 +35,14 @@ tp_status tp_call_begin_command(tp_call *call, const ttsprep_options *options, t
     return *report ? TP_OK : tp_call_leave(call, tp_fail_memory(err));
 }
 
+void ttsprep_report_destroy(ttsprep_report *report) {
+    if (!report) return;
+    tp_buf_free(&report->parts.summary);
+    tp_buf_free(&report->parts.findings);
+    tp_buf_free(&report->parts.json);
+    free(report);
+}
+
 tp_status tp_call_end_command(const tp_call *call, tp_status status, ttsprep_report **report) {
     if (status != TP_OK && (status == TP_ERR_SYSTEM || (*report)->parts.json.size == 0)) {
         ttsprep_report_destroy(*report);

@@ -4,10 +4,10 @@
 
 #include "ttsprep/ttsprep.h"
 
+#include "base/findings.h"
+#include "base/pool.h"
+#include "compute/invariant.h"
 #include "config/settings.h"
-#include "core/pool.h"
-#include "verify/findings.h"
-#include "verify/invariant.h"
 
 #include <locale.h>
 

@@ -1,7 +1,7 @@
 #include "ttsprep/manifest.h"
 
 #include "api/call.h"
-#include "sources/source.h"
+#include "corpus/sources/source.h"
 
 ttsprep_status ttsprep_manifest(const char *source, const char *output,
                                 const ttsprep_manifest_options *manifest_options, const ttsprep_options *options,

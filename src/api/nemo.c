@@ -1,7 +1,7 @@
 #include "ttsprep/nemo.h"
 
 #include "api/call.h"
-#include "scripts/run.h"
+#include "commands/scripts/run.h"
 
 ttsprep_status ttsprep_nemo_script(const char *name, ttsprep_strings arguments, const ttsprep_options *options,
                                    ttsprep_report **report, ttsprep_error *err) {

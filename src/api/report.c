@@ -1,7 +1,7 @@
 #include "ttsprep/page.h"
 
 #include "api/call.h"
-#include "report/report.h"
+#include "commands/report/report.h"
 
 ttsprep_status ttsprep_write_page(const char *dir, const char *output, ttsprep_strings clips,
                                   const ttsprep_options *options, ttsprep_report **report, ttsprep_error *err) {

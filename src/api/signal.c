@@ -38,9 +38,9 @@ static tp_status check_samples(const float *samples, size_t n_samples, tp_error 
 }
 
 static tp_status fill_mel(ttsprep_mel *mel, const tp_settings *settings, tp_error *err) {
-    if (settings->layout != TP_LAYOUT_NEMO)
-        return tp_fail(err, TP_ERR_USAGE, "usage", "only build makes the mel of layout=%s; use layout=nemo here",
-                       tp_settings_layout_name(settings));
+    if (!tp_settings_have_default_layout(settings))
+        return tp_fail(err, TP_ERR_USAGE, "usage", "only build makes the mel of layout=%s; leave that setting out here",
+                       settings->layout->name);
     mel->spec = tp_settings_mel(settings);
     TP_TRY(tp_mel_plan_create(&mel->spec, tp_simd_best(), &mel->plan, err));
     return tp_mel_work_create(mel->plan, &mel->work, err);

@@ -21,15 +21,14 @@ enum {
     OPTION_SET,
     OPTION_SHARD,
     OPTION_STRICT,
+    OPTION_TO,
     OPTION_VAL,
     OPTION_VERSION
 };
 
-static const char *const command_names[] = {[COMMAND_BUILD] = "build",
-                                            [COMMAND_ALIGN] = "align",
-                                            [COMMAND_VERIFY] = "verify",
-                                            [COMMAND_MERGE] = "merge",
-                                            [COMMAND_CONFIG] = "config"};
+static const char *const command_names[] = {
+    [COMMAND_BUILD] = "build", [COMMAND_ALIGN] = "align",       [COMMAND_VERIFY] = "verify",
+    [COMMAND_MERGE] = "merge", [COMMAND_RELOCATE] = "relocate", [COMMAND_CONFIG] = "config"};
 
 static const struct option long_options[] = {
     {"config", required_argument, NULL, 'c'},
@@ -48,6 +47,7 @@ static const struct option long_options[] = {
     {"set", required_argument, NULL, OPTION_SET},
     {"shard", required_argument, NULL, OPTION_SHARD},
     {"strict", no_argument, NULL, OPTION_STRICT},
+    {"to", required_argument, NULL, OPTION_TO},
     {"val", required_argument, NULL, OPTION_VAL},
     {"version", no_argument, NULL, OPTION_VERSION},
     {0},
@@ -81,11 +81,11 @@ static ttsprep_status take_word(arguments *args, const char *word) {
     for (command c = COMMAND_BUILD; c <= COMMAND_CONFIG; c++)
         if (strcmp(word, command_names[c]) == 0) args->command = c;
     args->help |= strcmp(word, "help") == 0;
-    return args->command || args->help
-               ? TTSPREP_OK
-               : complain(args,
-                          "\"%s\" is not a command; use build, align, verify, report, manifest, nemo, merge or config",
-                          word);
+    return args->command || args->help ? TTSPREP_OK
+                                       : complain(args,
+                                                  "\"%s\" is not a command; use build, align, verify, report, "
+                                                  "manifest, nemo, merge, relocate or config",
+                                                  word);
 }
 
 static ttsprep_status take_device(arguments *args, const char *value) {
@@ -118,6 +118,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case OPTION_DEVICE: return take_device(args, value);
     case OPTION_DEPFILE: return common_take_once(name_of(args), "--depfile", &args->options.depfile, value);
     case OPTION_NEMO: return common_take_once(name_of(args), "--nemo", &args->options.nemo_version, value);
+    case OPTION_TO: return common_take_once(name_of(args), "--to", &args->to, value);
     case OPTION_SHARD: return take_shard(args, value);
     case OPTION_SET: add(&args->assignments, value); break;
     case OPTION_VAL: add(&args->validation_manifests, value); break;
@@ -137,7 +138,8 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
 
 static ttsprep_status check_fit(const arguments *args) {
     if (!args->command)
-        return complain(args, "give a command: build, align, verify, report, manifest, nemo, merge or config");
+        return complain(args,
+                        "give a command: build, align, verify, report, manifest, nemo, merge, relocate or config");
     bool takes_manifests = args->command == COMMAND_BUILD || args->command == COMMAND_ALIGN;
     if (!takes_manifests && (args->output || args->options.refit))
         return complain(args, "-o and --refit belong to build and align");
@@ -151,11 +153,15 @@ static ttsprep_status check_fit(const arguments *args) {
     if (args->command == COMMAND_MERGE &&
         (args->paths.count != 1 || args->config || args->overrides.count || args->assignments.count))
         return complain(args, "give just the folder; the settings are the shards'");
+    if (args->command == COMMAND_RELOCATE &&
+        (args->paths.count != 1 || args->config || args->overrides.count || args->assignments.count))
+        return complain(args, "give one folder that a build wrote, and its later path, if that is another, with --to");
+    if (args->command != COMMAND_RELOCATE && args->to) return complain(args, "--to belongs to relocate");
     if (args->command != COMMAND_VERIFY && (args->options.strict || args->options.deep))
         return complain(args, "--deep and --strict belong to verify");
     if (args->command != COMMAND_VERIFY && args->options.nemo_version)
         return complain(args, "--nemo belongs to verify");
-    if ((args->command == COMMAND_ALIGN || args->command == COMMAND_CONFIG) &&
+    if ((args->command == COMMAND_ALIGN || args->command == COMMAND_RELOCATE || args->command == COMMAND_CONFIG) &&
         args->options.device == TTSPREP_DEVICE_CUDA)
         return complain(args, "--device cuda belongs to build, verify and merge");
     if (takes_manifests && args->paths.count == 0) return complain(args, "give at least one manifest");

@@ -4,7 +4,15 @@
 
 #include "ttsprep/ttsprep.h"
 
-typedef enum { COMMAND_NONE, COMMAND_BUILD, COMMAND_ALIGN, COMMAND_VERIFY, COMMAND_MERGE, COMMAND_CONFIG } command;
+typedef enum {
+    COMMAND_NONE,
+    COMMAND_BUILD,
+    COMMAND_ALIGN,
+    COMMAND_VERIFY,
+    COMMAND_MERGE,
+    COMMAND_RELOCATE,
+    COMMAND_CONFIG
+} command;
 
 /* Points into argv. */
 typedef struct {
@@ -17,7 +25,7 @@ typedef struct {
     word_list paths, validation_manifests;
     word_list overrides;   /* bare key=value */
     word_list assignments; /* from --set */
-    const char *output, *config;
+    const char *output, *to, *config;
     ttsprep_options options;
     bool json, quiet, help, version;
 } arguments;

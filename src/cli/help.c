@@ -12,6 +12,7 @@ static const char overview[] =
     "  ttsprep verify -c NEMO.yaml ...    check the data that a training command would read\n"
     "  ttsprep report DIR                 a page of HTML that shows which clips to fix\n"
     "  ttsprep merge DIR                  finish a build that was made in shards\n"
+    "  ttsprep relocate DIR               make a moved or copied folder name its new place\n"
     "  ttsprep config                     the settings as JSON, with advice\n"
     "  ttsprep nemo SCRIPT ...            one of NeMo's preparation scripts, with its own arguments\n"
     "\n"
@@ -28,7 +29,7 @@ static const char build[] =
     "  -o, --output DIR     the output folder\n"
     "  --val MANIFEST       a validation manifest; may be repeated\n"
     "  --refit              choose the tokenizer, number speakers and symbols, and train the aligner, afresh\n"
-    "  --recheck            read the files that would be reused, and remake the damaged ones\n"
+    "  --recheck            hash every recording and file, even if it looks untouched\n"
     "  --shard I/N          prepare every Nth entry from the Ith, counted from 0; then run merge\n"
     "  --depfile FILE       write make rules that tie DIR/build.json to every input\n"
     "  --device DEVICE      auto (verify on a GPU if there is one), cpu, or cuda (features too)\n";
@@ -53,6 +54,16 @@ static const char merge[] =
     "\n"
     "  --depfile FILE       write make rules that tie DIR/build.json to every input\n"
     "  --device DEVICE      auto (verify on a GPU if there is one), cpu, or cuda\n";
+
+static const char relocate[] =
+    "Usage: ttsprep relocate DIR [--to PATH]\n"
+    "\n"
+    "A built folder's manifests and trainer's settings give its whole path. After it has been moved or\n"
+    "copied, this makes them give the new one. It needs no source audio, and keeps your own edits.\n"
+    "\n"
+    "  --to PATH            give this path instead: the folder's on another machine, or in a container\n"
+    "  --json               print the result as JSON, with every finding\n"
+    "  -q, --quiet          print only errors\n";
 
 static const char verify[] =
     "Usage: ttsprep verify DIR [SETTINGS]\n"
@@ -89,10 +100,12 @@ static const char statuses[] =
     "Exit status: 0 done; 1 the data is at fault; 2 the command line or settings are; 3 the system is.\n";
 
 void print_help(command topic) {
-    static const char *const texts[] = {[COMMAND_NONE] = overview, [COMMAND_BUILD] = build, [COMMAND_ALIGN] = align,
-                                        [COMMAND_VERIFY] = verify, [COMMAND_MERGE] = merge, [COMMAND_CONFIG] = config};
+    static const char *const texts[] = {
+        [COMMAND_NONE] = overview, [COMMAND_BUILD] = build,       [COMMAND_ALIGN] = align,  [COMMAND_VERIFY] = verify,
+        [COMMAND_MERGE] = merge,   [COMMAND_RELOCATE] = relocate, [COMMAND_CONFIG] = config};
     fputs(texts[topic], stdout);
-    if (topic != COMMAND_NONE && topic != COMMAND_CONFIG) fputs(running, stdout);
-    if (topic != COMMAND_NONE && topic != COMMAND_MERGE) fputs(settings, stdout);
+    bool has_shared_options = topic != COMMAND_NONE && topic != COMMAND_RELOCATE;
+    if (has_shared_options && topic != COMMAND_CONFIG) fputs(running, stdout);
+    if (has_shared_options && topic != COMMAND_MERGE) fputs(settings, stdout);
     fputs(statuses, stdout);
 }

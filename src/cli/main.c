@@ -9,9 +9,12 @@
 #include "cli/report.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static volatile sig_atomic_t caught_signal;
 
@@ -47,6 +50,17 @@ static ttsprep_status make_settings(const arguments *args, ttsprep_settings **se
     return status;
 }
 
+/* The shards' relative paths start from their working directory. If that cannot be entered, or a depfile is wanted, the
+ * merge itself says where to run it. */
+static ttsprep_status merge(const char *dir, const ttsprep_options *options, ttsprep_report **report,
+                            ttsprep_error *err) {
+    char *theirs, absolute[PATH_MAX];
+    ttsprep_status status = ttsprep_merge_working_directory(dir, &theirs, err);
+    if (theirs && !options->depfile && realpath(dir, absolute) && chdir(theirs) == 0) dir = absolute;
+    free(theirs);
+    return status == TTSPREP_OK ? ttsprep_merge(dir, options, report, err) : status;
+}
+
 static ttsprep_status call(const arguments *args, const ttsprep_settings *settings, ttsprep_report **report,
                            ttsprep_error *err) {
     if (args->command == COMMAND_CONFIG) return ttsprep_config(settings, report, err);
@@ -54,7 +68,6 @@ static ttsprep_status call(const arguments *args, const ttsprep_settings *settin
     ttsprep_options options = args->options;
     options.progress = on_progress;
     options.user = &bar;
-    options.may_chdir = true;
     catch_signals();
     ttsprep_status status;
     if (args->command == COMMAND_VERIFY)
@@ -62,7 +75,9 @@ static ttsprep_status call(const arguments *args, const ttsprep_settings *settin
     else if (args->command == COMMAND_ALIGN)
         status = ttsprep_align(strings_of(args->paths), args->output, settings, &options, report, err);
     else if (args->command == COMMAND_MERGE)
-        status = ttsprep_merge(args->paths.items[0], &options, report, err);
+        status = merge(args->paths.items[0], &options, report, err);
+    else if (args->command == COMMAND_RELOCATE)
+        status = ttsprep_relocate(args->paths.items[0], args->to, &options, report, err);
     else
         status = ttsprep_build(strings_of(args->paths), strings_of(args->validation_manifests), args->output, settings,
                                &options, report, err);

@@ -15,12 +15,9 @@ ttsprep_layer(config
   SOURCES
     advice.c
     config_file.c
-    nemo_command.c
-    nemo_targets.c
-    nemo_yaml.c
     settings.c
     specs.c
-    tokenizer_choice.c tokenizer_setup.c
-    yaml_reader.c
-  LINKS ttsprep_dsp ttsprep_formats ttsprep_text)
+    tokenizer_choice.c
+    tokenizer_setup.c
+  LINKS ttsprep_compute ttsprep_hydra ttsprep_text)
 target_include_directories(ttsprep_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,7 +1,7 @@
 #include "config/advice.h"
 
+#include "base/utf8.h"
 #include "config/config_file.h"
-#include "core/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +30,7 @@ static tp_status check_pyin(const tp_settings *settings, tp_error *err) {
 static tp_status check_signal(const tp_settings *settings, tp_error *err) {
     tp_mel_spec mel = tp_settings_mel(settings);
     tp_speech_spec speech = tp_settings_speech(settings);
-    if (settings->features & TP_FEATURES_FROM_PYIN)
+    if (settings->features & TP_PITCH_KINDS)
         TP_TRY(settings->pitch_method == TP_PITCH_SPEECH ? tp_speech_check(&speech, err) : check_pyin(settings, err));
     return tp_mel_check(&mel, err); /* the trainer computes a mel even if we store none */
 }
@@ -90,46 +90,24 @@ static tp_status check_combinations(const tp_settings *settings, tp_error *err) 
                        "hop_length=%d is longer than win_length=%d, so some audio would be in no frame; set "
                        "hop_length=%d",
                        grid.hop_samples, grid.win_samples, grid.win_samples / 4);
-    if (settings->layout == TP_LAYOUT_NEMO_FEATURES &&
-        (grid.win_samples != grid.n_fft || settings->window != TP_WINDOW_HANN))
-        return tp_fail(err, TP_ERR_USAGE, "bad_setting",
-                       "with layout=nemo_features the window is Hann and as long as the FFT, as in NeMo's featurizers; "
-                       "set n_fft=%d window=hann",
-                       grid.win_samples);
     if (settings->max_duration_s > 0 && settings->min_duration_s > settings->max_duration_s)
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
                        "min_duration=%g is above max_duration=%g, so no clip could be kept; swap them",
                        settings->min_duration_s, settings->max_duration_s);
-    if ((settings->features & TP_FEATURES_FROM_PYIN) && !(settings->features & TP_FEATURE_PITCH))
+    if ((settings->features & TP_PITCH_KINDS) && !(settings->features & TP_BIT(TP_KIND_PITCH)))
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
-                       "NeMo reads voiced_mask and p_voiced only together with pitch; add pitch to features");
+                       "voiced_mask and p_voiced are read only together with pitch; add pitch to features");
     if (settings->alignments && settings->durations == TP_DURATIONS_NONE)
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
                        "alignments=%s would not be read with durations=none; drop one of them", settings->alignments);
     return TP_OK;
 }
 
-static tp_status check_listed_layout(const tp_settings *settings, tp_error *err) {
-    const char *layout = tp_settings_layout_name(settings);
-    bool is_fs2 = settings->layout == TP_LAYOUT_FASTSPEECH2;
-    unsigned needed = TP_FEATURE_LOG_MEL | TP_FEATURE_PITCH | (is_fs2 ? TP_FEATURE_ENERGY : 0);
-    const char *fix = NULL;
-    if ((settings->features & needed) != needed)
-        fix = is_fs2 ? "keep log_mel, pitch and energy in features" : "keep log_mel and pitch in features";
-    if (settings->window != TP_WINDOW_HANN) fix = "set window=hann";
-    if (settings->interpolate_prior) fix = "drop use_beta_binomial_interpolator, which is NeMo's";
-    if (is_fs2 && settings->link_audio) fix = "drop link_audio, as the pauses at each clip's ends are cut off";
-    if (!is_fs2 && settings->durations != TP_DURATIONS_NONE) fix = "set durations=none, as it learns its own";
-    return fix ? tp_fail(err, TP_ERR_USAGE, "bad_setting", "the trainer of layout=%s cannot use these settings; %s",
-                         layout, fix)
-               : TP_OK;
-}
-
 tp_status tp_settings_check(const tp_settings *settings, tp_error *err) {
     TP_TRY(tp_hydra_command_status(settings->command, err));
-    if (!tp_layout_is_nemo(settings->layout)) TP_TRY(check_listed_layout(settings, err));
     TP_TRY(tp_encoding_check(settings->encoding, err));
     TP_TRY(check_combinations(settings, err));
+    if (settings->layout->check) TP_TRY(settings->layout->check(settings, err));
     tp_status status = check_signal(settings, err);
     if (status == TP_ERR_USAGE) offer_ways_out(settings, err);
     return status;
@@ -147,7 +125,7 @@ void tp_settings_describe(const tp_settings *settings, tp_buf *line) {
 void tp_settings_advise(const tp_settings *settings, tp_buf *lines) {
     tp_pyin_spec pyin = tp_settings_pyin(settings);
     const tp_grid *grid = &pyin.grid;
-    bool is_marginal = (settings->features & TP_FEATURE_PITCH) && settings->pitch_method == TP_PITCH_PYIN &&
+    bool is_marginal = (settings->features & TP_BIT(TP_KIND_PITCH)) && settings->pitch_method == TP_PITCH_PYIN &&
                        tp_pyin_window_is_marginal(&pyin);
     if (is_marginal && settings->pitch_frame_samples > 0) {
         tp_buf_printf(lines,
@@ -162,7 +140,5 @@ void tp_settings_advise(const tp_settings *settings, tp_buf *lines) {
         tp_settings_suggest_grid(settings, lines);
         tp_buf_putc(lines, '\n');
     }
-    if (!(settings->features & TP_FEATURE_PITCH))
-        tp_buf_puts(lines,
-                    "FastPitch needs pitch, which is not among the features; add it if that is what you will train\n");
+    if (settings->layout->advise) settings->layout->advise(settings, lines);
 }

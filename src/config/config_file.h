@@ -4,7 +4,7 @@
 
 #include "config/settings.h"
 
-/* Whether `config` names a NeMo YAML file, which config/nemo_yaml.h reads instead. */
+/* Whether `config` names a NeMo YAML file, which trainers/nemo/yaml.h reads instead. */
 bool tp_config_is_yaml(const char *config);
 
 /* `config` is a preset's name or a path. Failures are TP_ERR_USAGE. */

@@ -1,7 +1,7 @@
 #include "config/settings.h"
 
-#include "core/path.h"
-#include "core/words.h"
+#include "base/path.h"
+#include "base/words.h"
 #include "text/language.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 #include <strings.h>
 
 /* From AS_TEXT on they are stored as strings. AS_PATH is made absolute, as it is read again from other folders. */
-typedef enum { AS_INT, AS_NUMBER, AS_BOOL, AS_CHOICE, AS_CHOICES, AS_TEXT, AS_PATH, AS_OBJECT } value_type;
+typedef enum { AS_INT, AS_NUMBER, AS_BOOL, AS_CHOICE, AS_TRACKS, AS_LAYOUT, AS_TEXT, AS_PATH, AS_OBJECT } value_type;
 
 typedef struct {
     const char *key;
@@ -35,14 +35,7 @@ static const char *const duration_sources[] = {[TP_DURATIONS_AUTO] = "auto",
                                                [TP_DURATIONS_IMPORT] = "import",
                                                [TP_DURATIONS_ALIGN] = "align",
                                                NULL};
-static const char *const features[] = {"log_mel",     "pitch",    "energy", "align_prior_matrix",
-                                       "voiced_mask", "p_voiced", NULL};
 static const char *const pitch_methods[] = {[TP_PITCH_PYIN] = "pyin", [TP_PITCH_SPEECH] = "speech", NULL};
-static const char *const layouts[] = {[TP_LAYOUT_NEMO] = "nemo",
-                                      [TP_LAYOUT_NEMO_FEATURES] = "nemo_features",
-                                      [TP_LAYOUT_FASTSPEECH2] = "fastspeech2",
-                                      [TP_LAYOUT_FASTPITCH_DLE] = "fastpitch_dle",
-                                      NULL};
 
 #define AT(field) .offset = offsetof(tp_settings, field)
 #define OR_NULL .nullable = true
@@ -73,7 +66,7 @@ static const setting table[] = {
     {"ignore_file", AS_TEXT, OR_NULL, AT(ignore_file), "null"},
     {"encoding", AS_TEXT, AT(encoding), "UTF-8"},
     {"link_audio", AS_BOOL, AT(link_audio), "false"},
-    {"features", AS_CHOICES, AT(features), "[log_mel,pitch,energy,align_prior_matrix]", .choices = features},
+    {"features", AS_TRACKS, AT(features), "[log_mel,pitch,energy,align_prior_matrix]"},
     {"use_beta_binomial_interpolator", AS_BOOL, AT(interpolate_prior), "false"},
     {"durations", AS_CHOICE, AT(durations), "auto", .choices = duration_sources},
     {"alignments", AS_TEXT, OR_NULL, AT(alignments), "null"},
@@ -90,7 +83,7 @@ static const setting table[] = {
     {"tokenizer_options", AS_OBJECT, OR_NULL, AT(tokenizer_options), "null"},
     {"symbols", AS_TEXT, OR_NULL, AT(symbols), "null"},
     {"speakers", AS_TEXT, OR_NULL, AT(speakers), "null"},
-    {"layout", AS_CHOICE, AT(layout), "nemo", .choices = layouts},
+    {"layout", AS_LAYOUT, AT(layout)},
     {"max_rejected", AS_NUMBER, AT(max_rejected), "0.1", 0, 1},
     {"drop_suspects", AS_BOOL, AT(drop_suspects), "false"},
     {"suspect_score", AS_NUMBER, AT(suspect_score), "1", 0.1, 1e9},
@@ -98,22 +91,8 @@ static const setting table[] = {
 
 _Static_assert(TP_COUNT(table) <= 64, "`given` has a bit for each");
 
-/* Defaults that another setting's choice changes. FastSpeech 2 reads no text, and the other FastPitch has only English
- * letters, and its own marks. */
-static const struct {
-    const char *key, *value, *chooser;
-    int choice;
-} dependent_defaults[] = {
-    {"features", "[log_mel,pitch,energy]", "layout", TP_LAYOUT_FASTSPEECH2},
-    {"tokenizer", "null", "layout", TP_LAYOUT_FASTSPEECH2},
-    {"features", "[log_mel,pitch,align_prior_matrix]", "layout", TP_LAYOUT_FASTPITCH_DLE},
-    {"tokenizer", "EnglishCharsTokenizer", "layout", TP_LAYOUT_FASTPITCH_DLE},
-    {"durations", "none", "layout", TP_LAYOUT_FASTPITCH_DLE},
-    {"pad_with_space", "false", "layout", TP_LAYOUT_FASTPITCH_DLE},
-    {"non_default_punct_list", "-!(),.:;?", "layout", TP_LAYOUT_FASTPITCH_DLE},
-    {"pitch_fmin", "null", "pitch_method", TP_PITCH_SPEECH},
-    {"pitch_fmax", "null", "pitch_method", TP_PITCH_SPEECH},
-};
+/* This method finds its own range. */
+static const tp_default speech_pitch_defaults[] = {{"pitch_fmin", "null"}, {"pitch_fmax", "null"}, {0}};
 
 /* What other tools, and NeMo's own YAML files, call the same things. They are suggested, not accepted. */
 static const struct {
@@ -153,32 +132,42 @@ static tp_status fail_unknown(const char *key, tp_error *err) {
                    "there is no setting \"%s\"; did you mean %s? `ttsprep config` lists them all", key, nearest);
 }
 
-static tp_status fail_value(const setting *s, const char *value, tp_error *err) {
+/* NULL past the last, and for a setting that has no choices. */
+static const char *choice_at(const tp_settings *settings, const setting *s, int index) {
+    if (s->type == AS_TRACKS) return index < TP_N_TRACKS ? tp_kind_name(index) : NULL;
+    if (s->type == AS_LAYOUT) return settings->layouts[index] ? settings->layouts[index]->name : NULL;
+    return s->choices ? s->choices[index] : NULL;
+}
+
+static tp_status fail_value(const tp_settings *settings, const setting *s, const char *value, tp_error *err) {
     tp_buf wanted = {0};
     if (s->type == AS_BOOL) tp_buf_puts(&wanted, "true or false");
     if (s->type >= AS_TEXT) tp_buf_puts(&wanted, s->type == AS_OBJECT ? "a JSON object" : "a string");
     if (s->type == AS_INT || s->type == AS_NUMBER)
         tp_buf_printf(&wanted, "a %snumber from %.0f to %.0f", s->type == AS_INT ? "whole " : "", s->min, s->max);
-    if (s->choices) tp_buf_puts(&wanted, s->type == AS_CHOICE ? "one of " : "a list such as [a,b] from ");
-    for (size_t i = 0; s->choices && s->choices[i]; i++) tp_buf_printf(&wanted, "%s%s", i ? ", " : "", s->choices[i]);
+    if (choice_at(settings, s, 0))
+        tp_buf_puts(&wanted, s->type == AS_TRACKS ? "a list such as [a,b] from " : "one of ");
+    for (int i = 0; choice_at(settings, s, i); i++)
+        tp_buf_printf(&wanted, "%s%s", i ? ", " : "", choice_at(settings, s, i));
     tp_error_set(err, TP_ERR_USAGE, "bad_setting", "%s=%s is not valid; give %s%s", s->key, value, tp_buf_text(&wanted),
                  s->nullable ? ", or null" : "");
     tp_buf_free(&wanted);
     return TP_ERR_USAGE;
 }
 
-static int find_choice(const setting *s, const char *name, size_t size) {
-    for (int i = 0; s->choices[i]; i++)
-        if (strlen(s->choices[i]) == size && strncmp(s->choices[i], name, size) == 0) return i;
+static int find_choice(const tp_settings *settings, const setting *s, const char *name, size_t size) {
+    const char *choice;
+    for (int i = 0; (choice = choice_at(settings, s, i)); i++)
+        if (strlen(choice) == size && strncmp(choice, name, size) == 0) return i;
     return -1;
 }
 
-static bool parse_choices(const setting *s, const char *list, unsigned *bits) {
+static bool parse_choices(const tp_settings *settings, const setting *s, const char *list, unsigned *bits) {
     static const char separators[] = "[], '\"";
     unsigned found = 0;
     while (*(list += strspn(list, separators))) {
         size_t size = strcspn(list, separators);
-        int choice = find_choice(s, list, size);
+        int choice = find_choice(settings, s, list, size);
         if (choice < 0) return false;
         found |= 1U << choice;
         list += size;
@@ -188,7 +177,7 @@ static bool parse_choices(const setting *s, const char *list, unsigned *bits) {
 }
 
 /* Stores any type but text. */
-static bool parse_value(const setting *s, const char *value, bool is_null, void *field) {
+static bool parse_value(const tp_settings *settings, const setting *s, const char *value, bool is_null, void *field) {
     double number = 0;
     int choice;
     switch (s->type) {
@@ -204,10 +193,14 @@ static bool parse_value(const setting *s, const char *value, bool is_null, void 
         *(bool *)field = strcasecmp(value, "true") == 0;
         return true;
     case AS_CHOICE:
-        if ((choice = find_choice(s, value, strlen(value))) < 0) return false;
+        if ((choice = find_choice(settings, s, value, strlen(value))) < 0) return false;
         *(int *)field = choice;
         return true;
-    default: return parse_choices(s, value, field);
+    case AS_LAYOUT:
+        if (!tp_settings_find_layout(settings, value)) return false;
+        *(const tp_layout **)field = tp_settings_find_layout(settings, value);
+        return true;
+    default: return parse_choices(settings, s, value, field);
     }
 }
 
@@ -232,12 +225,13 @@ static tp_status store_path(const char *value, char **field, tp_error *err) {
     return status;
 }
 
-static tp_status store_object(const setting *s, const char *value, char **field, tp_error *err) {
+static tp_status store_object(const tp_settings *settings, const setting *s, const char *value, char **field,
+                              tp_error *err) {
     size_t fault_offset;
     cJSON *object = tp_json_parse(value, strlen(value), &fault_offset);
     bool is_object = cJSON_IsObject(object), is_empty = is_object && !object->child;
     cJSON_Delete(object);
-    return is_object ? store_text(is_empty ? NULL : value, field, err) : fail_value(s, value, err);
+    return is_object ? store_text(is_empty ? NULL : value, field, err) : fail_value(settings, s, value, err);
 }
 
 static tp_status store(tp_settings *settings, const setting *s, const char *value, tp_error *err) {
@@ -247,9 +241,10 @@ static tp_status store(tp_settings *settings, const setting *s, const char *valu
     if (s->offset == offsetof(tp_settings, language) && !is_null && !tp_language_of(value).code[0])
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
                        "language=%s is not valid; give a BCP 47 tag such as de or pt-BR, or null", value);
-    if (s->type < AS_TEXT) return parse_value(s, value, is_null, field) ? TP_OK : fail_value(s, value, err);
+    if (s->type < AS_TEXT)
+        return parse_value(settings, s, value, is_null, field) ? TP_OK : fail_value(settings, s, value, err);
     if (is_null || s->type == AS_TEXT) return store_text(is_null ? NULL : value, field, err);
-    return s->type == AS_PATH ? store_path(value, field, err) : store_object(s, value, field, err);
+    return s->type == AS_PATH ? store_path(value, field, err) : store_object(settings, s, value, field, err);
 }
 
 bool tp_is_setting(const char *key) {
@@ -265,29 +260,33 @@ bool tp_settings_is_given(const tp_settings *settings, const char *key) {
     return settings->given >> (find_setting(key) - table) & 1;
 }
 
-/* Undoes what the earlier choice did to the defaults, and then follows the new one. */
-static tp_status follow_choice(tp_settings *settings, const setting *chooser, int earlier, tp_error *err) {
-    for (int is_new = 0; is_new <= 1; is_new++)
-        for (size_t i = 0; i < TP_COUNT(dependent_defaults); i++) {
-            const setting *s = find_setting(dependent_defaults[i].key);
-            if (strcmp(dependent_defaults[i].chooser, chooser->key) == 0 && !tp_settings_is_given(settings, s->key) &&
-                dependent_defaults[i].choice == (is_new ? *(int *)field_of(settings, chooser) : earlier))
-                TP_TRY(store(settings, s, is_new ? dependent_defaults[i].value : s->initial, err));
-        }
+/* The defaults of other settings that this one's value changes, or NULL. */
+static const tp_default *defaults_chosen_by(const tp_settings *settings, const setting *s) {
+    if (s->type == AS_LAYOUT) return settings->layout->defaults;
+    bool is_speech = s->offset == offsetof(tp_settings, pitch_method) && settings->pitch_method == TP_PITCH_SPEECH;
+    return is_speech ? speech_pitch_defaults : NULL;
+}
+
+static tp_status apply_defaults(tp_settings *settings, const tp_default *defaults, bool undoes, tp_error *err) {
+    for (const tp_default *d = defaults; d && d->key; d++) {
+        const setting *s = find_setting(d->key);
+        if (!tp_settings_is_given(settings, s->key)) TP_TRY(store(settings, s, undoes ? s->initial : d->value, err));
+    }
     return TP_OK;
 }
 
 tp_status tp_settings_set(tp_settings *settings, const char *key, const char *value, tp_error *err) {
     const setting *s = find_setting(key);
     if (!s) return fail_unknown(key, err);
-    int earlier = s->type == AS_CHOICE ? *(int *)field_of(settings, s) : 0;
+    const tp_default *earlier = defaults_chosen_by(settings, s);
     settings->given |= (uint64_t)1 << (s - table);
     if (s->offset == offsetof(tp_settings, tokenizer_options)) settings->has_yaml_options = false;
     if (s->offset == offsetof(tp_settings, tokenizer) && settings->has_yaml_options &&
         !tp_is_same_class(settings->tokenizer, value))
         TP_TRY(store_text(NULL, &settings->tokenizer_options, err));
     TP_TRY(store(settings, s, value, err));
-    return s->type == AS_CHOICE ? follow_choice(settings, s, earlier, err) : TP_OK;
+    TP_TRY(apply_defaults(settings, earlier, true, err));
+    return apply_defaults(settings, defaults_chosen_by(settings, s), false, err);
 }
 
 tp_status tp_settings_overlay(tp_settings *settings, const tp_settings *over, tp_error *err) {
@@ -299,9 +298,10 @@ tp_status tp_settings_overlay(tp_settings *settings, const tp_settings *over, tp
             TP_TRY(store_text(*(char **)field_of(over, s), field_of(settings, s), err));
         else
             memcpy(field_of(settings, s), field_of(over, s),
-                   s->type == AS_NUMBER ? sizeof(double)
-                   : s->type == AS_BOOL ? sizeof(bool)
-                                        : sizeof(int));
+                   s->type == AS_NUMBER   ? sizeof(double)
+                   : s->type == AS_LAYOUT ? sizeof(const tp_layout *)
+                   : s->type == AS_BOOL   ? sizeof(bool)
+                                          : sizeof(int));
     }
     return TP_OK;
 }
@@ -336,10 +336,10 @@ static bool put_as_typed(tp_buf *text, const cJSON *value, const setting *s) {
     }
     if (!cJSON_IsArray(value)) return !cJSON_IsObject(value);
     for (const cJSON *item = value->child; item; item = item->next) {
-        if (!cJSON_IsString(item) || (s->type != AS_CHOICES && !tp_is_one_mark(item->valuestring))) return false;
-        tp_buf_printf(text, s->type == AS_CHOICES ? "%s," : "%s", item->valuestring);
+        if (!cJSON_IsString(item) || (s->type != AS_TRACKS && !tp_is_one_mark(item->valuestring))) return false;
+        tp_buf_printf(text, s->type == AS_TRACKS ? "%s," : "%s", item->valuestring);
     }
-    return s->type == AS_CHOICES || s->offset == offsetof(tp_settings, punct_list);
+    return s->type == AS_TRACKS || s->offset == offsetof(tp_settings, punct_list);
 }
 
 tp_status tp_settings_set_json(tp_settings *settings, const cJSON *object, tp_error *err) {
@@ -351,7 +351,7 @@ tp_status tp_settings_set_json(tp_settings *settings, const cJSON *object, tp_er
         const setting *s = find_setting(member->string);
         tp_buf_clear(&text);
         if (s && !put_as_typed(&text, member, s))
-            status = fail_value(s, cJSON_IsArray(member) ? "[...]" : "{...}", err);
+            status = fail_value(settings, s, cJSON_IsArray(member) ? "[...]" : "{...}", err);
         if (status == TP_OK) status = tp_buf_status(&text, err);
         if (status == TP_OK) status = tp_settings_set(settings, member->string, tp_buf_text(&text), err);
     }
@@ -359,11 +359,11 @@ tp_status tp_settings_set_json(tp_settings *settings, const cJSON *object, tp_er
     return status;
 }
 
-tp_status tp_settings_init(tp_settings *settings, tp_error *err) {
-    *settings = (tp_settings){0};
-    for (size_t i = 0; i < TP_COUNT(table); i++) TP_TRY(tp_settings_set(settings, table[i].key, table[i].initial, err));
-    settings->given = 0;
-    return TP_OK;
+tp_status tp_settings_init(tp_settings *settings, const tp_layout *const *layouts, tp_error *err) {
+    *settings = (tp_settings){.layout = layouts[0], .layouts = layouts};
+    for (size_t i = 0; i < TP_COUNT(table); i++)
+        if (table[i].initial) TP_TRY(store(settings, &table[i], table[i].initial, err));
+    return apply_defaults(settings, settings->layout->defaults, false, err);
 }
 
 tp_status tp_settings_copy(tp_settings *copy, const tp_settings *original, tp_error *err) {
@@ -393,6 +393,7 @@ static void write_setting(const setting *s, const void *field, tp_json *json) {
         break;
     case AS_BOOL: tp_json_bool(json, s->key, *(const bool *)field); break;
     case AS_CHOICE: tp_json_string(json, s->key, s->choices[*(const int *)field]); break;
+    case AS_LAYOUT: tp_json_string(json, s->key, (*(const tp_layout *const *)field)->name); break;
     case AS_TEXT:
     case AS_PATH:
     case AS_OBJECT:
@@ -402,10 +403,10 @@ static void write_setting(const setting *s, const void *field, tp_json *json) {
         else
             tp_json_string(json, s->key, text);
         break;
-    case AS_CHOICES:
+    case AS_TRACKS:
         tp_json_open(json, s->key, '[');
-        for (int i = 0; s->choices[i]; i++)
-            if (*(const unsigned *)field >> i & 1) tp_json_string(json, NULL, s->choices[i]);
+        for (tp_kind kind = 0; kind < TP_N_TRACKS; kind++)
+            if (*(const tp_kind_set *)field & TP_BIT(kind)) tp_json_string(json, NULL, tp_kind_name(kind));
         tp_json_close(json, ']');
     }
 }
@@ -420,6 +421,8 @@ const char *tp_settings_window_name(const tp_settings *settings) {
     return windows[settings->window];
 }
 
-const char *tp_settings_layout_name(const tp_settings *settings) {
-    return layouts[settings->layout];
+const tp_layout *tp_settings_find_layout(const tp_settings *settings, const char *name) {
+    const tp_layout *const *layout = settings->layouts;
+    while (*layout && strcmp((*layout)->name, name) != 0) layout++;
+    return *layout;
 }

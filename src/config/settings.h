@@ -2,39 +2,41 @@
 #ifndef TP_CONFIG_SETTINGS_H
 #define TP_CONFIG_SETTINGS_H
 
-#include "config/yaml_reader.h"
+#include "base/json.h"
+#include "compute/features.h"
+#include "compute/kind.h"
+#include "compute/recipe.h"
 #include "dsp/mel.h"
 #include "dsp/prior.h"
 #include "dsp/pyin.h"
 #include "dsp/resample.h"
 #include "dsp/speech_pitch.h"
 #include "dsp/trim.h"
-#include "formats/json.h"
+#include "hydra/yaml_reader.h"
 #include "text/tokenizer.h"
-
-/* Bits of `features`, in the order of tp_track_kind. */
-enum {
-    TP_FEATURE_LOG_MEL = 1 << 0,
-    TP_FEATURE_PITCH = 1 << 1,
-    TP_FEATURE_ENERGY = 1 << 2,
-    TP_FEATURE_PRIOR = 1 << 3,
-    TP_FEATURE_VOICED_MASK = 1 << 4,
-    TP_FEATURE_P_VOICED = 1 << 5,
-    TP_FEATURES_FROM_PYIN = TP_FEATURE_PITCH | TP_FEATURE_VOICED_MASK | TP_FEATURE_P_VOICED
-};
 
 enum { TP_DURATIONS_AUTO, TP_DURATIONS_NONE, TP_DURATIONS_IMPORT, TP_DURATIONS_ALIGN };
 
 enum { TP_PITCH_PYIN, TP_PITCH_SPEECH };
 
-typedef enum { TP_LAYOUT_NEMO, TP_LAYOUT_NEMO_FEATURES, TP_LAYOUT_FASTSPEECH2, TP_LAYOUT_FASTPITCH_DLE } tp_layout;
+typedef struct tp_settings tp_settings;
 
-static inline bool tp_layout_is_nemo(int layout) {
-    return layout == TP_LAYOUT_NEMO || layout == TP_LAYOUT_NEMO_FEATURES;
-}
+typedef struct {
+    const char *key, *value;
+} tp_default;
+
+/* A value of the setting `layout`. It is the first part of a tp_trainer. */
+typedef struct {
+    const char *name;
+    const tp_default *defaults; /* of other settings, where they differ; ends with {0}. May be NULL */
+    tp_recipe recipe;
+    /* Both may be NULL. They add to tp_settings_check and tp_settings_advise. */
+    tp_status (*check)(const tp_settings *settings, tp_error *err);
+    void (*advise)(const tp_settings *settings, tp_buf *lines);
+} tp_layout;
 
 /* A null is 0 in a number and NULL in a string. The strings are owned. */
-typedef struct {
+struct tp_settings {
     int rate_hz, n_fft, win_samples, hop_samples; /* read these through tp_settings_grid */
     int window;                                   /* tp_window */
     int n_mels;
@@ -51,7 +53,7 @@ typedef struct {
     char *ignore_file;
     char *encoding; /* of the text files that the user gives, by iconv's name */
 
-    unsigned features;
+    tp_kind_set features; /* of the tracks */
     bool interpolate_prior;
 
     int durations;
@@ -67,14 +69,15 @@ typedef struct {
 
     char *symbols, *speakers;
 
-    int layout; /* tp_layout */
+    const tp_layout *layout;
+    const tp_layout *const *layouts; /* all that there are, the default first; ends with NULL */
     bool drop_suspects;
     double max_rejected;
     double suspect_score;
 
     uint64_t given;                  /* a bit for each setting that was set since the defaults */
     const tp_hydra_command *command; /* the NeMo YAML file that they came from, or NULL; not owned */
-} tp_settings;
+};
 
 /* In tokenizer_options, a value that the YAML file left for the command line. */
 #define TP_UNSET_OPTION                                                                                                \
@@ -87,7 +90,7 @@ typedef struct {
 bool tp_is_one_mark(const char *item);
 
 /* Gives the defaults. Free the settings even if it fails. */
-tp_status tp_settings_init(tp_settings *settings, tp_error *err);
+tp_status tp_settings_init(tp_settings *settings, const tp_layout *const *layouts, tp_error *err);
 tp_status tp_settings_copy(tp_settings *copy, const tp_settings *original, tp_error *err);
 void tp_settings_free(tp_settings *settings);
 
@@ -115,11 +118,18 @@ void tp_settings_write(const tp_settings *settings, tp_json *json, const char *k
 /* With NeMo's meanings of null: the window is n_fft, the hop n_fft/4, and highfreq half the rate. */
 tp_grid tp_settings_grid(const tp_settings *settings);
 tp_mel_spec tp_settings_mel(const tp_settings *settings);
+/* These kinds as the layout's recipe defines them. */
+tp_feature_spec tp_settings_features(const tp_settings *settings, tp_kind_set kinds);
 /* For the other method, its range is all that may be searched. */
 tp_pyin_spec tp_settings_pyin(const tp_settings *settings);
 tp_speech_spec tp_settings_speech(const tp_settings *settings);
 bool tp_settings_trim_alike(const tp_settings *a, const tp_settings *b);
 const char *tp_settings_window_name(const tp_settings *settings);
-const char *tp_settings_layout_name(const tp_settings *settings);
+/* NULL if there is none of that name. */
+const tp_layout *tp_settings_find_layout(const tp_settings *settings, const char *name);
+
+static inline bool tp_settings_have_default_layout(const tp_settings *settings) {
+    return settings->layout == settings->layouts[0];
+}
 
 #endif

@@ -1,6 +1,6 @@
 #include "config/tokenizer_choice.h"
 
-#include "formats/json.h"
+#include "base/json.h"
 #include "text/char_classes.h"
 #include "text/locales.h"
 #include "text/losses.h"

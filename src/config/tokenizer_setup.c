@@ -1,7 +1,7 @@
 #include "config/tokenizer_setup.h"
 
+#include "base/words.h"
 #include "config/tokenizer_choice.h"
-#include "core/words.h"
 
 #include <string.h>
 

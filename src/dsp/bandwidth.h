@@ -2,7 +2,7 @@
 #ifndef TP_DSP_BANDWIDTH_H
 #define TP_DSP_BANDWIDTH_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "dsp/lane_fft.h"
 
 enum { TP_BANDWIDTH_FRAMES = 8, TP_BANDWIDTH_SAMPLES = 512 };

@@ -8,8 +8,8 @@
 #ifndef TP_DSP_FINGERPRINT_H
 #define TP_DSP_FINGERPRINT_H
 
-#include "core/buffer.h"
-#include "core/measures.h"
+#include "base/buffer.h"
+#include "dsp/measures.h"
 
 /* Sets sound->shape. */
 tp_status tp_fingerprint_take(const float *samples, int64_t n_samples, int rate_hz, tp_floats *scratch, tp_sound *sound,

@@ -2,8 +2,8 @@
 #ifndef TP_DSP_FRAMES_H
 #define TP_DSP_FRAMES_H
 
-#include "core/error.h"
-#include "core/grid.h"
+#include "base/error.h"
+#include "dsp/grid.h"
 
 enum { TP_MAX_FFT = 65536 };
 

@@ -7,7 +7,7 @@
 #ifndef TP_DSP_LANE_FFT_H
 #define TP_DSP_LANE_FFT_H
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 

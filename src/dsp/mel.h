@@ -6,8 +6,8 @@
 #ifndef TP_DSP_MEL_H
 #define TP_DSP_MEL_H
 
-#include "core/error.h"
-#include "core/grid.h"
+#include "base/error.h"
+#include "dsp/grid.h"
 #include "dsp/simd.h"
 #include "dsp/window.h"
 

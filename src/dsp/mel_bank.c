@@ -1,6 +1,6 @@
 #include "dsp/mel_bank.h"
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "dsp/frames.h"
 
 #include <math.h>

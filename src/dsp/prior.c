@@ -27,6 +27,7 @@ void tp_prior_work_free(tp_prior_work *work) {
     free(work->doubles);
     tp_floats_free(&work->bank);
     tp_floats_free(&work->stretched);
+    tp_floats_free(&work->wider);
     *work = (tp_prior_work){0};
 }
 
@@ -119,8 +120,18 @@ static tp_status interpolated_prior(tp_prior_work *work, int64_t n_frames, int64
     return TP_OK;
 }
 
+/* It is the exact prior for one more token, less its last column. */
+static tp_status truncate_exact(tp_prior_work *work, int64_t n_frames, int64_t n_tokens, float *prior, tp_error *err) {
+    TP_TRY(tp_floats_resize(&work->wider, (size_t)(n_frames * (n_tokens + 1)), err));
+    TP_TRY(tp_prior_compute(work, TP_PRIOR_EXACT, n_frames, n_tokens + 1, work->wider.data, err));
+    for (int64_t t = 0; t < n_frames; t++)
+        memcpy(prior + t * n_tokens, work->wider.data + t * (n_tokens + 1), (size_t)n_tokens * sizeof *prior);
+    return TP_OK;
+}
+
 tp_status tp_prior_compute(tp_prior_work *work, tp_prior_kind kind, int64_t n_frames, int64_t n_tokens, float *prior,
                            tp_error *err) {
+    if (kind == TP_PRIOR_TRUNCATED) return truncate_exact(work, n_frames, n_tokens, prior, err);
     if (n_frames < 1 || n_tokens < 1) return TP_OK;
     return kind == TP_PRIOR_EXACT ? exact_prior(work, n_frames, n_tokens, prior, err)
                                   : interpolated_prior(work, n_frames, n_tokens, prior, err);

@@ -2,7 +2,7 @@
 #ifndef TP_DSP_PRIOR_H
 #define TP_DSP_PRIOR_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 typedef enum {
     /* Row t (from 1) is the beta-binomial distribution over 0..L-1 with n = L - 1, alpha = t, beta = T + 1 - t. */
@@ -12,13 +12,15 @@ typedef enum {
      * For some shapes a rounding error in scipy.ndimage.zoom leaves NeMo's last row or column all zero; here they
      * always hold their interpolated values. */
     TP_PRIOR_INTERPOLATED,
+    /* As the exact one, but with n = L. That leaves out the value at L, so the last rows sum to well under 1. */
+    TP_PRIOR_TRUNCATED,
 } tp_prior_kind;
 
 /* Scratch for one thread. Starts as {0}. */
 typedef struct {
     double *doubles;
     size_t doubles_capacity;
-    tp_floats bank, stretched;
+    tp_floats bank, stretched, wider;
 } tp_prior_work;
 
 void tp_prior_work_free(tp_prior_work *work);

@@ -4,8 +4,8 @@
 #ifndef TP_DSP_PYIN_H
 #define TP_DSP_PYIN_H
 
-#include "core/error.h"
-#include "core/grid.h"
+#include "base/error.h"
+#include "dsp/grid.h"
 #include "dsp/simd.h"
 
 #include <stdbool.h>

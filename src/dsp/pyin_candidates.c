@@ -1,6 +1,6 @@
 #include "dsp/pyin_candidates.h"
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "dsp/aligned.h"
 #include "dsp/frames.h"
 

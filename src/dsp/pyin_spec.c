@@ -1,7 +1,7 @@
 /* What pYIN derives from its settings, and which settings it refuses. */
 #include "dsp/pyin_model.h"
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "dsp/frames.h"
 
 /* librosa's C2 and C7, rounded outwards. */

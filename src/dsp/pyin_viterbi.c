@@ -1,6 +1,6 @@
 #include "dsp/pyin_viterbi.h"
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TP_DSP_RESAMPLE_H
 #define TP_DSP_RESAMPLE_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 typedef enum {
     TP_RESAMPLER_SOXR_HQ,   /* libsoxr, as librosa and NeMo use it */

@@ -1,6 +1,6 @@
 #include "dsp/sound.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "dsp/fingerprint.h"
 #include "dsp/kernels/vector.h"
 

@@ -1,11 +1,11 @@
 /* Measures of a recording from one pass over its samples, in blocks of 10 ms, and from a few spectra.
  * They are the same at every SIMD level. The ledger keeps them, so a change to one needs a new version in
- * pipeline/clip.c. */
+ * audio/clip.c. */
 #ifndef TP_DSP_SOUND_H
 #define TP_DSP_SOUND_H
 
-#include "core/measures.h"
 #include "dsp/bandwidth.h"
+#include "dsp/measures.h"
 
 typedef struct {
     const float *samples; /* mono and finite */

@@ -7,8 +7,8 @@
 #ifndef TP_DSP_SPEECH_PITCH_H
 #define TP_DSP_SPEECH_PITCH_H
 
-#include "core/error.h"
-#include "core/grid.h"
+#include "base/error.h"
+#include "dsp/grid.h"
 #include "dsp/simd.h"
 
 #include <stdbool.h>

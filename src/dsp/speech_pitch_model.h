@@ -2,7 +2,7 @@
 #ifndef TP_DSP_SPEECH_PITCH_MODEL_H
 #define TP_DSP_SPEECH_PITCH_MODEL_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "dsp/kernels/kernels.h"
 #include "dsp/speech_pitch.h"
 

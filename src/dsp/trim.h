@@ -2,7 +2,7 @@
 #ifndef TP_DSP_TRIM_H
 #define TP_DSP_TRIM_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 typedef struct {
     double top_db;                  /* NeMo: 60 */

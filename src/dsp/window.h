@@ -2,7 +2,7 @@
 #ifndef TP_DSP_WINDOW_H
 #define TP_DSP_WINDOW_H
 
-#include "core/grid.h"
+#include "dsp/grid.h"
 
 typedef enum {
     /* TTSDataset's choices. All are symmetric, as torch makes them with periodic=False. */

@@ -1,6 +1,6 @@
 #include "text/alphabet.h"
 
-#include "core/words.h"
+#include "base/words.h"
 #include "text/char_classes.h"
 #include "text/locales.h"
 #include "text/losses.h"

@@ -2,7 +2,7 @@
 #ifndef TP_TEXT_ARGUMENTS_H
 #define TP_TEXT_ARGUMENTS_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 /* `value` is NULL for None, "true" or "false" for a boolean, and a list's items joined by "\n". Where NeMo takes either
  * a string or a list (chars, fixed_vocab, heteronyms), a value is a list if it is empty or holds a "\n", so end a list

@@ -1,6 +1,6 @@
 #include "text/dictionary.h"
 
-#include "core/utf8.h"
+#include "base/utf8.h"
 #include "text/arguments.h"
 
 #include <stdlib.h>

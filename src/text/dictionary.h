@@ -2,7 +2,7 @@
 #ifndef TP_TEXT_DICTIONARY_H
 #define TP_TEXT_DICTIONARY_H
 
-#include "core/names.h"
+#include "base/names.h"
 #include "text/python_file.h"
 #include "text/unicode.h"
 

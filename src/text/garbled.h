@@ -2,7 +2,7 @@
 #ifndef TP_TEXT_GARBLED_H
 #define TP_TEXT_GARBLED_H
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* Fails with TP_ERR_DATA "bad_encoding" for a text such as "Dzi?kuj?" or "schÃ¶n". Their letters would pass for an
  * alphabet and their marks for punctuation, so no tokenizer would complain. */

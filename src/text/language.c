@@ -1,6 +1,6 @@
 #include "text/language.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TP_TEXT_LOSSES_H
 #define TP_TEXT_LOSSES_H
 
-#include "core/names.h"
+#include "base/names.h"
 #include "text/tokenizer.h"
 
 /* What a character is to speech, and so what it costs to drop it. */

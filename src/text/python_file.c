@@ -1,6 +1,6 @@
 #include "text/python_file.h"
 
-#include "core/file.h"
+#include "base/file.h"
 #include "text/arguments.h"
 #include "text/unicode.h"
 

@@ -1,9 +1,9 @@
-/* A text file as Python's open() reads it. Unlike formats/text_file.h it takes no notice of a byte-order
+/* A text file as Python's open() reads it. Unlike base/text_file.h it takes no notice of a byte-order
  * mark, because the aim is to see what NeMo sees. */
 #ifndef TP_TEXT_PYTHON_FILE_H
 #define TP_TEXT_PYTHON_FILE_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 #define TP_PYTHON_FILE_MAX_BYTES ((size_t)1 << 30)
 

@@ -1,6 +1,6 @@
 #include "text/script.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <stddef.h>
 

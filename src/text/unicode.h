@@ -4,7 +4,7 @@
 #ifndef TP_TEXT_UNICODE_H
 #define TP_TEXT_UNICODE_H
 
-#include "core/utf8.h"
+#include "base/utf8.h"
 
 /* Replaces `nfc` with the text in normal form C. `utf8` may not point into it. */
 tp_status tp_text_compose(const char *utf8, tp_buf *nfc, tp_error *err);

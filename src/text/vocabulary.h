@@ -2,7 +2,7 @@
 #ifndef TP_TEXT_VOCABULARY_H
 #define TP_TEXT_VOCABULARY_H
 
-#include "core/names.h"
+#include "base/names.h"
 #include "text/tokenizer.h"
 
 #define TP_NO_ID (-1)

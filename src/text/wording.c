@@ -1,7 +1,7 @@
 /* The written text becomes a pattern of letters with wildcards, which the spoken text's letters must match. */
 #include "text/wording.h"
 
-#include "core/words.h"
+#include "base/words.h"
 #include "text/garbled.h"
 #include "text/losses.h"
 #include "text/script.h"

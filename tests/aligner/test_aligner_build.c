@@ -60,15 +60,13 @@ static void test_a_rerun_decodes_nothing_and_an_edit_redoes_one_clip(void **stat
     expect_counts(build(c, 0, ALIGN, saved_model), 1, 1, 0, 0);
     expect_fresh_bytes(c, ALIGN, saved_model);
 
-    /* With its size and time kept, only decoding could tell that this is no longer audio. */
-    struct stat before;
-    size_t size;
-    const char *path = test_format("%s/x.wav", c.in);
-    char *bytes = (char *)test_read(path, &size);
-    assert_int_equal(stat(path, &before), 0);
-    test_write_bytes(c.in, "x.wav", memset(bytes, 'x', size), size);
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){before.st_atim, before.st_mtim}, 0), 0);
+    int watch = watch_recordings(c.in);
     expect_counts(build(c, 0, ALIGN, saved_model), 0, 2, 0, 0);
+    assert_int_equal(count_opened_recordings(watch), 0);
+    toy_say(c.in, "x", "mila sofu", (toy_voice){2});
+    watch = watch_recordings(c.in);
+    expect_counts(build(c, 0, ALIGN, saved_model), 1, 1, 0, 0);
+    assert_true(count_opened_recordings(watch) > 0);
 }
 
 static void test_trimming_and_letters_without_a_tokenizer(void **state) {

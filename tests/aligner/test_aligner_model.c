@@ -1,10 +1,10 @@
 /* The aligner's numerical parts against their definitions, on made-up features, and the model's file. */
 #include "aligner/align.h"
 #include "aligner/mixture.h"
-#include "aligner/spelling.h"
 #include "aligner/train.h"
-#include "core/hash.h"
+#include "base/hash.h"
 #include "support/support.h"
+#include "text/pronounce.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,9 +39,9 @@ static void make_clip(tp_training_clip *clip, uint64_t seed) {
     }
     memmove(text + 7, text + 6, N_LETTERS - 6);
     text[6] = ' ';
-    tp_spelling_work work = {0};
-    assert_ok(tp_spell_text(text, NULL, &work, &clip->transcript, &err));
-    tp_spelling_work_free(&work);
+    tp_pronounce_work work = {0};
+    assert_ok(tp_pronounce_text(text, NULL, &work, &clip->transcript, &err));
+    tp_pronounce_work_free(&work);
     tp_buf_puts(&clip->speaker, "one");
 }
 

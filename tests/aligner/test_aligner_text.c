@@ -1,32 +1,32 @@
 /* Lexicons, and transcripts from texts and tokens. */
-#include "aligner/spelling.h"
 #include "support/support.h"
+#include "text/pronounce.h"
 
 #include <string.h>
 
 /* "word=phone phone|phone", each word after a sign for its gap: + for nothing, a space, or a comma. */
-static const char *shown(tp_transcript *t, tp_spelling_work *work) {
+static const char *shown(tp_pronunciation *t, tp_pronounce_work *work) {
     const char *text = "";
     for (const tp_word *w = t->words; w < t->words + t->n_words; w++) {
-        text = test_format("%s%.*s%s", text, w > t->words, &"+ ,"[w->gap], tp_transcript_label(t, w->label));
+        text = test_format("%s%.*s%s", text, w > t->words, &"+ ,"[w->gap], tp_pronunciation_label(t, w->label));
         for (const tp_variant *v = t->variants + w->first_variant; v < t->variants + w->first_variant + w->n_variants;
              v++)
             for (uint32_t i = 0; i < v->n_phones; i++)
                 text = test_format("%s%c%s", text, i ? '.' : '=',
-                                   tp_transcript_label(t, t->phones[v->first_phone + i].label));
+                                   tp_pronunciation_label(t, t->phones[v->first_phone + i].label));
     }
-    tp_transcript_free(t);
-    tp_spelling_work_free(work);
+    tp_pronunciation_free(t);
+    tp_pronounce_work_free(work);
     return text;
 }
 
 static const char *spelt(const char *lexicon_text, const char *text) {
     tp_error err;
     tp_lexicon lexicon = {0};
-    tp_spelling_work work = {0};
-    tp_transcript t = {0};
+    tp_pronounce_work work = {0};
+    tp_pronunciation t = {0};
     if (lexicon_text) assert_ok(tp_lexicon_read(test_write(test_folder(), "dict", lexicon_text), NULL, &lexicon, &err));
-    assert_ok(tp_spell_text(text, lexicon_text ? &lexicon : NULL, &work, &t, &err));
+    assert_ok(tp_pronounce_text(text, lexicon_text ? &lexicon : NULL, &work, &t, &err));
     tp_lexicon_free(&lexicon);
     return shown(&t, &work);
 }
@@ -34,11 +34,11 @@ static const char *spelt(const char *lexicon_text, const char *text) {
 /* `list` has a / after each token. */
 static const char *listed(const char *list, const char *text) {
     tp_error err;
-    tp_spelling_work work = {0};
-    tp_transcript t = {0};
+    tp_pronounce_work work = {0};
+    tp_pronunciation t = {0};
     tp_buf tokens = {0};
     for (; *list; list++) tp_buf_putc(&tokens, (char)(*list == '/' ? '\0' : *list));
-    assert_ok(tp_spell_tokens(&tokens, text, &work, &t, &err));
+    assert_ok(tp_pronounce_tokens(&tokens, text, &work, &t, &err));
     tp_buf_free(&tokens);
     return shown(&t, &work);
 }

@@ -3,7 +3,7 @@
 #define TP_TESTS_TOY_SPEECH_H
 
 #include "build/corpus.h"
-#include "formats/alignment.h"
+#include "labels/alignment.h"
 
 enum { TOY_CLIPS = 32 }; /* a little over the minute that training needs */
 

@@ -1,5 +1,5 @@
 add_library(ttsprep_test_clips STATIC clips.c)
-target_link_libraries(ttsprep_test_clips PUBLIC ttsprep_features_support ttsprep_pipeline)
+target_link_libraries(ttsprep_test_clips PUBLIC ttsprep_features_support ttsprep_trainers)
 target_compile_definitions(ttsprep_test_clips INTERFACE EMULATED_MODULE="$<TARGET_FILE:ttsprep_cuda_emulated>")
 add_dependencies(ttsprep_test_clips ttsprep_cuda_emulated)
 

@@ -1,6 +1,6 @@
 #include "clips.h"
 
-#include "verify/invariant_cpu.h"
+#include "compute/invariant_cpu.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,7 +40,7 @@ static void make_job(const tp_feature_spec *spec, clip *c) {
                                .token_energy = block(n_tokens, sizeof(float))},
                       .result = {.n_faults = -1}};
     for (int track = 0; track < TP_N_TRACKS; track++) {
-        int64_t width = track == TP_TRACK_LOG_MEL ? spec->mel.n_mels : track == TP_TRACK_PRIOR ? n_tokens : 1;
+        int64_t width = track == TP_KIND_LOG_MEL ? spec->mel.n_mels : track == TP_KIND_PRIOR ? n_tokens : 1;
         size_t count = c->job.to_make >> track & 1 ? (size_t)(n_frames * width) : 0;
         c->tracks[track] = (tp_floats){count ? block((int64_t)count, sizeof(float)) : NULL, count, count};
         c->job.item.tracks[track] = (tp_track){true, n_frames, width, c->tracks[track].data};
@@ -103,9 +103,9 @@ void expect_parity(const char *name, const clip *card, const clip *cpu, size_t c
     static const struct {
         double absolute, relative, share;
     } bounds[TP_N_TRACKS] = {
-        [TP_TRACK_LOG_MEL] = {1e-3, 0, 0.999},  [TP_TRACK_PITCH] = {0, 1e-6, 0.999},
-        [TP_TRACK_ENERGY] = {0, 1e-4, 1},       [TP_TRACK_PRIOR] = {1e-6, 0, 1},
-        [TP_TRACK_VOICED_MASK] = {0, 0, 0.999}, [TP_TRACK_P_VOICED] = {1e-5, 0, 0.999},
+        [TP_KIND_LOG_MEL] = {1e-3, 0, 0.999},  [TP_KIND_PITCH] = {0, 1e-6, 0.999},
+        [TP_KIND_ENERGY] = {0, 1e-4, 1},       [TP_KIND_PRIOR] = {1e-6, 0, 1},
+        [TP_KIND_VOICED_MASK] = {0, 0, 0.999}, [TP_KIND_P_VOICED] = {1e-5, 0, 0.999},
     };
     for (int track = 0; track < TP_N_TRACKS; track++) {
         size_t n_values = 0, n_close = 0;

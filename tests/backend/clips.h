@@ -2,8 +2,8 @@
 #ifndef TP_TESTS_CLIPS_H
 #define TP_TESTS_CLIPS_H
 
+#include "compute/backend.h"
 #include "dsp/features_support.h"
-#include "pipeline/backend.h"
 
 enum { ALL_FEATURES = (1 << TP_N_TRACKS) - 1 };
 

@@ -1,7 +1,7 @@
 /* The card's back end on small, failing and wrong cards, as the emulator plays them. */
 #include "clips.h"
+#include "compute/gpu_trial.h"
 #include "emulator/controls.h"
-#include "pipeline/card_trial.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -209,11 +209,11 @@ static void test_keys_and_summary_follow_each_stage(void **state) {
     (void)state;
     emulator->capability = 75;
     tp_feature_spec large = spec_for(96000, 8192, 4096, 1024);
-    large.features = TP_FEATURE_LOG_MEL | TP_FEATURE_PRIOR;
+    large.features = TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_PRIOR);
     tp_backend *backend = open_backend(&large);
-    assert_int_equal(tp_backend_variant(backend, TP_TRACK_LOG_MEL), tp_simd_best());
-    assert_true(tp_backend_variant(backend, TP_TRACK_PRIOR) > (int)tp_simd_best());
-    tp_backend_note_supplied(backend, TP_FEATURES_FROM_PYIN);
+    assert_int_equal(tp_backend_variant(backend, TP_KIND_LOG_MEL), tp_simd_best());
+    assert_true(tp_backend_variant(backend, TP_KIND_PRIOR) > (int)tp_simd_best());
+    tp_backend_note_supplied(backend, TP_PITCH_KINDS);
     assert_string_equal(tp_device_features(card), "cuda-emulated (mel and pitch on cpu)");
     tp_backend_close(backend);
 }

@@ -1,7 +1,7 @@
 /* The card's features against NeMo's and librosa's stored numbers and against the CPU's. With no argument the card is
  * the emulator; `cuda` takes a real one, and `cuda short` leaves out the long clips, for compute-sanitizer. */
+#include "audio/audio.h"
 #include "clips.h"
-#include "formats/audio.h"
 #include "verify/absent_gpu.h"
 
 #include <math.h>
@@ -35,14 +35,14 @@ static clip read_vector(const char *name, tp_feature_spec *spec) {
     tp_grid grid = {sizes[0], sizes[1], sizes[2], sizes[3]};
     *spec = (tp_feature_spec){{grid, (tp_window)sizes[4], sizes[5], hz[0], hz[1]},
                               {grid, hz[2], hz[3]},
-                              ALL_FEATURES & ~(TP_FEATURE_PRIOR | TP_FEATURE_VOICED_MASK)};
+                              ALL_FEATURES & ~(TP_BIT(TP_KIND_PRIOR) | TP_BIT(TP_KIND_VOICED_MASK))};
     const int16_t *pcm = take(&bytes, sizes[6], sizeof *pcm);
     float *samples = block(sizes[6], sizeof *samples);
     for (int32_t i = 0; i < sizes[6]; i++) samples[i] = (float)pcm[i] / 32768;
     clip c = {samples, sizes[6], 5};
-    const int tracks[] = {TP_TRACK_LOG_MEL, TP_TRACK_ENERGY, TP_TRACK_PITCH, TP_TRACK_P_VOICED};
+    const int tracks[] = {TP_KIND_LOG_MEL, TP_KIND_ENERGY, TP_KIND_PITCH, TP_KIND_P_VOICED};
     for (size_t i = 0; i < TP_COUNT(tracks); i++) {
-        int64_t count = (int64_t)sizes[7] * (tracks[i] == TP_TRACK_LOG_MEL ? sizes[5] : 1);
+        int64_t count = (int64_t)sizes[7] * (tracks[i] == TP_KIND_LOG_MEL ? sizes[5] : 1);
         c.tracks[tracks[i]] = (tp_floats){take(&bytes, count, sizeof(float)), (size_t)count};
     }
     return c;
@@ -108,7 +108,7 @@ static void test_tiny_sizes(void **state) {
 static void test_more_bins_and_troughs_than_threads(void **state) {
     (void)state;
     tp_feature_spec spec = spec_for(16000, 2048, 2048, 32);
-    spec.features = TP_FEATURES_FROM_PYIN;
+    spec.features = TP_PITCH_KINDS;
     spec.pyin = (tp_pyin_spec){spec.mel.grid, 16, 8000};
     clip clips[] = {{glide(16000, 1500, 6000, 6000, 0.5), 1500, 3}, {glide(16000, 1500, 900, 1100, 0.5), 1500, 3}};
     compare("wide range", &spec, clips, TP_COUNT(clips));
@@ -118,14 +118,14 @@ static void test_definitions(void **state) {
     (void)state;
     for (int variant = 0; variant < 4; variant++) {
         tp_feature_spec spec = spec_for(22050, 1024, 1024, 256);
-        spec.features = TP_FEATURE_LOG_MEL | TP_FEATURE_ENERGY;
+        spec.features = TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_ENERGY);
         spec.as_featurizers = variant < 2;
         spec.scales_peak = variant == 1;
         spec.mel.is_unguarded = variant >= 2;
         spec.mel_floor = variant >= 2 ? 1e-5F : 0;
         spec.energy_is_mel_norm = variant == 3;
         clip clips[] = {babble_clip(&spec, 70, 9), babble_clip(&spec, 9, 2)};
-        clips[1].features = TP_FEATURE_ENERGY;
+        clips[1].features = TP_BIT(TP_KIND_ENERGY);
         compare(test_format("variant %d", variant), &spec, clips, TP_COUNT(clips));
     }
 }
@@ -135,7 +135,7 @@ static void test_priors(void **state) {
     static const int shapes[][2] = {{1, 1},   {2, 1},   {2, 2},    {31, 31},  {33, 32},   {74, 14},
                                     {64, 63}, {65, 64}, {124, 65}, {127, 24}, {129, 129}, {900, 257}};
     tp_feature_spec spec = spec_for(8000, 2, 2, 4);
-    spec.features = TP_FEATURE_PRIOR;
+    spec.features = TP_BIT(TP_KIND_PRIOR);
     clip clips[TP_COUNT(shapes)];
     for (size_t i = 0; i < TP_COUNT(shapes); i++) clips[i] = (clip){NULL, 4 * shapes[i][0] - 1, shapes[i][1]};
     for (spec.prior = TP_PRIOR_EXACT; spec.prior <= TP_PRIOR_INTERPOLATED; spec.prior++)
@@ -169,7 +169,7 @@ static void test_silence_and_leaps(void **state) {
     memcpy(leaps + COUNT / 2, glide(22050, COUNT / 2, 1575, 1575, 0.9), COUNT / 2 * sizeof *leaps);
     clip clips[] = {
         {noise(&(uint64_t){1}, 600, 0), 600, 1}, {noise(&(uint64_t){2}, 2000, 1e-16), 2000, 1}, {leaps, COUNT, 4}};
-    spec.features = TP_FEATURE_PITCH | TP_FEATURE_ENERGY;
+    spec.features = TP_BIT(TP_KIND_PITCH) | TP_BIT(TP_KIND_ENERGY);
     compare("silence and leaps", &spec, clips, TP_COUNT(clips));
 }
 
@@ -202,11 +202,11 @@ static void test_supplied_tracks_and_faults(void **state) {
     tp_feature_spec spec = small_spec();
     clip source = babble_clip(&spec, 20, 2), *clips = make_jobs(&spec, (clip[]){source, source, source, source}, 4);
     for (int i = 0; i < 3; i++) {
-        clips[i].job.to_make = i == 1 ? 0 : ALL_FEATURES & ~TP_FEATURE_PITCH;
-        for (int t = 0; t < 20; t++) clips[i].tracks[TP_TRACK_PITCH].data[t] = t < 10 ? 100 : 300;
+        clips[i].job.to_make = i == 1 ? 0 : ALL_FEATURES & ~TP_BIT(TP_KIND_PITCH);
+        for (int t = 0; t < 20; t++) clips[i].tracks[TP_KIND_PITCH].data[t] = t < 10 ? 100 : 300;
     }
-    for (int track = 0; track < TP_N_TRACKS; track++) clips[1].job.item.tracks[track].present = track == TP_TRACK_PITCH;
-    clips[1].tracks[TP_TRACK_PITCH].data[13] = NAN;
+    for (int track = 0; track < TP_N_TRACKS; track++) clips[1].job.item.tracks[track].present = track == TP_KIND_PITCH;
+    clips[1].tracks[TP_KIND_PITCH].data[13] = NAN;
     float *samples =
         memcpy(block(source.n_samples, sizeof(float)), source.samples, (size_t)source.n_samples * sizeof(float));
     samples[700] = NAN; /* only frame 7 holds it */

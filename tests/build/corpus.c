@@ -1,15 +1,17 @@
 #include "build/corpus.h"
 
-#include "core/hash.h"
-#include "core/path.h"
-#include "formats/audio.h"
+#include "audio/audio.h"
+#include "base/hash.h"
+#include "base/path.h"
 
 #include <fts.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_WORDS = 32 };
 
@@ -251,4 +253,23 @@ void expect_fresh_bytes_at(const char *file, int line, corpus c, ...) {
     const char *differences = changed_bytes(take_snapshot(set_aside(c)), take_snapshot(aside));
     if (*differences) test_fail_at(file, line, "unlike a fresh build: %s", differences);
     assert_int_equal(rename(aside, c.dir), 0);
+}
+
+int watch_recordings(const char *folder) {
+    int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    assert_true(watch >= 0 && inotify_add_watch(watch, folder, IN_OPEN) >= 0);
+    return watch;
+}
+
+int count_opened_recordings(int watch) {
+    _Alignas(struct inotify_event) char events[1 << 16];
+    int count = 0;
+    for (ssize_t size; (size = read(watch, events, sizeof events)) > 0;)
+        for (const char *at = events; at < events + size;) {
+            const struct inotify_event *event = (const void *)at;
+            count += event->len > 0 && strstr(event->name, ".wav");
+            at += sizeof *event + event->len;
+        }
+    close(watch);
+    return count;
 }

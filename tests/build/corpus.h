@@ -61,4 +61,8 @@ void expect_fresh_bytes_at(const char *file, int line, corpus c, ...);
 /* Moves the output folder away, and gives its new path. */
 const char *set_aside(corpus c);
 
+/* The second ends the watch, and gives how often a .wav file in that folder has been opened since the first. */
+int watch_recordings(const char *folder);
+int count_opened_recordings(int watch);
+
 #endif

@@ -1,6 +1,6 @@
 /* Stored durations against their label files, which are read here without the library's readers. */
+#include "audio/audio.h"
 #include "build/corpus.h"
-#include "formats/audio.h"
 
 #include <math.h>
 #include <stdio.h>

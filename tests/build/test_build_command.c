@@ -51,7 +51,7 @@ static void test_streams(void **state) {
     const cJSON *printed = test_parse_json(result.out), *stored = test_read_json(c.dir, "build.json");
     assert_string_equal(compact(test_at(printed, "counts")), compact(test_at(stored, "counts")));
     assert_int_equal(test_number_at(stored, "settings/n_mels"), 40);
-    assert_int_equal(test_number_at(stored, "format_version"), 1);
+    assert_int_equal(test_number_at(stored, "format_version"), 2);
 
     result = run_ttsprep(0, "build", c.manifest, "-o", c.dir, "--quiet");
     assert_string_equal(test_format("%s%s", result.out, result.err), "");

@@ -44,7 +44,7 @@ static void test_audio_changed(void **state) {
     corpus c = aligned_corpus();
     build(c, 0);
     assert_int_equal(utimensat(AT_FDCWD, test_format("%s/b.wav", c.in), (struct timespec[]){{1000}, {1000}}, 0), 0);
-    assert_string_equal(rerun(c, NULL), "~audio/b.wav ~energy/b ~log_mel/b ~pitch/b ~token_energy/b ~token_pitch/b");
+    assert_string_equal(rerun(c, NULL), "");
     test_write_speech(c.in, "a.wav", (test_speech){.f0_hz = 300});
     assert_string_equal(rerun(c, NULL),
                         "~audio/a.wav ~measures.jsonl ~nemo.args ~pitch_stats.json ~energy/a ~log_mel/a ~pitch/a "
@@ -156,14 +156,21 @@ static void test_damaged_ledger(void **state) {
     corpus c = aligned_corpus();
     build(c, 0);
     const snapshot *original = take_snapshot(c.dir);
-    const size_t places[] = {0, 15, 16, 17, 100, 600, 1200}; /* in the header, in each entry's record, and after them */
+    size_t ends[2], whole_bytes; /* of the two entries' records, which come first */
+    const char *whole = test_read(test_format("%s/.ttsprep/ledger", c.dir), &whole_bytes);
+    const char *first = strchr(strstr(whole, "\nfacts ") + 1, '\n') + 1;
+    const char *second = memmem(first + 1, whole_bytes - (size_t)(first + 1 - whole), first, 16);
+    assert_non_null(second); /* both start with one length of id and one mask */
+    ends[0] = (size_t)(second - whole);
+    ends[1] = ends[0] + (size_t)(second - first);
+    const size_t places[] = {0, 15, 16, 17, 100, ends[0] - 1, ends[0], ends[1] - 1, ends[1]};
     for (size_t i = 0; i < 2 * TP_COUNT(places); i++) {
         size_t size, place = places[i / 2];
         char *ledger = (char *)test_read(test_format("%s/.ttsprep/ledger", c.dir), &size);
         assert_true(place < size);
         ledger[place] ^= 0x40;
         test_write_bytes(c.dir, ".ttsprep/ledger", ledger, i % 2 ? size : place);
-        assert_int_equal(test_number_at(build(c, 0), "counts/reused"), place / 600);
+        assert_int_equal(test_number_at(build(c, 0), "counts/reused"), (place >= ends[0]) + (place >= ends[1]));
         assert_string_equal(changed_bytes(original, take_snapshot(c.dir)), "");
     }
 }

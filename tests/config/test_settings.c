@@ -2,6 +2,7 @@
 #include "config/advice.h"
 #include "config/config_file.h"
 #include "support/support.h"
+#include "trainers/registry.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ static int reset(void **state) {
     (void)state;
     tp_error err;
     tp_settings_free(&settings);
-    return (int)tp_settings_init(&settings, &err);
+    return (int)tp_settings_init(&settings, tp_layouts, &err);
 }
 
 static void assign(const char *assignment) {
@@ -77,7 +78,7 @@ static void test_printed_settings_read_back(void **state) {
     assign("alignments=my \"labels\"=1");
     assign("tokenizer=null");
     assign("trim=True");
-    assert_int_equal(settings.features, TP_FEATURE_PITCH | TP_FEATURE_P_VOICED);
+    assert_int_equal(settings.features, TP_BIT(TP_KIND_PITCH) | TP_BIT(TP_KIND_P_VOICED));
     assert_ok(tp_settings_copy(&copy, &settings, &err));
     reset(state);
     assert_ok(tp_config_apply(test_write(test_folder(), "mine.json", printed(&copy)), &settings, &err));

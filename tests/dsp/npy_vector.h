@@ -2,8 +2,8 @@
 #ifndef TP_TESTS_NPY_VECTOR_H
 #define TP_TESTS_NPY_VECTOR_H
 
-#include "formats/tensor.h"
 #include "support/support.h"
+#include "tensor/tensor.h"
 
 static inline tp_floats load_npy_vector(const char *name) {
     const char *path = test_source_path(test_format("tests/vectors/%s.npy", name));

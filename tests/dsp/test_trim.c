@@ -1,6 +1,6 @@
+#include "audio/audio.h"
 #include "dsp/npy_vector.h"
 #include "dsp/trim.h"
-#include "formats/audio.h"
 
 static void expect_trim(tp_trim_spec spec, const float *samples, size_t n, int64_t start, int64_t end) {
     tp_error err;

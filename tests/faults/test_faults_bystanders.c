@@ -1,9 +1,9 @@
 /* Files that are not ours stay as they are: outside the folder, behind links, and among our own. */
 #include "faults/tree.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "build/corpus.h"
-#include "core/file.h"
-#include "core/path.h"
 
 #include <stdio.h>
 #include <string.h>

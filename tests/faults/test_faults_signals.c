@@ -1,8 +1,8 @@
 /* Ctrl-C, and a second build into the same folder. The shim picks the moments, so nothing here depends on speed. */
 #include "faults/trial.h"
 
+#include "base/file.h"
 #include "build/corpus.h"
-#include "core/file.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "faults/tree.h"
 
-#include "core/file.h"
-#include "core/path.h"
+#include "base/file.h"
+#include "base/path.h"
 
 #include <fcntl.h>
 #include <fts.h>

@@ -1,7 +1,7 @@
 #include "faults/trial.h"
 
+#include "base/file.h"
 #include "build/corpus.h"
-#include "core/file.h"
 
 #include <signal.h>
 #include <sndfile.h>

@@ -3,7 +3,7 @@
 #ifndef TP_TESTS_FUZZ_H
 #define TP_TESTS_FUZZ_H
 
-#include "core/file.h"
+#include "base/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,16 +1,16 @@
 /* The aligner's lexicon and model file, and aligning with what they hold. Parts: a text, a lexicon, and a model. */
 #include "aligner/align.h"
-#include "aligner/spelling.h"
-#include "core/hash.h"
-#include "formats/byte_order.h"
+#include "base/byte_order.h"
+#include "base/hash.h"
 #include "fuzz/fuzz.h"
+#include "text/pronounce.h"
 
 enum { N_FRAMES = 24, MAX_PHONES = 12 };
 
-static void spell(const char *text, tp_bytes file, tp_transcript *transcript) {
+static void spell(const char *text, tp_bytes file, tp_pronunciation *transcript) {
     tp_error err;
     tp_lexicon lexicon = {0};
-    tp_spelling_work work = {0};
+    tp_pronounce_work work = {0};
     bool has_lexicon = fuzz_accepts(tp_lexicon_read(fuzz_write("lexicon", file.data, file.size), NULL, &lexicon, &err));
     for (size_t i = 0; has_lexicon && i < lexicon.words.count; i++) {
         int count = 0;
@@ -19,13 +19,13 @@ static void spell(const char *text, tp_bytes file, tp_transcript *transcript) {
             fuzz_check(++count <= TP_MAX_PRONUNCIATIONS && entry->phones < lexicon.phones.size &&
                        entry->probability <= 1);
     }
-    if (!fuzz_accepts(tp_spell_text(text, has_lexicon ? &lexicon : NULL, &work, transcript, &err)))
-        tp_transcript_clear(transcript);
-    tp_spelling_work_free(&work);
+    if (!fuzz_accepts(tp_pronounce_text(text, has_lexicon ? &lexicon : NULL, &work, transcript, &err)))
+        tp_pronunciation_clear(transcript);
+    tp_pronounce_work_free(&work);
     tp_lexicon_free(&lexicon);
 }
 
-static void align(const tp_acoustic_model *model, const tp_transcript *transcript) {
+static void align(const tp_acoustic_model *model, const tp_pronunciation *transcript) {
     tp_error err;
     tp_cepstra cepstra = {
         .n_frames = N_FRAMES, .frame_s = 0.01, .span_s = 0.01 * N_FRAMES, .quiet_level = -5, .n_loud = 1};
@@ -43,7 +43,7 @@ static void align(const tp_acoustic_model *model, const tp_transcript *transcrip
 }
 
 /* The input has no hash, so that mutations of it get past that check. */
-static void try_model(tp_bytes body, const tp_transcript *transcript) {
+static void try_model(tp_bytes body, const tp_pronunciation *transcript) {
     tp_error err;
     tp_buf file = {0}, again = {0};
     tp_acoustic_model model = {0};
@@ -62,10 +62,10 @@ static void try_model(tp_bytes body, const tp_transcript *transcript) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tp_bytes rest = {data, size};
     char *text = fuzz_string(fuzz_take_part(&rest));
-    tp_transcript transcript = {0};
+    tp_pronunciation transcript = {0};
     spell(text, fuzz_take_part(&rest), &transcript);
     try_model(rest, &transcript);
-    tp_transcript_free(&transcript);
+    tp_pronunciation_free(&transcript);
     free(text);
     return 0;
 }

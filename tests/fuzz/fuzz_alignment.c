@@ -1,7 +1,7 @@
 /* TextGrid, label and CTM files, and the durations that come from them. */
-#include "align/durations.h"
-#include "formats/label_text.h"
 #include "fuzz/fuzz.h"
+#include "labels/durations.h"
+#include "labels/label_text.h"
 
 static void check_durations(const tp_alignment *alignment, bool keep_all) {
     static const tp_grid grid = {22050, 1024, 1024, 256};

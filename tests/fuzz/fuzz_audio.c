@@ -1,5 +1,5 @@
 /* The checks of audio containers, and what we do with the decoders' answers. */
-#include "formats/audio.h"
+#include "audio/audio.h"
 #include "fuzz/fuzz.h"
 
 #include <math.h>

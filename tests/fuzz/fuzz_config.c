@@ -1,7 +1,8 @@
 /* YAML with its defaults and interpolations, Hydra's overrides, and the settings that are read from the result.
  * Parts: the file, overrides one to a line, and a second file that `defaults` can name as "base". */
-#include "config/nemo_yaml.h"
 #include "fuzz/fuzz.h"
+#include "trainers/nemo/yaml.h"
+#include "trainers/registry.h"
 
 enum { MAX_VISITS = 500 };
 
@@ -34,7 +35,7 @@ static void read_settings(tp_config *config) {
     tp_settings settings;
     char name[] = "main.yaml";
     tp_hydra_command command = {config, name};
-    fuzz_check(tp_settings_init(&settings, &err) == TP_OK);
+    fuzz_check(tp_settings_init(&settings, tp_layouts, &err) == TP_OK);
     (void)fuzz_accepts(tp_nemo_read_settings(&command, &settings, &err));
     tp_settings_free(&settings);
 }

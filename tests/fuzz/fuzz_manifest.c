@@ -1,5 +1,5 @@
 /* Text decoding, manifests, and the JSON scanner and copier. */
-#include "formats/manifest.h"
+#include "corpus/manifest.h"
 #include "fuzz/fuzz.h"
 
 #include <math.h>

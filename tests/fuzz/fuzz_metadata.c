@@ -1,7 +1,7 @@
 /* Metadata files: separators, quotes, headers, columns, and the matching of ids to audio files. */
+#include "corpus/sources/columns.h"
+#include "corpus/sources/corpus.h"
 #include "fuzz/fuzz.h"
-#include "sources/columns.h"
-#include "sources/corpus.h"
 
 #include <ctype.h>
 

@@ -1,12 +1,14 @@
 /* Id tables, lists of paths, settings in JSON, and the ledger. */
+#include "base/byte_order.h"
+#include "base/hash.h"
+#include "base/words.h"
 #include "config/config_file.h"
-#include "core/hash.h"
-#include "formats/byte_order.h"
-#include "formats/id_table.h"
-#include "formats/ledger.h"
-#include "formats/manifest.h"
-#include "formats/path_list.h"
+#include "corpus/id_table.h"
+#include "corpus/manifest.h"
+#include "corpus/path_list.h"
 #include "fuzz/fuzz.h"
+#include "store/ledger.h"
+#include "trainers/registry.h"
 
 /* What is read can be written, and read back the same. */
 static void try_id_table(const char *path) {
@@ -35,7 +37,7 @@ static void try_settings(const char *path) {
     tp_error err;
     tp_settings settings;
     tp_buf text = {0};
-    fuzz_check(tp_settings_init(&settings, &err) == TP_OK);
+    fuzz_check(tp_settings_init(&settings, tp_layouts, &err) == TP_OK);
     if (fuzz_accepts(tp_config_apply(path, &settings, &err))) {
         size_t fault_offset;
         tp_settings_write(&settings, &(tp_json){.out = &text}, NULL);
@@ -47,15 +49,22 @@ static void try_settings(const char *path) {
     tp_buf_free(&text);
 }
 
-/* Gives each record its right hash, without which no mutated one would be read. */
+/* Gives each record its right hash, without which no mutated one would be read. The seeds of format 2 have facts of
+ * this size, as format 1 has, and two more lines that every hash covers. */
 static void seal_records(tp_buf *file) {
-    const char *header_end = strchr(tp_buf_text(file), '\n');
-    for (size_t at = header_end ? (size_t)(header_end + 1 - file->data) : file->size; at + 16 <= file->size;) {
+    enum { FACTS_BYTES = 216 };
+    bool is_format_1 = tp_starts_with(tp_buf_text(file), "ttsprep ledger 1");
+    const char *first_end = strchr(tp_buf_text(file), '\n'), *end = first_end;
+    for (int line = 0; line < 2 && end && !is_format_1; line++) end = strchr(end + 1, '\n');
+    if (!end) return;
+    uint64_t seed = is_format_1 ? 0 : tp_hash_bytes(0, first_end + 1, (size_t)(end - first_end));
+    size_t file_bytes = is_format_1 ? offsetof(tp_stored_file, seal) : sizeof(tp_stored_file);
+    for (size_t at = (size_t)(end + 1 - file->data); at + 16 <= file->size;) {
         const uint8_t *record = (const uint8_t *)file->data + at;
-        size_t size = 16 + (tp_load_le(record, 2) / 8 + 1) * 8 + sizeof(tp_clip_facts) +
-                      (size_t)__builtin_popcountll(tp_load_le(record + 8, 8)) * sizeof(tp_ledger_file);
+        size_t size = 16 + (tp_load_le(record, 2) / 8 + 1) * 8 + FACTS_BYTES +
+                      (size_t)__builtin_popcountll(tp_load_le(record + 8, 8)) * file_bytes;
         if (at + size + 8 > file->size) return;
-        uint64_t hash = tp_hash_bytes(0, record, size);
+        uint64_t hash = tp_hash_bytes(seed, record, size);
         memcpy(file->data + at + size, &hash, sizeof hash);
         at += size + sizeof hash;
     }
@@ -70,7 +79,8 @@ static void try_ledger(const uint8_t *data, size_t size) {
     if (fuzz_accepts(tp_ledger_read(fuzz_write("ledger", tp_buf_text(&file), size), &ledger, &err)))
         for (size_t i = 0; i < ledger.ids.count; i++) {
             const char *id = tp_names_at(&ledger.ids, i);
-            fuzz_check(id[0] && !strchr(id + 1, '/') && !(ledger.records[i].mask >> TP_LEDGER_FILES));
+            fuzz_check((id[0] == '/' ? !strstr(id, "/../") : id[0] && !strchr(id, '/')) &&
+                       !(ledger.records[i].mask >> TP_N_KINDS));
         }
     tp_ledger_free(&ledger);
     tp_buf_free(&file);

@@ -1,7 +1,7 @@
 /* .pt files with their ZIP container and pickle, and .npy files. */
-#include "formats/pickle.h"
-#include "formats/tensor.h"
 #include "fuzz/fuzz.h"
+#include "tensor/pickle.h"
+#include "tensor/tensor.h"
 
 /* Converting reads every element, so the sanitizers see a tensor that reaches outside the file. */
 static void read_elements(const tp_tensor_file *file) {

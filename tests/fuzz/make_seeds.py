@@ -91,6 +91,9 @@ def tables():
         "list_2.pkl": pickle.dumps(paths, 2),
         "tuple_5.pkl": pickle.dumps(tuple(paths), 5),
         "ledger": b"ttsprep ledger 1\n" + 2 * record,
+        "ledger_2": b"ttsprep ledger 2\nkinds pitch later wav\nfacts n_samples:8 later:204 link:4\n"
+        + struct.pack("<QQ8s", 1, 0b111, b"a")
+        + bytes(216 + 3 * 40 + 8),
         "settings.json": json.dumps(settings | {"pitch_fmin": 65.4, "tokenizer_options": {"g2p": {"a": [1]}}}),
     }
 

@@ -88,7 +88,7 @@ def test_ipa_tokenizer(passes, fastpitch_yaml, built, tmp_path, option):
 
 def test_class_paths(passes):
     """Every path in ttsprep's tables, and some of NeMo 1.x."""
-    source = (SAMPLES.parent / "src/config/nemo_targets.c").read_text(encoding="utf-8")
+    source = (SAMPLES.parent / "src/trainers/nemo/targets.c").read_text(encoding="utf-8")
     modules = {"TTS": f"{TTS}.", "ASR": "nemo.collections.asr.", "TOKENIZERS": f"{TOKENIZERS}."}
     targets = {
         modules[name] + rest for name, rest in re.findall(r'\b(TTS|ASR|TOKENIZERS) "([\w.]+\.?[A-Z]\w+)"', source)

@@ -132,14 +132,6 @@ static void test_a_tiny_corpus_is_judged_only_on_what_needs_no_norm(void **state
     assert_string_equal(suspects(c), "1:clipping 2:no_speech");
 }
 
-/* With its size and time kept, so that only decoding it would tell. */
-static void spoil(const char *path) {
-    struct stat before;
-    assert_int_equal(stat(path, &before), 0);
-    test_write_bytes("/", path + 1, test_keep(calloc(1, (size_t)before.st_size)), (size_t)before.st_size);
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){before.st_atim, before.st_mtim}, 0), 0);
-}
-
 static void test_dropping_keeps_the_files_and_redoes_nothing(void **state) {
     (void)state;
     corpus c = corpus_of((const voice[N_CLIPS]){[3] = {.gain = 0.05}, [7] = {.f0_hz = 300}}, N_CLIPS);
@@ -155,10 +147,11 @@ static void test_dropping_keeps_the_files_and_redoes_nothing(void **state) {
     run_ttsprep(0, "verify", c.dir, "--strict");
     expect_fresh_bytes(c, "drop_suspects=true");
 
-    for (int i = 0; i < N_CLIPS; i++) spoil(test_format("%s/%d.wav", c.in, i));
+    int watch = watch_recordings(c.in);
     expect_counts(build(c, 0, "drop_suspects=true"), 0, 10, 2, 0);
     expect_counts(build(c, 0, "drop_suspects=true", "suspect_score=50"), 0, 12, 0, 0);
     expect_counts(build(c, 0), 0, 12, 0, 0);
+    assert_int_equal(count_opened_recordings(watch), 0);
     assert_string_equal(changed_bytes(with_all, take_snapshot(c.dir)), "");
 }
 

@@ -1,5 +1,5 @@
 /* extract_sup_data and compute_speaker_stats. */
-#include "core/file.h"
+#include "base/file.h"
 #include "scripts/workspace.h"
 
 #include <math.h>

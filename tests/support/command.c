@@ -1,6 +1,6 @@
 #include "support/command.h"
 
-#include "formats/audio.h"
+#include "audio/audio.h"
 
 #include <errno.h>
 #include <fcntl.h>

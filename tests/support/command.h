@@ -3,8 +3,8 @@
 #ifndef TP_TESTS_COMMAND_H
 #define TP_TESTS_COMMAND_H
 
-#include "formats/tensor.h"
 #include "support/support.h"
+#include "tensor/tensor.h"
 
 #include <cJSON.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "core/file.h"
+#include "base/file.h"
 
 #include <ftw.h>
 #include <stdio.h>

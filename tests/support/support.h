@@ -2,7 +2,7 @@
 #ifndef TP_TESTS_SUPPORT_H
 #define TP_TESTS_SUPPORT_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
-"""Records what Hydra 1.3 and OmegaConf 2.3 give, for tests/formats/test_yaml_vectors.c.
+"""Records what Hydra 1.3 and OmegaConf 2.3 give, for tests/hydra/test_yaml_vectors.c.
 
 With no arguments it rewrites config/cases.jsonl. For a wider comparison:
 
     python make_config_vectors.py --random 3000 --yaml a.yaml b.yaml -o wide.jsonl
-    TTSPREP_CONFIG_VECTORS=wide.jsonl build/tests/formats/test_yaml_vectors
+    TTSPREP_CONFIG_VECTORS=wide.jsonl build/tests/hydra/test_yaml_vectors
 
 A tree is a set of lines, one for each resolved value. A record with "file" or "yaml" gives a configuration and its
 tree. The records with "overrides" after it give the lines that those remove and add. "refused" stands for any error.

@@ -41,6 +41,6 @@ add_dependencies(ttsprep_test_verdict ttsprep_cuda_emulated)
 foreach(subject command folder listed output)
   ttsprep_test(verify_${subject} LINKS ttsprep_test_verdict)
 endforeach()
-ttsprep_test(verify_nemo LINKS ttsprep_test_verdict ttsprep_verify)
+ttsprep_test(verify_nemo LINKS ttsprep_test_verdict ttsprep_commands)
 target_compile_definitions(test_verify_nemo PRIVATE
   TTSPREP_COMMAND="$<TARGET_FILE:ttsprep_cli>" CROSS_EMULATOR="${CMAKE_CROSSCOMPILING_EMULATOR}")

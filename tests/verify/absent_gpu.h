@@ -2,7 +2,7 @@
 #ifndef TP_TESTS_ABSENT_GPU_H
 #define TP_TESTS_ABSENT_GPU_H
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

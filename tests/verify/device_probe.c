@@ -1,5 +1,5 @@
 /* Opens CUDA as `--device cuda` does, and prints the device or the reason why there is none. */
-#include "verify/invariant.h"
+#include "compute/invariant.h"
 
 #include <stdio.h>
 

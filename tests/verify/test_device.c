@@ -1,7 +1,7 @@
 /* Finding the module, choosing a device, and what happens when CUDA is absent, fails or is wrong. */
+#include "compute/known_answers.h"
 #include "emulator/controls.h"
 #include "utterances.h"
-#include "verify/known_answers.h"
 
 #include <dlfcn.h>
 #include <math.h>

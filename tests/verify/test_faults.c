@@ -1,5 +1,5 @@
+#include "compute/faults.h"
 #include "support/support.h"
-#include "verify/faults.h"
 
 static void test_codes_and_descriptions(void **state) {
     (void)state;
@@ -28,23 +28,23 @@ static void test_codes_and_descriptions(void **state) {
         {{TP_FAULT_PRIOR_COLUMNS, 0, 0, 40, 42},
          "prior_shape",
          "align_prior_matrix has 40 columns but the text has 42 tokens"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_LOG_MEL, 0, 5, 6},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_LOG_MEL, 0, 5, 6},
          "mel_length",
          "log_mel has 5 frames but the mel computed from the audio has 6"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_PITCH, 0, 335, 336},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_PITCH, 0, 335, 336},
          "pitch_length",
          "pitch has 335 frames but the mel has 336"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_ENERGY, 0, 1, 6}, "energy_length", "energy has 1 frame but the mel has 6"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_PRIOR, 0, 5, 6},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_ENERGY, 0, 1, 6}, "energy_length", "energy has 1 frame but the mel has 6"},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_PRIOR, 0, 5, 6},
          "prior_shape",
          "align_prior_matrix has 5 frames but the mel has 6"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_VOICED_MASK, 0, 5, 6},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_VOICED_MASK, 0, 5, 6},
          "voicing_length",
          "voiced_mask has 5 frames but the mel has 6"},
-        {{TP_FAULT_TRACK_LENGTH, TP_TRACK_P_VOICED, 0, 5, 6},
+        {{TP_FAULT_TRACK_LENGTH, TP_KIND_P_VOICED, 0, 5, 6},
          "voicing_length",
          "p_voiced has 5 frames but the mel has 6"},
-        {{TP_FAULT_NOT_FINITE, TP_TRACK_ENERGY, 12, 0, 0}, "not_finite", "energy has a NaN or an infinity at index 12"},
+        {{TP_FAULT_NOT_FINITE, TP_KIND_ENERGY, 12, 0, 0}, "not_finite", "energy has a NaN or an infinity at index 12"},
     };
     for (size_t i = 0; i < TP_COUNT(cases); i++) {
         tp_buf text = {0};

@@ -173,14 +173,14 @@ static void test_wrong_lengths(void **state) {
     (void)state;
     batch b = {0};
     for (int64_t change = -1; change <= 1; change += 2) {
-        for (tp_track_kind track = 0; track < TP_N_TRACKS; track++) {
+        for (tp_kind track = 0; track < TP_N_TRACKS; track++) {
             utterance *u = add_utterance(&b, 33);
             int64_t n_frames = u->item.n_frames;
             reshape_track(&b, u, track, n_frames + change, u->item.tracks[track].width);
             expect(u, TP_FAULT_TRACK_LENGTH, .track = track, .found = n_frames + change, .expected = n_frames);
         }
         utterance *u = add_utterance(&b, 33);
-        reshape_track(&b, u, TP_TRACK_PRIOR, u->item.n_frames, 33 + change);
+        reshape_track(&b, u, TP_KIND_PRIOR, u->item.n_frames, 33 + change);
         expect(u, TP_FAULT_PRIOR_COLUMNS, .found = 33 + change, .expected = 33);
     }
     utterance *u = add_utterance(&b, 129);
@@ -219,9 +219,9 @@ static void test_not_finite_at_every_kind_of_place(void **state) {
         for (size_t k = 0; k == 0 || places[k - 1] < counts[i] - 1; k++) {
             int64_t at = places[k] < counts[i] ? places[k] : counts[i] - 1;
             utterance *u = add_timed_utterance(&b, (int64_t[]){1}, 1);
-            reshape_track(&b, u, TP_TRACK_LOG_MEL, 1, counts[i]);
-            u->values[TP_TRACK_LOG_MEL][at] = from_bits(bad_bits[b.count % TP_COUNT(bad_bits)]);
-            expect(u, TP_FAULT_NOT_FINITE, .track = TP_TRACK_LOG_MEL, .index = at);
+            reshape_track(&b, u, TP_KIND_LOG_MEL, 1, counts[i]);
+            u->values[TP_KIND_LOG_MEL][at] = from_bits(bad_bits[b.count % TP_COUNT(bad_bits)]);
+            expect(u, TP_FAULT_NOT_FINITE, .track = TP_KIND_LOG_MEL, .index = at);
         }
     }
     check_batch(device, &b);
@@ -230,7 +230,7 @@ static void test_not_finite_at_every_kind_of_place(void **state) {
 static void test_first_not_finite_of_each_track(void **state) {
     (void)state;
     batch b = {0};
-    for (tp_track_kind track = 0; track < TP_N_TRACKS; track++) {
+    for (tp_kind track = 0; track < TP_N_TRACKS; track++) {
         utterance *u = add_utterance(&b, 257);
         int64_t count = u->item.n_frames * u->item.tracks[track].width;
         for (int64_t i = count / 3; i < count; i++) u->values[track][i] = NAN;
@@ -246,7 +246,7 @@ static void test_means_of_known_and_extreme_values(void **state) {
     static const float means[] = {150, 0, 0, FLT_TRUE_MIN, FLT_MAX, 1};
     batch b = {0};
     utterance *u = add_timed_utterance(&b, (int64_t[]){3, 0, 2, 2, 2, 3}, TP_COUNT(means));
-    memcpy(u->values[TP_TRACK_PITCH], pitch, sizeof pitch);
+    memcpy(u->values[TP_KIND_PITCH], pitch, sizeof pitch);
     tp_error err;
     tp_checker *checker;
     assert_ok(tp_checker_create(device, &checker, &err));
@@ -268,15 +268,15 @@ static void test_absent_parts_are_not_read(void **state) {
     u->item.has_durations = false;
     u->item.durations = NULL;
     u = add_utterance(&b, 40);
-    u->values[TP_TRACK_PITCH][0] = NAN;
-    u->item.tracks[TP_TRACK_PITCH].present = false;
-    u->item.tracks[TP_TRACK_PITCH].n_frames = 1000;
-    add_utterance(&b, 40)->item.tracks[TP_TRACK_ENERGY].values = NULL;
+    u->values[TP_KIND_PITCH][0] = NAN;
+    u->item.tracks[TP_KIND_PITCH].present = false;
+    u->item.tracks[TP_KIND_PITCH].n_frames = 1000;
+    add_utterance(&b, 40)->item.tracks[TP_KIND_ENERGY].values = NULL;
     u = add_utterance(&b, 40);
     free(u->item.token_pitch);
     u->item.token_pitch = NULL;
     u = add_utterance(&b, 40);
-    reshape_track(&b, u, TP_TRACK_PITCH, u->item.n_frames, 0);
+    reshape_track(&b, u, TP_KIND_PITCH, u->item.n_frames, 0);
     check_batch(device, &b);
 
     u = add_utterance(&b, 3); /* a batch with no floats at all */
@@ -290,8 +290,8 @@ static void test_impossible_shapes_are_not_read(void **state) {
     batch b = {0};
     for (size_t i = 0; i < TP_COUNT(shapes); i++) {
         utterance *u = add_utterance(&b, 4);
-        u->item.tracks[TP_TRACK_LOG_MEL].n_frames = shapes[i][0];
-        u->item.tracks[TP_TRACK_LOG_MEL].width = shapes[i][1];
+        u->item.tracks[TP_KIND_LOG_MEL].n_frames = shapes[i][0];
+        u->item.tracks[TP_KIND_LOG_MEL].width = shapes[i][1];
         expect(u, TP_FAULT_TRACK_LENGTH, .found = shapes[i][0], .expected = u->item.n_frames);
     }
     utterance *u = add_utterance(&b, 4);
@@ -317,9 +317,9 @@ static void test_every_fault_at_once(void **state) {
     expect(u, TP_FAULT_DURATION_NEGATIVE, .index = 3, .found = -1);
     expect(u, TP_FAULT_DURATION_OVERFLOW, .index = 1);
     expect(u, TP_FAULT_PRIOR_COLUMNS, .found = 4, .expected = 3);
-    for (tp_track_kind track = 0; track < TP_N_TRACKS; track++)
+    for (tp_kind track = 0; track < TP_N_TRACKS; track++)
         expect(u, TP_FAULT_TRACK_LENGTH, .track = track, .found = 8, .expected = 2);
-    for (tp_track_kind track = 0; track < TP_N_TRACKS; track++) {
+    for (tp_kind track = 0; track < TP_N_TRACKS; track++) {
         u->values[track][track] = -INFINITY;
         expect(u, TP_FAULT_NOT_FINITE, .track = track, .index = track);
     }
@@ -341,7 +341,7 @@ static void test_ten_minute_clip_among_short_ones(void **state) {
     batch b = {0};
     sum_one_over(add_utterance(&b, 20), 3);
     utterance *u = add_utterance(&b, 26000);
-    reshape_track(&b, u, TP_TRACK_LOG_MEL, u->item.n_frames, 80);
+    reshape_track(&b, u, TP_KIND_LOG_MEL, u->item.n_frames, 80);
     add_utterance(&b, 21);
     token_out_of_range(add_utterance(&b, 22), 21);
     check_batch(device, &b);

@@ -63,7 +63,7 @@ static void test_fastspeech2_reruns(void **state) {
     /* Another clip changes the statistics, and another speaker the names. */
     set_manifest(c, ENTRY("a.wav", "x", PHONES(", 'speaker': 'ann'")) ENTRY("b.wav", "y", PHONES(", 'speaker': 'cy'"))
                         ENTRY("c.wav", "z", PHONES(", 'speaker': 'bo-b'")));
-    expect_counts(build(c, 0, FS2), 2, 1, 0, 0);
+    expect_counts(build(c, 0, FS2), 1, 2, 0, 0);
     assert_contains(changed_bytes(before, take_snapshot(c.dir)), "~pitch/ann-pitch-a.npy");
     expect_fresh_bytes(c, FS2);
 }

@@ -1,5 +1,5 @@
 /* What each version of NeMo would refuse, and the fixes as a shell runs them. tests/nemo/ asks NeMo itself. */
-#include "verify/remedy.h"
+#include "commands/verify/remedy.h"
 #include "verify/verdict.h"
 
 #include <sndfile.h>

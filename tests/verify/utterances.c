@@ -1,7 +1,7 @@
 #include "utterances.h"
 
-#include "verify/faults.h"
-#include "verify/invariant_cpu.h"
+#include "compute/faults.h"
+#include "compute/invariant_cpu.h"
 
 #include <float.h>
 #include <math.h>
@@ -18,12 +18,12 @@ static void *allocate(int64_t count, size_t item_bytes) {
     return memory;
 }
 
-void reshape_track(batch *b, utterance *u, tp_track_kind track, int64_t n_frames, int64_t width) {
+void reshape_track(batch *b, utterance *u, tp_kind track, int64_t n_frames, int64_t width) {
     free(u->values[track]);
     float *values = u->values[track] = allocate(n_frames * width, sizeof *values);
     for (int64_t i = 0; i < n_frames * width; i++) {
-        values[i] = (float)test_uniform(&b->random, track == TP_TRACK_PITCH ? 65 : -12, 400);
-        if (track == TP_TRACK_PITCH && test_random(&b->random) % 3 == 0) values[i] = 0;
+        values[i] = (float)test_uniform(&b->random, track == TP_KIND_PITCH ? 65 : -12, 400);
+        if (track == TP_KIND_PITCH && test_random(&b->random) % 3 == 0) values[i] = 0;
     }
     u->item.tracks[track] = (tp_track){true, n_frames, width, values};
 }
@@ -53,13 +53,13 @@ utterance *add_timed_utterance(batch *b, const int64_t *durations, int64_t n_tok
         .token_pitch = allocate(n_tokens, sizeof(float)),
         .token_energy = allocate(n_tokens, sizeof(float)),
     };
-    for (tp_track_kind track = 0; track < TP_N_TRACKS; track++) {
-        if (track == TP_TRACK_PRIOR && n_tokens > MAX_PRIOR_TOKENS)
+    for (tp_kind track = 0; track < TP_N_TRACKS; track++) {
+        if (track == TP_KIND_PRIOR && n_tokens > MAX_PRIOR_TOKENS)
             u->item.tracks[track] = (tp_track){true, n_frames, n_tokens, NULL};
-        else if (track == TP_TRACK_PRIOR)
+        else if (track == TP_KIND_PRIOR)
             reshape_track(b, u, track, n_frames, n_tokens);
         else
-            reshape_track(b, u, track, n_frames, track == TP_TRACK_LOG_MEL ? TEST_MELS : 1);
+            reshape_track(b, u, track, n_frames, track == TP_KIND_LOG_MEL ? TEST_MELS : 1);
     }
     return u;
 }
@@ -130,7 +130,7 @@ static tp_status compare_with_formula(const tp_check_item *item, const float *va
     return TP_OK;
 }
 
-static tp_status compare_means(const utterance *u, tp_track_kind kind, const float *means, tp_error *err) {
+static tp_status compare_means(const utterance *u, tp_kind kind, const float *means, tp_error *err) {
     const tp_track *track = &u->item.tracks[kind];
     if (!means) return TP_OK;
     if (u->expected.n_faults > 0 || !u->item.has_durations || !track->present || !track->values || track->width != 1) {
@@ -140,19 +140,19 @@ static tp_status compare_means(const utterance *u, tp_track_kind kind, const flo
     }
     float *reference = allocate(u->item.n_durations, sizeof *reference);
     tp_check_item twin = u->item;
-    twin.token_pitch = kind == TP_TRACK_PITCH ? reference : NULL;
-    twin.token_energy = kind == TP_TRACK_ENERGY ? reference : NULL;
+    twin.token_pitch = kind == TP_KIND_PITCH ? reference : NULL;
+    twin.token_energy = kind == TP_KIND_ENERGY ? reference : NULL;
     tp_check_on_cpu(&twin, &(tp_check_result){0});
     int difference = memcmp((const void *)means, (void *)reference, (size_t)twin.n_durations * sizeof *means);
     free(reference);
-    if (difference != 0) return wrong(err, "the means of %s do not have the CPU's bits", tp_track_name(kind));
+    if (difference != 0) return wrong(err, "the means of %s do not have the CPU's bits", tp_kind_name(kind));
     return compare_with_formula(&u->item, track->values, means, err);
 }
 
 static tp_status compare_utterance(const utterance *u, const tp_check_result *result, tp_error *err) {
     TP_TRY(compare_faults(result, &u->expected, err));
-    TP_TRY(compare_means(u, TP_TRACK_PITCH, u->item.token_pitch, err));
-    return compare_means(u, TP_TRACK_ENERGY, u->item.token_energy, err);
+    TP_TRY(compare_means(u, TP_KIND_PITCH, u->item.token_pitch, err));
+    return compare_means(u, TP_KIND_ENERGY, u->item.token_energy, err);
 }
 
 const char *batch_problem(tp_checker *checker, const batch *b, tp_error *err) {

@@ -2,8 +2,8 @@
 #ifndef TP_TESTS_UTTERANCES_H
 #define TP_TESTS_UTTERANCES_H
 
+#include "compute/invariant.h"
 #include "support/support.h"
-#include "verify/invariant.h"
 
 enum { TEST_SYMBOLS = 114, TEST_SPEAKERS = 3, TEST_MELS = 5 };
 
@@ -30,7 +30,7 @@ utterance *add_utterance(batch *b, int64_t n_tokens);
 utterance *add_timed_utterance(batch *b, const int64_t *durations, int64_t n_tokens);
 
 /* Replaces a track with fresh finite values of this shape. */
-void reshape_track(batch *b, utterance *u, tp_track_kind track, int64_t n_frames, int64_t width);
+void reshape_track(batch *b, utterance *u, tp_kind track, int64_t n_frames, int64_t width);
 
 /* Adds a fault that must be found, in the order of reporting: expect(u, TP_FAULT_DURATION_SUM, .found = 3, ...). */
 #define expect(u, ...) ((u)->expected.faults[(u)->expected.n_faults++] = (tp_fault){.kind = __VA_ARGS__})

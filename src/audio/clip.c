@@ -1,0 +1,114 @@
+#include "audio/clip.h"
+
+#include "base/hash.h"
+#include "dsp/pcm.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Raise this when the same input and settings come to give other samples, so that reruns remake them. */
+enum { ALGORITHM_VERSION = 4 };
+
+#define PCM_STEP 0x1p-15F    /* of 16-bit samples */
+#define PCM_STEP_DB (-90.0F) /* and its level; dither is below this */
+#define LEAST_SNR_DB 10
+#define LEAST_JUDGED_S 0.1 /* a shorter clip may be too brief for its sound to count as speech */
+
+uint64_t tp_part_key(tp_part part, uint64_t source_hash) {
+    tp_audio_span span = part.is_cut ? part.span : (tp_audio_span){-1, -1};
+    return tp_hash_bytes(source_hash, &span, sizeof span);
+}
+
+uint64_t tp_clip_key(const tp_clip_spec *spec, uint64_t part_key, int source_rate_hz) {
+    tp_trim_spec trim = spec->trims ? spec->trim : (tp_trim_spec){0};
+    double inputs[] = {
+        ALGORITHM_VERSION, spec->rate_hz,      source_rate_hz != spec->rate_hz ? (int)spec->resampler : -1,
+        trim.top_db,       trim.frame_samples, trim.hop_samples,
+        trim.reference,    spec->links_wav,    spec->links_flac,
+        spec->peak_level};
+    return tp_hash_bytes(part_key, inputs, sizeof inputs);
+}
+
+static tp_link link_for(const tp_clip_spec *spec, const tp_audio_info *info, int64_t n_kept) {
+    if (spec->peak_level > 0 || !info->is_plain_pcm || !info->extension || info->n_channels > 1 ||
+        info->rate_hz != spec->rate_hz || n_kept != info->n_samples)
+        return TP_LINK_NONE;
+    if (strcmp(info->extension, ".flac") == 0) return spec->links_flac ? TP_LINK_FLAC : TP_LINK_NONE;
+    return spec->links_wav ? TP_LINK_WAV : TP_LINK_NONE;
+}
+
+static tp_status measure(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {
+    const tp_chain *chain = &work->chain;
+    tp_recording recording = {chain->decoded.data, (int64_t)chain->decoded.count, facts->source_rate_hz,
+                              .kept_from_s = (double)facts->n_trimmed_before / spec->rate_hz,
+                              .kept_to_s = (double)(facts->n_trimmed_before + facts->n_samples) / spec->rate_hz};
+    TP_TRY(tp_sound_measure(&work->sound, &recording, &facts->sound, err));
+    facts->sound.cancelled_db = chain->mixdown.cancelled_db;
+    facts->sound.clipped_share = fmaxf(facts->sound.clipped_share, (float)chain->mixdown.full_scale_share);
+    return TP_OK;
+}
+
+static tp_status quantise(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {
+    if (!tp_grow(&work->pcm, &work->pcm_capacity, (size_t)facts->n_samples, sizeof *work->pcm))
+        return tp_fail_memory(err);
+    /* The largest positive 16-bit sample is just under full scale. */
+    float peak = fminf((float)spec->peak_level, (float)INT16_MAX / -INT16_MIN);
+    if (peak > 0) tp_scale_peak(work->chain.samples, facts->n_samples, peak);
+    facts->n_clipped = tp_quantise_pcm16(work->chain.samples, facts->n_samples, work->pcm);
+    return TP_OK;
+}
+
+tp_status tp_part_decode(tp_part part, const char *path, tp_chain *chain, tp_error *err) {
+    return tp_chain_decode(chain, path, part.is_cut ? &part.span : NULL, TP_READ_SPEECH, err);
+}
+
+tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path, tp_clip_work *work,
+                       tp_clip_facts *facts, tp_error *err) {
+    tp_chain *chain = &work->chain;
+    TP_TRY(tp_part_decode(part, path, chain, err));
+    TP_TRY(tp_chain_resample(chain, spec->rate_hz, spec->resampler, err));
+    if (spec->trims) TP_TRY(tp_chain_trim(chain, &spec->trim, err));
+    *facts = (tp_clip_facts){.n_samples = chain->n_samples,
+                             .n_trimmed_before = chain->n_cut_before,
+                             .source_rate_hz = chain->info.rate_hz,
+                             .span_s = (double)chain->decoded.count / chain->info.rate_hz,
+                             .source_s = (double)chain->info.n_samples / chain->info.rate_hz,
+                             .pitch = facts->pitch,
+                             .melody = facts->melody,
+                             .energy_sum = facts->energy_sum,
+                             .energy_sum_squares = facts->energy_sum_squares};
+    if (facts->n_samples == 0) return TP_OK;
+    TP_TRY(measure(spec, work, facts, err));
+    facts->link = link_for(spec, &chain->info, facts->n_samples);
+    return facts->link ? TP_OK : quantise(spec, work, facts, err);
+}
+
+static tp_status fail_silent(tp_part part, tp_error *err) {
+    return tp_fail(err, TP_ERR_DATA, "audio_silent",
+                   "%s: %s is silent, so it cannot hold the transcript; %s, or remove the entry", part.name,
+                   part.is_cut ? "the part that the entry cuts out" : "the recording",
+                   part.is_cut ? "correct its offset" : "replace the file");
+}
+
+tp_status tp_clip_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_clip_facts *facts, tp_error *err) {
+    const tp_sound *sound = &facts->sound;
+    bool is_raised = spec->peak_level > 0 && sound->level_db - sound->noise_db >= LEAST_SNR_DB;
+    bool is_faint = sound->level_db < PCM_STEP_DB && !is_raised;
+    return is_faint || (sound->speech_s == 0 && facts->span_s >= LEAST_JUDGED_S) ? fail_silent(part, err) : TP_OK;
+}
+
+tp_status tp_samples_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_floats *samples, tp_error *err) {
+    float low = INFINITY, high = -INFINITY, silent_range = spec->peak_level > 0 ? 0 : 2 * PCM_STEP;
+    for (size_t i = 0; i < samples->count && high - low <= silent_range; i++) {
+        low = fminf(low, samples->data[i]);
+        high = fmaxf(high, samples->data[i]);
+    }
+    return samples->count > 0 && high - low <= silent_range ? fail_silent(part, err) : TP_OK;
+}
+
+void tp_clip_work_free(tp_clip_work *work) {
+    tp_chain_free(&work->chain);
+    tp_sound_work_free(&work->sound);
+    free(work->pcm);
+}

@@ -1,0 +1,27 @@
+/* The clips that the aligner learns from: the whole of a small corpus, or as much of each speaker as of any other, up
+ * to a fixed length. The choice depends on the manifests alone. */
+#ifndef TP_COMMANDS_ALIGN_SAMPLE_H
+#define TP_COMMANDS_ALIGN_SAMPLE_H
+
+#include "aligner/train.h"
+#include "corpus/corpus.h"
+
+enum {
+    TP_MIN_TRAINING_S = 60,
+    TP_GOOD_TRAINING_S = 600, /* with less, there is a warning */
+    TP_MAX_TRAINING_S = 7200,
+    TP_MAX_TRAINING_CLIP_S = 60
+};
+
+/* Starts as {0}. */
+typedef struct {
+    tp_training_clip *clips;
+    size_t count, capacity;
+    double seconds;
+} tp_training_sample;
+
+/* Fails with TP_ERR_DATA "too_little_audio". Free the sample after a failure too. */
+tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_training_sample *sample, tp_error *err);
+void tp_training_sample_free(tp_training_sample *sample);
+
+#endif

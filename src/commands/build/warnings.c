@@ -1,0 +1,70 @@
+#include "commands/build/warnings.h"
+
+#include "config/advice.h"
+#include "corpus/pitch_stats.h"
+#include "quality/splits.h"
+#include "quality/suspect_files.h"
+#include "trainers/trainer.h"
+
+#include <string.h>
+
+#define warn(corpus, code, err, ...)                                                                                   \
+    tp_findings_note((corpus)->findings, TP_WARNING, code, (tp_place){0}, err, __VA_ARGS__)
+
+tp_status tp_warn_of_symbols(const tp_token_stage *tokens, tp_error *err) {
+    const tp_corpus *corpus = tokens->corpus;
+    if (tokens->unknown_symbols.count == 0 || !corpus->settings->symbols) return TP_OK;
+    tp_ints order = {0};
+    tp_buf list = {0};
+    tp_status status = tp_names_sorted(&tokens->unknown_symbols, &order, err);
+    for (size_t i = 0; i < order.count; i++)
+        tp_buf_printf(&list, " \"%s\"", tp_names_at(&tokens->unknown_symbols, (size_t)order.data[i]));
+    if (status == TP_OK) status = tp_buf_status(&list, err);
+    if (status == TP_OK)
+        status =
+            warn(corpus, "unknown_symbol", err, "%s lacks%s; add them there", corpus->settings->symbols, list.data);
+    tp_ints_free(&order);
+    tp_buf_free(&list);
+    return status;
+}
+
+tp_status tp_warn_of_settings(const tp_corpus *corpus, tp_error *err) {
+    tp_buf lines = {0};
+    tp_settings_advise(corpus->settings, &lines);
+    tp_status status = tp_buf_status(&lines, err);
+    for (char *rest = lines.data, *line; status == TP_OK && (line = strsep(&rest, "\n")) && *line;)
+        status = warn(corpus, "settings_advice", err, "%s", line);
+    tp_buf_free(&lines);
+    return status;
+}
+
+tp_status tp_warn_of_suspects(const tp_aligning *aligning, size_t *n_suspects, tp_error *err) {
+    tp_suspects suspects = {aligning->corpus, {.usual_alignment_score = aligning->model.usual_score}};
+    tp_status status = tp_suspects_judge(&suspects, err);
+    if (status == TP_OK) status = tp_suspect_files_write(&suspects, err);
+    *n_suspects = suspects.count;
+    tp_suspects_free(&suspects);
+    return status;
+}
+
+tp_status tp_warn_of_training_set(const tp_corpus *corpus, tp_error *err) {
+    const tp_trainer *trainer = tp_trainer_of(corpus->settings);
+    if (tp_corpus_count_kept(corpus, true) == 0) return TP_OK;
+    if (trainer->warn_of_place) TP_TRY(trainer->warn_of_place(corpus->store->dir.data, corpus->findings, err));
+    TP_TRY(tp_splits_warn_of_speakers(corpus, err));
+    if (!tp_corpus_has_validation(corpus) && trainer->without_validation)
+        TP_TRY(warn(corpus, "no_validation_set", err, "there is no validation set, %s; give --val MANIFEST",
+                    trainer->without_validation));
+    if ((corpus->kinds & TP_BIT(TP_KIND_PITCH)) && !tp_pitch_stats_of_training(corpus).is_measured)
+        TP_TRY(
+            warn(corpus, "no_pitch_stats", err,
+                 "the training set has too little pitch to measure, so pitch_mean is 0 and pitch_std 1; check that it "
+                 "is speech, within pitch_fmin to pitch_fmax"));
+    if (corpus->speakers.size > 2 * (int64_t)corpus->speakers.names.count && !corpus->settings->speakers)
+        TP_TRY(
+            warn(corpus, "sparse_speaker_ids", err,
+                 "speaker numbers are kept as ids, so n_speakers is %lld for %zu speakers; put them in quotes and add "
+                 "--refit to have them numbered from 0",
+                 (long long)corpus->speakers.size, corpus->speakers.names.count));
+    return TP_OK;
+}

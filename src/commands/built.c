@@ -1,0 +1,52 @@
+#include "commands/built.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "trainers/registry.h"
+
+static tp_status find_record(const char *dir, tp_built *built, tp_error *err) {
+    tp_stamp stamp;
+    if (!dir || !tp_is_folder(dir))
+        return tp_fail(err, TP_ERR_USAGE, "not_a_dataset", "%s: no such folder; give one that `ttsprep build` wrote",
+                       dir ? dir : "");
+    TP_TRY(tp_path_join(dir, built->name = TP_BUILD_JSON, &built->path, err));
+    if (tp_file_stamp(built->path.data, &stamp)) return TP_OK;
+    TP_TRY(tp_path_join(dir, built->name = TP_STATE_FAILED_BUILD, &built->path, err));
+    if (tp_file_stamp(built->path.data, &stamp)) return TP_OK;
+    TP_TRY(tp_path_join(dir, TP_STATE_FOLDER, &built->path, err));
+    if (tp_is_folder(built->path.data))
+        return tp_fail(err, TP_ERR_DATA, "build_unfinished",
+                       "%s has no " TP_BUILD_JSON
+                       ", so no build has finished there; run `ttsprep build` to its end, or merge its shards",
+                       dir);
+    return tp_fail(err, TP_ERR_USAGE, "not_a_dataset",
+                   "%s: no build wrote this folder; run `ttsprep build MANIFEST -o DIR`, and give that DIR", dir);
+}
+
+static tp_status fail_damaged(const char *path, tp_error *err) {
+    return tp_fail(err, TP_ERR_DATA, "bad_json", "%s: this is not as a build writes it; run the build again", path);
+}
+
+tp_status tp_built_read(const char *dir, tp_built *built, tp_error *err) {
+    TP_TRY(find_record(dir, built, err));
+    const char *path = built->path.data;
+    TP_TRY(tp_json_read(path, &built->record, err));
+    TP_TRY(tp_check_format(path, built->record, err));
+    const cJSON *settings = cJSON_GetObjectItemCaseSensitive(built->record, "settings"),
+                *kinds = cJSON_GetObjectItemCaseSensitive(built->record, "sup_data");
+    if (!cJSON_IsObject(settings) || !cJSON_IsArray(kinds)) return fail_damaged(path, err);
+    TP_TRY(tp_settings_init(&built->settings, tp_layouts, err));
+    tp_status status = tp_settings_set_json(&built->settings, settings, err);
+    TP_TRY(status == TP_ERR_USAGE ? fail_damaged(path, err) : status);
+    for (const cJSON *name = kinds->child; name; name = name->next) {
+        tp_kind kind = cJSON_IsString(name) ? tp_kind_named(name->valuestring) : TP_N_KINDS;
+        if (kind < TP_N_TENSORS) built->kinds |= TP_BIT(kind);
+    }
+    return TP_OK;
+}
+
+void tp_built_free(tp_built *built) {
+    tp_buf_free(&built->path);
+    cJSON_Delete(built->record);
+    tp_settings_free(&built->settings);
+}

@@ -1,0 +1,154 @@
+/* The CPU makes a job's features as the job is added, while its samples are in the cache. A card makes them once the
+ * batch starts, and leaves to the CPU only a stage that it cannot hold. */
+#include "compute/backend.h"
+
+#include "compute/cuda_module.h"
+#include "compute/gpu_features.h"
+#include "compute/gpu_trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* When the card only verifies. The caller keeps buffers for each job, so this bounds memory. */
+enum { MAX_CHECKED_JOBS = 16 };
+
+/* Beyond every tp_simd. The emulator takes logarithms with the host's library, so its bits are not a card's. */
+enum { CUDA_VARIANT = 100, EMULATED_VARIANT };
+
+struct tp_backend {
+    tp_device *device;
+    tp_simd simd;
+    tp_feature_plan plan;
+    tp_card card;
+};
+
+struct tp_batch {
+    const tp_backend *backend;
+    tp_feature_work features;
+    tp_prior_work prior;
+
+    tp_cuda_batch *on_card; /* if there is one, it holds the jobs */
+    tp_floats scaled;
+
+    tp_checker *checker; /* otherwise this checks them */
+    tp_job *jobs[MAX_CHECKED_JOBS];
+    size_t n_jobs, bytes;
+};
+
+static tp_status check_card(const tp_backend *backend, tp_error *err) {
+    tp_backend cpu = {.simd = backend->simd, .plan = backend->plan};
+    const tp_feature_spec *spec = &backend->plan.spec;
+    TP_TRY(tp_device_open(TP_DEVICE_CPU, &cpu.device, err));
+    tp_status status = tp_card_trial(backend, &cpu, &spec->mel, spec->features & backend->card.features, err);
+    tp_device_close(cpu.device);
+    return status;
+}
+
+void tp_backend_note_supplied(const tp_backend *backend, unsigned features) {
+    if (!backend->card.plan) return;
+    unsigned left = features | (backend->plan.spec.features & ~backend->card.features);
+    bool mel = left & TP_MEL_KINDS, pitch = left & TP_PITCH_KINDS;
+    tp_device_note_features(backend->device, mel && pitch ? "mel and pitch" : mel ? "mel" : pitch ? "pitch" : NULL);
+}
+
+static tp_status fill_backend(tp_backend *backend, const tp_feature_spec *spec, tp_error *err) {
+    TP_TRY(tp_feature_plan_init(&backend->plan, spec, backend->simd, err));
+    const tp_cuda_features *calls = tp_device_feature_calls(backend->device);
+    if (!calls) return TP_OK;
+    TP_TRY(tp_card_open(&backend->card, calls, &backend->plan.spec, err));
+    TP_TRY(check_card(backend, err));
+    tp_backend_note_supplied(backend, 0);
+    return TP_OK;
+}
+
+tp_status tp_backend_open(tp_device *device, const tp_feature_spec *spec, tp_simd simd, tp_backend **backend,
+                          tp_error *err) {
+    *backend = NULL;
+    tp_backend *opened = calloc(1, sizeof *opened);
+    if (!opened) return tp_fail_memory(err);
+    opened->device = device;
+    opened->simd = simd;
+    tp_status status = fill_backend(opened, spec, err);
+    if (status == TP_OK)
+        *backend = opened;
+    else
+        tp_backend_close(opened);
+    return status;
+}
+
+void tp_backend_close(tp_backend *backend) {
+    if (!backend) return;
+    tp_card_close(&backend->card);
+    tp_feature_plan_free(&backend->plan);
+    free(backend);
+}
+
+int tp_backend_variant(const tp_backend *backend, tp_kind track) {
+    if (backend->card.features >> track & 1)
+        return strcmp(tp_device_kind(backend->device), "cuda") == 0 ? CUDA_VARIANT : EMULATED_VARIANT;
+    return track == TP_KIND_PRIOR ? 0 : (int)backend->simd;
+}
+
+size_t tp_backend_batches_in_turn(const tp_backend *backend) {
+    return backend->card.plan ? TP_MAX_BATCHES_IN_TURN : 1;
+}
+
+tp_status tp_batch_create(const tp_backend *backend, tp_batch **batch, tp_error *err) {
+    *batch = calloc(1, sizeof **batch);
+    if (!*batch) return tp_fail_memory(err);
+    (*batch)->backend = backend;
+    if (backend->card.plan) return backend->card.calls->batch_create(backend->card.plan, &(*batch)->on_card, err);
+    return tp_checker_create(backend->device, &(*batch)->checker, err);
+}
+
+void tp_batch_destroy(tp_batch *batch) {
+    if (!batch) return;
+    if (batch->on_card) batch->backend->card.calls->batch_destroy(batch->on_card);
+    tp_feature_work_free(&batch->features);
+    tp_prior_work_free(&batch->prior);
+    tp_floats_free(&batch->scaled);
+    tp_checker_destroy(batch->checker);
+    free(batch);
+}
+
+static tp_status make_on_cpu(tp_batch *batch, tp_job *job, const float *samples, int64_t n_samples, tp_error *err) {
+    const tp_feature_plan *plan = &batch->backend->plan;
+    const tp_track *prior = &job->item.tracks[TP_KIND_PRIOR];
+    unsigned wanted = job->to_make & ~batch->backend->card.features;
+    TP_TRY(tp_features_compute(plan, &batch->features, samples, n_samples, wanted, job->tracks, err));
+    if (!(wanted & TP_BIT(TP_KIND_PRIOR))) return TP_OK;
+    return tp_prior_compute(&batch->prior, plan->spec.prior, prior->n_frames, prior->width,
+                            job->tracks[TP_KIND_PRIOR].data, err);
+}
+
+tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64_t n_samples, tp_error *err) {
+    const tp_backend *backend = batch->backend;
+    TP_TRY(make_on_cpu(batch, job, samples, n_samples, err));
+    if (batch->on_card)
+        return tp_card_add(&backend->card, batch->on_card, &backend->plan.spec, job, samples, n_samples, &batch->scaled,
+                           err);
+    for (int k = 0; k < TP_N_TRACKS; k++) batch->bytes += (size_t)tp_track_count(&job->item.tracks[k]) * sizeof(float);
+    batch->jobs[batch->n_jobs++] = job;
+    return TP_OK;
+}
+
+bool tp_batch_is_full(const tp_batch *batch) {
+    if (batch->on_card) return batch->backend->card.calls->batch_is_full(batch->on_card);
+    return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= tp_device_batch_bytes(batch->backend->device);
+}
+
+tp_status tp_batch_start(tp_batch *batch, tp_error *err) {
+    if (batch->on_card) return batch->backend->card.calls->batch_start(batch->on_card, err);
+    tp_check_item items[MAX_CHECKED_JOBS];
+    tp_check_result results[MAX_CHECKED_JOBS];
+    for (size_t i = 0; i < batch->n_jobs; i++) items[i] = batch->jobs[i]->item;
+    if (batch->n_jobs > 0) TP_TRY(tp_checker_run(batch->checker, items, batch->n_jobs, results, err));
+    for (size_t i = 0; i < batch->n_jobs; i++) batch->jobs[i]->result = results[i];
+    return TP_OK;
+}
+
+tp_status tp_batch_finish(tp_batch *batch, tp_error *err) {
+    if (batch->on_card) return batch->backend->card.calls->batch_finish(batch->on_card, err);
+    batch->n_jobs = batch->bytes = 0;
+    return TP_OK;
+}

@@ -1,0 +1,16 @@
+/* An entry's transcript, and the faults of its text that reject it. */
+#ifndef TP_CORPUS_ENTRY_TEXT_H
+#define TP_CORPUS_ENTRY_TEXT_H
+
+#include "corpus/corpus.h"
+
+/* With a tokenizer that may not be the corpus's own. Nothing in the text is a failure. */
+tp_status tp_entry_try_tokenizer(const tp_corpus *corpus, const tp_tokenizer *tokenizer, const tp_entry *entry,
+                                 tp_transcript *transcript, tp_error *err);
+
+/* Makes these parts, as tp_transcript_make does. Ids that lose any of the text are TP_ERR_DATA, and so are phones
+ * without a word. Phones are made only if the corpus is aligned. */
+tp_status tp_entry_transcribe(const tp_corpus *corpus, const tp_entry *entry, unsigned parts, tp_transcript *transcript,
+                              tp_error *err);
+
+#endif

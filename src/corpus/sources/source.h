@@ -1,0 +1,19 @@
+/* `ttsprep manifest`: find the clips, measure them, split them, and write the manifests. */
+#ifndef TP_CORPUS_SOURCES_SOURCE_H
+#define TP_CORPUS_SOURCES_SOURCE_H
+
+#include "ttsprep/manifest.h"
+
+#include "base/findings.h"
+#include "base/pool.h"
+
+typedef struct {
+    const char *source, *output;
+    ttsprep_manifest_options options;
+    bool strict;
+    tp_pool pool;
+} tp_source_request;
+
+tp_status tp_source_run(const tp_source_request *request, tp_report *report, tp_error *err);
+
+#endif

@@ -1,0 +1,216 @@
+#include "corpus/sources/table.h"
+
+#include "base/text_file.h"
+#include "corpus/sources/files.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TABLE_BYTES ((size_t)UINT32_MAX)
+
+enum { PUNCTUATION_VOTES = 1, SEPARATOR_VOTES = 10 };
+
+static const char separators[] = "|\t;,";
+
+size_t tp_space_size(const char *text) {
+    static const char *const wide[] = {"\u00a0", "\u200b", "\u202f", "\u3000", "\ufeff"};
+    if (*text && strchr(" \t\n\v\f", *text)) return 1;
+    for (size_t i = 0; i < TP_COUNT(wide) && (unsigned char)*text > 127; i++)
+        if (strncmp(text, wide[i], strlen(wide[i])) == 0) return strlen(wide[i]);
+    return 0;
+}
+
+static const char *skip_spaces(const char *text, char separator) {
+    while (*text != separator && tp_space_size(text)) text += tp_space_size(text);
+    return text;
+}
+
+static const char *skip_spaces_in_line(const char *text, char separator) {
+    while (*text != separator && *text != '\n' && tp_space_size(text)) text += tp_space_size(text);
+    return text;
+}
+
+static bool is_blank(const char *line) {
+    while (*(line = skip_spaces(line, '\n')) && strchr("|;,\"\x1a", *line)) line++;
+    return *line == '\0' || *line == '\n';
+}
+
+/* Appends the text without its outer spaces, and a NUL. */
+static void put_cell(tp_buf *storage, const char *start, const char *end, bool is_quoted) {
+    size_t kept = storage->size;
+    for (const char *c = skip_spaces(start, '\0'); c < end;) {
+        size_t space = tp_space_size(c);
+        tp_buf_append(storage, c, space ? space : 1);
+        if (!space) kept = storage->size;
+        c += space ? space : is_quoted && *c == '"' ? 2 : 1;
+    }
+    tp_buf_truncate(storage, kept);
+    tp_buf_putc(storage, '\0');
+}
+
+/* A comma or semicolon with a space after it, as a sentence has them. */
+static bool is_spaced(const char *separator) {
+    return (*separator == ',' || *separator == ';') && separator[1] == ' ';
+}
+
+/* Each line votes for the separator that ends its id, since the text after that may hold any of them. A bar is never
+ * part of an id, and hardly ever of a text, so it wins wherever it stands. The further lines of a long text would vote
+ * for its punctuation, which therefore counts for little. */
+static char choose_separator(const char *text) {
+    size_t votes[sizeof separators] = {0}, best = 0;
+    for (const char *end; *(text = skip_spaces(text, '\0')); text = end) {
+        end = strchrnul(text, '\n');
+        const char *bar = memchr(text, '|', (size_t)(end - text)), *first = bar ? bar : text + strcspn(text, "\t;,\n");
+        if (first < end && !is_blank(text))
+            votes[strchr(separators, *first) - separators] += is_spaced(first) ? PUNCTUATION_VOTES : SEPARATOR_VOTES;
+    }
+    for (size_t i = 1; separators[i]; i++)
+        if (votes[i] > votes[best]) best = i;
+    return separators[best];
+}
+
+/* The closing quote, if the cell is quoted as RFC 4180 has it. */
+static const char *closing_quote(const char *cell, char separator) {
+    if (*cell != '"') return NULL;
+    const char *quote = strchr(cell + 1, '"');
+    while (quote && quote[1] == '"') quote = strchr(quote + 2, '"');
+    if (!quote) return NULL;
+    const char *after = skip_spaces_in_line(quote + 1, separator);
+    return *after == separator || *after == '\n' || *after == '\0' ? quote : NULL;
+}
+
+typedef struct {
+    char separator;
+    const tp_names *ids;
+    tp_buf cell, folded;
+} row_finder;
+
+static tp_status is_id(row_finder *f, const char *start, const char *end, bool *result, tp_error *err) {
+    tp_buf_clear(&f->cell);
+    put_cell(&f->cell, start, end, false);
+    TP_TRY(tp_buf_status(&f->cell, err));
+    const char *cell = f->cell.data;
+    TP_TRY(tp_source_fold_name(cell, &f->folded, err));
+    bool is_in_number = *end == ',' && isdigit((unsigned char)end[1]) && !cell[strspn(cell, "0123456789")];
+    bool is_code = start[-1] == '\n' && !is_in_number && !strchr(cell, ' ') && strpbrk(cell, "0123456789_/");
+    *result = is_code || tp_source_has_audio_extension(cell) || tp_names_find(f->ids, f->folded.data) != TP_NO_INDEX;
+    return TP_OK;
+}
+
+/* A quotation may open in one row's text and close in another's. What lies between its quotes then holds an id. */
+static tp_status holds_id(row_finder *f, const char *row, const char *opening, const char *closing, bool *result,
+                          tp_error *err) {
+    bool is_row_spaced = opening > row && is_spaced(strchrnul(row, f->separator));
+    const char *start = opening + 1;
+    *result = false;
+    for (const char *c = start; c < closing && !*result; c++) {
+        if (*c != '\n' && (*c != f->separator || (is_spaced(c) && !is_row_spaced))) continue;
+        if (start > opening + 1 && (*c != '\n' || start[-1] != '\n')) TP_TRY(is_id(f, start, c, result, err));
+        start = c + 1;
+    }
+    return TP_OK;
+}
+
+/* Gives the size of the row, which goes on over the line breaks in its quoted cells. */
+static tp_status measure_row(row_finder *f, const char *row, size_t *size, tp_error *err) {
+    const char stops[] = {f->separator, '\n', '\0'}, *c = row;
+    for (;; c++) {
+        c = skip_spaces_in_line(c, f->separator);
+        const char *closing = closing_quote(c, f->separator);
+        bool is_plain = !closing;
+        if (closing && memchr(c, '\n', (size_t)(closing - c))) TP_TRY(holds_id(f, row, c, closing, &is_plain, err));
+        if (!is_plain) c = closing;
+        c += strcspn(c, stops);
+        if (*c != f->separator) break;
+    }
+    *size = (size_t)(c - row);
+    return TP_OK;
+}
+
+static tp_status find_rows(row_finder *f, tp_table *table, tp_error *err) {
+    size_t number = 1, size;
+    for (char *row = table->text.data; row && *row;) {
+        TP_TRY(measure_row(f, row, &size, err));
+        char *next = row[size] ? row + size + 1 : NULL;
+        row[size] = '\0';
+        if (!tp_grow(&table->lines, &table->lines_capacity, table->n_lines + 1, sizeof *table->lines))
+            return tp_fail_memory(err);
+        if (strchr(row, '\n') || !is_blank(row)) table->lines[table->n_lines++] = (tp_table_line){row, number};
+        for (number++; (row = strchr(row, '\n')); row++) number++;
+        row = next;
+    }
+    return TP_OK;
+}
+
+tp_status tp_table_read(const char *path, const char *encoding, tp_table *table, tp_error *err) {
+    TP_TRY(tp_text_file_read(path, encoding, MAX_TABLE_BYTES, &table->text, err));
+    table->separator = choose_separator(tp_buf_text(&table->text));
+    return TP_OK;
+}
+
+tp_status tp_table_find_rows(tp_table *table, const tp_names *ids, tp_error *err) {
+    row_finder finder = {.separator = table->separator, .ids = ids};
+    tp_status status = find_rows(&finder, table, err);
+    tp_buf_free(&finder.cell);
+    tp_buf_free(&finder.folded);
+    return status;
+}
+
+void tp_table_free(tp_table *table) {
+    tp_buf_free(&table->text);
+    free(table->lines);
+}
+
+/* Transcripts have quotes of their own, and LJSpeech does not escape them. So quotes are syntax only where a program
+ * must have added them: around an id, between commas, or where it had a quote, a line break or a separator to protect.
+ */
+static bool is_syntax(const char *cell, const char *closing, char separator, bool is_id_quoted) {
+    size_t size = (size_t)(closing - cell) - 1;
+    if (is_id_quoted || separator == ',' || memchr(cell + 1, '"', size) || memchr(cell + 1, '\n', size)) return true;
+    return separator != '|' && memchr(cell + 1, separator, size);
+}
+
+static const char *end_of_cell(const char *cell, char separator, bool is_prose) {
+    const char *end = strchrnul(cell, separator);
+    while (is_prose && is_spaced(end)) end = strchrnul(end + 1, separator);
+    return end;
+}
+
+tp_status tp_table_split(const tp_table *table, size_t index, size_t prose_cell, tp_table_row *row, tp_error *err) {
+    const char separator = table->separator, *cell = skip_spaces(table->lines[index].text, separator);
+    bool is_id_quoted = closing_quote(cell, separator) != NULL;
+    size_t starts[TP_TABLE_MAX_CELLS], count = 0;
+    tp_buf_clear(&row->storage);
+    row->has_open_quote = false;
+    for (const char *end; count < TP_TABLE_MAX_CELLS; cell = skip_spaces(end + 1, separator)) {
+        const char *closing = closing_quote(cell, separator);
+        starts[count] = row->storage.size;
+        row->is_quoted[count] = closing && is_syntax(cell, closing, separator, is_id_quoted);
+        if (row->is_quoted[count]) {
+            put_cell(&row->storage, cell + 1, closing, true);
+            end = strchrnul(closing, separator);
+        } else {
+            row->has_open_quote |= *cell == '"' && separator == ',';
+            end = end_of_cell(cell, separator, count == prose_cell);
+            put_cell(&row->storage, cell, end, false);
+        }
+        row->is_spaced[count++] = is_spaced(end);
+        if (!*end) break;
+    }
+    TP_TRY(tp_buf_status(&row->storage, err));
+    row->n_cells = 0;
+    row->n_written_cells = count;
+    for (size_t i = 0; i < TP_TABLE_MAX_CELLS; i++) {
+        row->cells[i] = i < count ? row->storage.data + starts[i] : "";
+        if (row->cells[i][0]) row->n_cells = i + 1;
+    }
+    return TP_OK;
+}
+
+bool tp_table_ends_at_punctuation(const tp_table_row *row, size_t cell) {
+    if (cell >= row->n_cells || cell + 1 == row->n_cells || row->is_quoted[cell] || !row->is_spaced[cell]) return false;
+    for (size_t i = 0; i + 1 < row->n_cells; i++)
+        if (!row->is_spaced[i]) return true;
+    return false;
+}

@@ -1,0 +1,11 @@
+ttsprep_layer(hydra
+  SOURCES
+    override.c
+    value.c
+    yaml_config.c
+    yaml_interpolate.c
+    yaml_parse.c
+    yaml_reader.c
+    yaml_scalar.c
+    yaml_tree.c
+  LINKS ttsprep_base PkgConfig::YAML)

@@ -1,0 +1,13 @@
+ttsprep_layer(labels
+  SOURCES
+    alignment.c
+    ctm.c
+    durations.c
+    lab.c
+    label_text.c
+    textgrid.c
+    textgrid_write.c
+    tier_choice.c
+    word_list.c
+    words.c
+  LINKS ttsprep_dsp ttsprep_text)

@@ -1,0 +1,11 @@
+ttsprep_layer(quality
+  SOURCES
+    baselines.c
+    conversions.c
+    duplicates.c
+    leaks.c
+    measures.c
+    splits.c
+    suspect_files.c
+    suspects.c
+  LINKS ttsprep_corpus)

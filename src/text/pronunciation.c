@@ -1,0 +1,67 @@
+#include "text/pronunciation.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+void tp_pronunciation_clear(tp_pronunciation *pronunciation) {
+    pronunciation->n_words = pronunciation->n_variants = pronunciation->n_phones = 0;
+    tp_buf_clear(&pronunciation->labels);
+    tp_buf_clear(&pronunciation->roles);
+}
+
+void tp_pronunciation_free(tp_pronunciation *pronunciation) {
+    free(pronunciation->words);
+    free(pronunciation->variants);
+    free(pronunciation->phones);
+    tp_buf_free(&pronunciation->labels);
+    tp_buf_free(&pronunciation->roles);
+    *pronunciation = (tp_pronunciation){0};
+}
+
+tp_status tp_pronunciation_status(const tp_pronunciation *pronunciation, tp_error *err) {
+    TP_TRY(tp_buf_status(&pronunciation->roles, err));
+    return tp_buf_status(&pronunciation->labels, err);
+}
+
+/* Any failure is kept in `labels`, and stops all further additions. */
+static bool make_room(tp_pronunciation *t, void *items, size_t *capacity, size_t count, size_t item_bytes) {
+    t->labels.failed |= t->labels.size > INT32_MAX || !tp_grow(items, capacity, count + 1, item_bytes);
+    return !t->labels.failed;
+}
+
+static uint32_t add_label(tp_pronunciation *t, const char *label, size_t size) {
+    uint32_t offset = (uint32_t)t->labels.size;
+    tp_buf_append(&t->labels, label, size);
+    tp_buf_putc(&t->labels, '\0');
+    return offset;
+}
+
+void tp_pronunciation_add_word(tp_pronunciation *t, const char *label, size_t size, tp_gap gap) {
+    if (!make_room(t, &t->words, &t->words_capacity, t->n_words, sizeof *t->words)) return;
+    t->words[t->n_words++] =
+        (tp_word){.label = add_label(t, label, size), .first_variant = (uint32_t)t->n_variants, .gap = gap};
+}
+
+void tp_pronunciation_add_variant(tp_pronunciation *t, float log_prior) {
+    if (!make_room(t, &t->variants, &t->variants_capacity, t->n_variants, sizeof *t->variants)) return;
+    t->variants[t->n_variants++] = (tp_variant){.first_phone = (uint32_t)t->n_phones, .log_prior = log_prior};
+    t->words[t->n_words - 1].n_variants++;
+}
+
+void tp_pronunciation_add_phone(tp_pronunciation *t, const char *label, size_t size, size_t token) {
+    if (!make_room(t, &t->phones, &t->phones_capacity, t->n_phones, sizeof *t->phones)) return;
+    t->phones[t->n_phones++] = (tp_phone){add_label(t, label, size), (uint32_t)token};
+    t->variants[t->n_variants - 1].n_phones++;
+}
+
+void tp_pronunciation_rename_word(tp_pronunciation *t, size_t word, const char *label, size_t size) {
+    if (!t->labels.failed) t->words[word].label = add_label(t, label, size);
+}
+
+uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *t) {
+    key = tp_hash_bytes(key, t->words, t->n_words * sizeof *t->words);
+    key = tp_hash_bytes(key, t->variants, t->n_variants * sizeof *t->variants);
+    key = tp_hash_bytes(key, t->phones, t->n_phones * sizeof *t->phones);
+    return tp_hash_bytes(key, t->labels.data, t->labels.size);
+}

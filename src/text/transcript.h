@@ -1,0 +1,46 @@
+/* What an utterance says, in every form that a stage needs: as written, as spoken, as ids, and as words and phones. */
+#ifndef TP_TEXT_TRANSCRIPT_H
+#define TP_TEXT_TRANSCRIPT_H
+
+#include "base/json.h"
+#include "text/alphabet.h"
+#include "text/losses.h"
+#include "text/pronounce.h"
+
+/* What serves as phones: tokens that come with the text, the lexicon's, the tokenizer's, or the text's letters. */
+typedef enum { TP_UNITS_NONE, TP_UNITS_LISTED, TP_UNITS_LEXICON, TP_UNITS_TOKENIZER, TP_UNITS_LETTERS } tp_units;
+
+/* All that a transcript depends on beside its text. Threads may share one. */
+typedef struct {
+    const tp_tokenizer *tokenizer; /* may be NULL, but not for TP_UNITS_TOKENIZER */
+    const tp_alphabet *alphabet;   /* of the corpus, which decides whether accents may go */
+    const tp_lexicon *lexicon;     /* for TP_UNITS_LEXICON */
+    tp_units units;
+} tp_front_end;
+
+/* Any of these may be NULL. */
+typedef struct {
+    const char *text, *language;
+    const cJSON *tokens; /* an array of names or ids, for TP_UNITS_LISTED */
+} tp_written;
+
+/* The parts to make beside the spoken text. */
+enum { TP_WITH_IDS = 1, TP_WITH_PHONES = 2 };
+
+/* Starts as {0} and is reused. */
+typedef struct {
+    const char *written;            /* the caller's text, or "" */
+    tp_buf spoken;                  /* composed, and with no words that the tokenizer would join */
+    tp_encoded encoded;             /* the tokenizer's ids, and the characters that got none */
+    tp_loss loss;                   /* what those ids fail to say */
+    tp_pronunciation pronunciation; /* the words, each with its phones; there may be none */
+    tp_buf scratch;
+    tp_pronounce_work work;
+} tp_transcript;
+
+/* A loss is no failure. Parts that are not asked for are empty, or made all the same if another part needs them. */
+tp_status tp_transcript_make(const tp_front_end *front_end, tp_written written, unsigned parts,
+                             tp_transcript *transcript, tp_error *err);
+void tp_transcript_free(tp_transcript *transcript);
+
+#endif

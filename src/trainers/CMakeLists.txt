@@ -1,0 +1,19 @@
+ttsprep_layer(trainers
+  SOURCES
+    fastpitch_dle.c
+    fastspeech2.c
+    lists.c
+    nemo/args.c
+    nemo/command.c
+    nemo/feature_args.c
+    nemo/index.c
+    nemo/names.c
+    nemo/nemo.c
+    nemo/overrides.c
+    nemo/recipes.c
+    nemo/targets.c
+    nemo/training.c
+    nemo/yaml.c
+    nemo/yaml_warnings.c
+    registry.c
+  LINKS ttsprep_quality)

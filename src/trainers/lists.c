@@ -1,0 +1,69 @@
+#include "trainers/lists.h"
+
+#include "base/utf8.h"
+
+#include <string.h>
+
+enum { MAX_SYMBOLS_SHOWN = 60 };
+
+static bool ends_field(char c) {
+    return c == '|' || (unsigned char)c < ' ';
+}
+
+bool tp_list_can_hold(const char *text) {
+    while (*text && !ends_field(*text)) text++;
+    return !*text;
+}
+
+bool tp_list_can_hold_phone(const char *phone) {
+    return phone[0] && tp_list_can_hold(phone) && !strpbrk(phone, " {}");
+}
+
+void tp_list_put_remark(tp_buf *line, const char *text) {
+    for (; *text; text++) tp_buf_append(line, ends_field(*text) ? " " : text, 1);
+}
+
+tp_status tp_list_check_settings(const tp_settings *settings, const char *own_fix, tp_error *err) {
+    const char *fix = own_fix                              ? own_fix
+                      : settings->interpolate_prior        ? "drop use_beta_binomial_interpolator, which is NeMo's"
+                      : settings->window != TP_WINDOW_HANN ? "set window=hann"
+                                                           : NULL;
+    if (!fix) return TP_OK;
+    return tp_fail(err, TP_ERR_USAGE, "bad_setting", "the trainer of layout=%s cannot use these settings; %s",
+                   settings->layout->name, fix);
+}
+
+tp_status tp_list_check_symbols(const tp_corpus *corpus, bool (*is_known)(const char *symbol), const char *advice,
+                                const char *noun, tp_error *err) {
+    const tp_names *names = &corpus->symbols.names;
+    tp_buf list = {0};
+    size_t n_unknown = 0;
+    for (size_t i = 0; i < names->count && !corpus->settings->symbols; i++)
+        if (!is_known(tp_names_at(names, i)) && n_unknown++ <= MAX_SYMBOLS_SHOWN)
+            tp_buf_printf(&list, " %.*s", TP_CUT(n_unknown > MAX_SYMBOLS_SHOWN ? "..." : tp_names_at(names, i), 16));
+    tp_status status = tp_buf_status(&list, err);
+    if (status == TP_OK && n_unknown > 0)
+        status = tp_fail(err, TP_ERR_USAGE, "symbol_not_in_trainer",
+                         "the trainer has no symbol for%s, and would drop them and crash; use %s, or add them to its "
+                         "text/symbols.py and give symbols=FILE with all its %s, one per line",
+                         list.data, advice, noun);
+    tp_buf_free(&list);
+    return status;
+}
+
+tp_status tp_list_check_spelling(const tp_corpus *corpus, const tp_utterance *u, bool allows_spaces, tp_error *err) {
+    if (!tp_list_can_hold(tp_item_id(corpus, u->item)))
+        return tp_fail(err, TP_ERR_DATA, "bad_name",
+                       "%s: the trainer's lists cannot hold the \"|\" or control character in this name; rename it",
+                       u->entry.audio_filepath);
+    for (size_t i = 0; i < u->tokens.count; i++) {
+        const char *symbol = tp_symbol_name(corpus, u->tokens.data[i]);
+        bool is_space = allows_spaces && strcmp(symbol, " ") == 0;
+        if (!is_space && !tp_list_can_hold_phone(symbol))
+            return tp_fail(err, TP_ERR_DATA, "bad_name",
+                           "%s: the trainer's lists cannot hold the token \"%s\"; use names without spaces, braces or "
+                           "\"|\"",
+                           u->entry.audio_filepath, symbol);
+    }
+    return TP_OK;
+}

@@ -1,0 +1,13 @@
+/* The index of NeMo's two layouts: nemo.args, the statistics and durations.pt. */
+#ifndef TP_TRAINERS_NEMO_INDEX_H
+#define TP_TRAINERS_NEMO_INDEX_H
+
+#include "corpus/index_writer.h"
+
+tp_status tp_nemo_write_cached_index(tp_index_writer *out, tp_error *err);
+tp_status tp_nemo_write_feature_index(tp_index_writer *out, tp_error *err);
+
+/* Whether every kept entry has one duration for each of NeMo's tokens. TTSDataset can then be given durations.pt. */
+bool tp_nemo_can_use_durations(const tp_corpus *corpus);
+
+#endif

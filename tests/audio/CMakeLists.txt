@@ -1,0 +1,5 @@
+ttsprep_test(audio SOURCES audio_fixture.c LINKS ttsprep_audio -Wl,--wrap=pread64)
+ttsprep_test(audio_clip SOURCES audio_fixture.c LINKS ttsprep_audio)
+ttsprep_test(audio_joins SOURCES audio_fixture.c LINKS ttsprep_audio)
+ttsprep_test(audio_seeks SOURCES audio_fixture.c LINKS ttsprep_audio)
+ttsprep_test(audio_corpus LINKS ttsprep_audio)

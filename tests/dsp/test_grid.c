@@ -1,0 +1,37 @@
+#include "dsp/grid.h"
+#include "support/support.h"
+
+#include <math.h>
+
+static void test_frames_are_the_windows_that_fit(void **state) {
+    (void)state;
+    for (int n_fft = 16; n_fft <= 17; n_fft++) {
+        tp_grid grid = {8000, n_fft, n_fft, 5};
+        assert_int_equal(tp_grid_min_samples(&grid), 9);
+        for (int64_t n = 0; n < 60; n++) {
+            int64_t count = 0;
+            for (int64_t start = -8; start + n_fft <= n + 8; start += 5) count++;
+            assert_int_equal(tp_grid_frames(&grid, n), count);
+        }
+    }
+    assert_int_equal(tp_grid_frames(&(tp_grid){22050, 1024, 1024, 256}, INT64_C(1) << 40), (INT64_C(1) << 32) + 1);
+}
+
+static void test_boundaries_round_to_the_nearest_frame(void **state) {
+    (void)state;
+    tp_grid grid = {1024, 512, 512, 256}; /* a hop is 0.25 s, which a double holds exactly */
+    assert_true(tp_grid_frames_to_seconds(&grid, 3) == 0.75 && tp_grid_samples_to_seconds(&grid, 512) == 0.5);
+    assert_int_equal(tp_grid_boundary_frame(&grid, 0.126), 1);
+    assert_int_equal(tp_grid_boundary_frame(&grid, 0.125), 0);
+    assert_int_equal(tp_grid_boundary_frame(&grid, 0.375), 2);
+    assert_true(tp_grid_boundary_frame(&grid, -0.3) == -1);
+    assert_true(tp_grid_boundary_frame(&grid, INFINITY) == INT64_C(1) << 62);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_frames_are_the_windows_that_fit),
+        cmocka_unit_test(test_boundaries_round_to_the_nearest_frame),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+ttsprep_test(ledger LINKS ttsprep_store)

@@ -1,0 +1,1 @@
+ttsprep_test(tensor LINKS ttsprep_tensor)
