@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._commands import Device, Progress, align, build, merge, verify
+from ._commands import Device, Progress, align, build, merge, relocate, verify
 from ._errors import DataError, Error, ResourceError, UnsupportedError, UsageError
 from ._library import library as _c
 from ._page import PageReport, report
-from ._reports import AlignReport, BuildReport, Counts, Finding, Report, VerifyReport
+from ._reports import AlignReport, BuildReport, Counts, Finding, RelocateReport, Report, VerifyReport
 
 if TYPE_CHECKING:
     from ._features import energy, log_mel, prior
@@ -46,6 +46,7 @@ __all__ = [
     "Finding",
     "PageReport",
     "Progress",
+    "RelocateReport",
     "Report",
     "ResourceError",
     "UnsupportedError",
@@ -58,6 +59,7 @@ __all__ = [
     "merge",
     "prior",
     "pyin",
+    "relocate",
     "report",
     "speech_pitch",
     "speech_pitch_range",

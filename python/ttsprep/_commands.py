@@ -1,4 +1,4 @@
-"""build, align, merge and verify."""
+"""build, align, merge, relocate and verify."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from typing import Literal
 
 from ._errors import UsageError
 from ._library import ErrorRecord, Options, ProgressFunction, StrPath, encode, library, strings, whole_number
-from ._reports import AlignReport, BuildReport, R, VerifyReport, make_report
+from ._reports import AlignReport, BuildReport, R, RelocateReport, VerifyReport, make_report
 from ._settings import open_settings
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -150,6 +150,16 @@ def merge(
         return int(library.ttsprep_merge(path, *rest))
 
     return _run(command, BuildReport, nullcontext(), _options(jobs, device, depfile), progress)
+
+
+def relocate(folder: StrPath, *, to: StrPath | None = None) -> RelocateReport:
+    """Makes the files of a moved or copied folder give its new path, or `to`. It needs no source audio."""
+    path, target = encode(folder), None if to is None else encode(to)
+
+    def command(_settings: None, *rest: object) -> int:
+        return int(library.ttsprep_relocate(path, target, *rest))
+
+    return _run(command, RelocateReport, nullcontext(), _options(None, "cpu"), None)
 
 
 def verify(

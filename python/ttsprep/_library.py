@@ -62,6 +62,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ttsprep_report_destroy": (None, c_void_p),
     "ttsprep_build": (c_int, Strings, Strings, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_align": (c_int, Strings, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
+    "ttsprep_relocate": (c_int, c_char_p, c_char_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_merge": (c_int, c_char_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_verify": (c_int, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_write_page": (c_int, c_char_p, c_char_p, Strings, POINTER(Options), _OUT, _ERR),

@@ -74,6 +74,15 @@ class AlignReport(Report):
 
 
 @dataclass(frozen=True)
+class RelocateReport(Report):
+    """`dir` is where the folder is, `place` is the path that its files now give, and `changed` names those files."""
+
+    dir: str
+    place: str
+    changed: list[str]
+
+
+@dataclass(frozen=True)
 class VerifyReport(Report):
     utterances: int
     unchecked: list[str]

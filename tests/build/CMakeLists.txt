@@ -4,7 +4,7 @@ target_link_libraries(ttsprep_test_corpus PUBLIC ttsprep_test_command)
 foreach(subject audio boundaries command faults inputs labels layout pitch requests reruns shards tokens yaml)
   ttsprep_test(build_${subject} LINKS ttsprep_test_corpus ttsprep_dsp)
 endforeach()
-foreach(subject keeping splits text)
+foreach(subject content keeping relocate splits text)
   ttsprep_test(build_${subject} LINKS ttsprep_test_verdict)
 endforeach()
 

@@ -205,7 +205,7 @@ const snapshot *take_snapshot(const char *dir) {
         check(tp_grow(&all->files, &all->capacity, all->count + 1, sizeof *all->files), "out of memory");
         seen_file *file = &all->files[all->count++];
         *file = (seen_file){.name = name, .modified = entry->fts_statp->st_mtim};
-        assert_ok(tp_hash_file(entry->fts_path, &file->hash, &err));
+        if (!tp_is_folder(entry->fts_path)) assert_ok(tp_hash_file(entry->fts_path, &file->hash, &err));
         file->hash += entry->fts_info == FTS_SL; /* a link differs from a copy */
     }
     fts_close(walk);
@@ -272,4 +272,12 @@ int count_opened_recordings(int watch) {
         }
     close(watch);
     return count;
+}
+
+const char *copy_of_folder(const char *dir) {
+    const char *copy = test_format("%s/the copy's place", test_folder());
+    assert_int_equal(setenv("FROM", dir, 1), 0);
+    assert_int_equal(setenv("TO", copy, 1), 0);
+    assert_int_equal(system("cp -R \"$FROM\" \"$TO\""), 0); /* NOLINT(cert-env33-c): a fixed command */
+    return copy;
 }

@@ -65,4 +65,7 @@ const char *set_aside(corpus c);
 int watch_recordings(const char *folder);
 int count_opened_recordings(int watch);
 
+/* Copies a folder as scp does, to a new path: no file keeps its time or inode. */
+const char *copy_of_folder(const char *dir);
+
 #endif

@@ -2,7 +2,7 @@
  * data-samples. */
 #include "verify/verdict.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define SETTINGS "-c", test_source_path("tests/compatibility/settings.json")
 
@@ -10,9 +10,7 @@ static const char *const formats[] = {"format_1"};
 
 static corpus copy_of(const char *format) {
     corpus c = corpus_at(test_source_path("data-samples/val.jsonl"));
-    assert_int_equal(setenv("FROM", test_source_path(test_format("tests/compatibility/%s", format)), 1), 0);
-    assert_int_equal(setenv("TO", c.dir, 1), 0);
-    assert_int_equal(system("cp -R \"$FROM\" \"$TO\""), 0); /* NOLINT(cert-env33-c): a fixed command */
+    c.dir = copy_of_folder(test_source_path(test_format("tests/compatibility/%s", format)));
     return c;
 }
 
@@ -48,6 +46,27 @@ static void test_resumes(void **state) {
     }
 }
 
+/* No ledger's hash is lost on the way, and nothing counts as a person's edit. */
+static void test_reports_relocates_and_rebuilds(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TP_COUNT(formats); i++) {
+        corpus c = copy_of(formats[i]);
+        run_ttsprep(0, "report", c.dir, "-o", test_format("%s/report.html", test_folder()));
+        run_ttsprep(0, "relocate", c.dir);
+        const cJSON *report = verify(0, c.dir, "--deep", "--strict");
+        assert_int_equal(cJSON_GetArraySize(test_at(report, "unchecked")), 0);
+        const snapshot *before = take_snapshot(c.dir);
+        report = build(c, 0, SETTINGS);
+        assert_null(test_with_code(test_at(report, "findings"), "output_edited"));
+        const char *changes = changed_bytes(before, take_snapshot(c.dir));
+        for (const char *const *kept =
+                 WORDS("-", "aligner.model", "speakers.json", "symbols.json", "tokens/", "audio/");
+             *kept; kept++)
+            check(!strstr(changes, *kept), "%s: %s", formats[i], changes);
+        expect_counts(build(c, 0, SETTINGS), 0, 2, 0, 0);
+    }
+}
+
 /* Its checkpoints have the ids of the tokenizer that was then the default. */
 static void test_keeps_its_tokenizer(void **state) {
     (void)state;
@@ -62,6 +81,7 @@ static void test_keeps_its_tokenizer(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_verifies), cmocka_unit_test(test_resumes),
+                                       cmocka_unit_test(test_reports_relocates_and_rebuilds),
                                        cmocka_unit_test(test_keeps_its_tokenizer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -136,6 +136,8 @@ STAND_IN(int, scandir64, (const char *path, struct dirent64 ***names, dirent_fil
          (path, names, filter, order), CALL_IS_IO, path, -1)
 STAND_IN(int, flock, (int fd, int kind), (fd, kind), CALL_IS_IO | CALL_LOCKS, "", -1)
 STAND_IN(int, futimens, (int fd, const struct timespec times[2]), (fd, times), CALL_IS_IO, "", -1)
+STAND_IN(int, fsync, (int fd), (fd), CALL_IS_IO | CALL_TAKES_SPACE, "", -1)
+STAND_IN(int, syncfs, (int fd), (fd), CALL_IS_IO, "", -1)
 STAND_IN(int, chdir, (const char *path), (path), CALL_IS_IO, path, -1)
 STAND_IN(int, mkdir, (const char *path, mode_t mode), (path, mode), CREATES, path, -1)
 STAND_IN(int, symlink, (const char *target, const char *path), (target, path), CREATES | CALL_LINKS, path, -1)

@@ -22,6 +22,8 @@ static const scenario scenarios[] = {
     {"layout=fastpitch_dle", {0}, BUILD("text") " layout=fastpitch_dle"},
     {"a shard", {BUILD("new") " --shard 0/2"}, BUILD("new") " --shard 1/2", "merge out"},
     {"a merge", {BUILD("new") " --shard 0/2", BUILD("new") " --shard 1/2"}, "merge out -j1"},
+    {"a renamed recording", {BUILD("text")}, BUILD("renamed")},
+    {"a relocation", {BUILD("text")}, "relocate out --to /elsewhere"},
     {"Vorbis, resampling and FFTW", {0}, BUILD("formats") " n_fft=1120 features=[log_mel]", .is_costly = true},
     {"reading ahead", {0}, BUILD("queue") " features=[]"},
     {"FLAC", {0}, BUILD("flac") " sample_rate=16000 features=[]"},

@@ -88,7 +88,7 @@ static bool is_exempt(const char *name, const char *spared) {
     for (size_t i = 0; i < TP_COUNT(endings); i++)
         if (strlen(name) >= strlen(endings[i]) && strcmp(name + strlen(name) - strlen(endings[i]), endings[i]) == 0)
             return true;
-    return spared && (strstr(name, TEMPORARY) || strcmp(name, spared) == 0);
+    return spared && (strstr(name, TEMPORARY) || (*spared && strstr(spared, name)));
 }
 
 static bool holds(const tree *t, const tree_file *file) {
@@ -97,7 +97,7 @@ static bool holds(const tree *t, const tree_file *file) {
            memcmp(tp_buf_text(&same->contents), tp_buf_text(&file->contents), file->contents.size) == 0;
 }
 
-/* Unless `spared` is NULL, it passes over the file of that name and over temporary files. */
+/* Unless `spared` is NULL, it passes over the files that it names and over temporary files. */
 static const char *stray_file(const tree *t, const tree *a, const tree *b, const char *spared) {
     for (size_t i = 0; i < t->count; i++)
         if (!is_exempt(t->files[i].name, spared) && !holds(a, &t->files[i]) && !holds(b, &t->files[i]))
@@ -118,9 +118,9 @@ const char *tree_final_difference(const tree *a, const tree *b) {
     return difference(a, b, "");
 }
 
-/* A run that fails saves the alignments that it has made so far. */
+/* A run that fails saves the alignments that it has made so far, and a relocation the places that it is between. */
 const char *tree_partial_file(const tree *t, const tree *before, const tree *after) {
-    return stray_file(t, before, after, ".ttsprep/aligned");
+    return stray_file(t, before, after, ".ttsprep/aligned .ttsprep/places");
 }
 
 bool trees_are_alike(const tree *a, const tree *b) {

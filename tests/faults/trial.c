@@ -1,6 +1,7 @@
 #include "faults/trial.h"
 
 #include "base/file.h"
+#include "base/words.h"
 #include "build/corpus.h"
 
 #include <signal.h>
@@ -22,6 +23,7 @@ static const char *const text_inputs[][2] = {
                    "'IntervalTier' 'phones' 0 0.25 2\n0 0.1 'B'\n0.1 0.25 'S'\n"},
     {"text.jsonl", ENTRY("a.wav", "ab", ", 'speaker': 'al'") ENTRY("b.wav", "ba", ", 'speaker': 'al'")},
     {"more.jsonl", ENTRY("a.wav", "ab", ", 'speaker': 'al'") ENTRY("c.wav", "ba", ", 'speaker': 'al'")},
+    {"renamed.jsonl", ENTRY("a.wav", "ab", ", 'speaker': 'al'") ENTRY("b2.wav", "ba", ", 'speaker': 'al'")},
     {"formats.jsonl", ENTRY("d.flac", "hi", "") ENTRY("e.ogg", "hi", "")},
     {"flac.jsonl", ENTRY("d.flac", "hi", ", 'offset': 0.05")},
     {"long.jsonl", ENTRY("long.wav", "hi", "")},
@@ -42,6 +44,7 @@ static const char *write_inputs(void) {
     for (size_t i = 0; i < TP_COUNT(text_inputs); i++) test_write_json(folder, text_inputs[i][0], text_inputs[i][1]);
     for (int i = 0; i < 3; i++)
         test_write_speech(folder, test_format("%c.wav", 'a' + i), (test_speech){0.25, .f0_hz = 120 + 60 * i});
+    test_write_speech(folder, "b2.wav", (test_speech){0.25, .f0_hz = 180}); /* the bytes of b.wav */
     test_write_speech(folder, "d.flac",
                       (test_speech){0.25, .rate_hz = 16000, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16});
     test_write_speech(folder, "e.ogg", (test_speech){0.25, .format = SF_FORMAT_OGG | SF_FORMAT_VORBIS});
@@ -146,7 +149,9 @@ static const char *wrong_folder(const trial *t, const tree *left, int status) {
         return test_format("it succeeded, but %s differs", name);
     bool is_marked = tree_find(left, "build.json") != NULL;
     if (status == 0 && is_marked != (tree_find(&t->after, "build.json") != NULL)) return "build.json is amiss";
-    if (is_marked && tree_final_difference(left, &t->before) && (name = tree_final_difference(left, &t->after)))
+    /* A relocation keeps build.json, and changes it last. */
+    bool is_promised = is_marked && !tp_starts_with(t->scenario->disturbed, "relocate");
+    if (is_promised && tree_final_difference(left, &t->before) && (name = tree_final_difference(left, &t->after)))
         return test_format("build.json is there, but %s differs", name);
     return NULL;
 }

@@ -1,4 +1,4 @@
-"""build, merge and verify, and their failures."""
+"""build, merge, relocate and verify, and their failures."""
 
 import json
 import os
@@ -81,6 +81,18 @@ def test_shards_merge_to_a_single_run(samples, tmp_path):
     out.rename(tmp_path / "merged")
     ttsprep.build(manifest, out)
     assert contents(out) == merged
+
+
+def test_a_moved_folder_is_relocated(samples, tmp_path):
+    ttsprep.build(samples / "manifest.jsonl", tmp_path / "out", val=samples / "val.jsonl")
+    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    with pytest.raises(ttsprep.DataError, match="moved"):
+        ttsprep.verify(moved)
+    assert ttsprep.relocate(moved, to="/data").place == "/data"
+    report = ttsprep.relocate(moved)
+    assert (report.dir, report.place) == (str(moved), str(moved))
+    assert report.changed == ["manifest.jsonl", "val.jsonl", "nemo.args", "build.json"]
+    assert ttsprep.verify(moved, strict=True).utterances == 12
 
 
 def test_bad_data_raises_with_the_report(samples, tmp_path):

@@ -1,0 +1,1 @@
+ttsprep_test(every_layout LINKS ttsprep_test_trial ttsprep_test_verdict ttsprep_trainers)
