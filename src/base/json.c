@@ -54,8 +54,8 @@ void tp_json_unquote_number(cJSON *value) {
     cJSON_SetNumberHelper(value, number);
 }
 
+/* Leaves scan->next at the colon, comma or brace that follows the value. */
 static bool scan_value(tp_json_scan *scan) {
-    scan->value = skip_space(scan->next, scan->end);
     cJSON *value = cJSON_ParseWithLengthOpts(scan->value, (size_t)(scan->end - scan->value), &scan->next, false);
     scan->failed = !value;
     cJSON_Delete(value);
@@ -64,25 +64,13 @@ static bool scan_value(tp_json_scan *scan) {
     return !scan->failed;
 }
 
-static bool scan_mark(tp_json_scan *scan, char mark) {
-    scan->next = skip_space(scan->next, scan->end);
-    if (scan->next == scan->end || *scan->next != mark) return false;
-    scan->next++;
-    return true;
-}
-
 bool tp_json_scan_next(tp_json_scan *scan) {
-    bool is_first = !scan->opener;
-    if (is_first && scan->end - scan->next >= 3 && memcmp(scan->next, "\xEF\xBB\xBF", 3) == 0)
-        scan->next += 3; /* cJSON skips a byte-order mark */
-    if (is_first && scan_mark(scan, '{')) scan->opener = '{';
-    if (!scan->opener && scan_mark(scan, '[')) scan->opener = '[';
-    if (scan_mark(scan, scan->opener == '{' ? '}' : ']')) return false;
-    bool ok = scan->opener && (is_first || scan_mark(scan, ','));
-    if (scan->opener == '{') ok = ok && scan_value(scan) && scan_mark(scan, ':');
-    ok = ok && scan_value(scan);
-    scan->failed = !ok;
-    return ok;
+    if (!scan->value) scan->next = memchr(scan->next, '{', (size_t)(scan->end - scan->next));
+    if (*scan->next == '}') return false;
+    scan->value = skip_space(scan->next + 1, scan->end);
+    if (*scan->value == '}' || !scan_value(scan)) return false; /* the key */
+    scan->value = skip_space(scan->next + 1, scan->end);
+    return scan_value(scan);
 }
 
 static void put_control(tp_buf *out, unsigned char byte) {
@@ -171,54 +159,32 @@ void tp_json_bool(tp_json *json, const char *key, bool value) {
     tp_buf_puts(json->out, value ? "true" : "false");
 }
 
-/* Copies from an opening quote to its closing one, and returns what follows. */
-static const char *copy_string(tp_buf *out, const char *at, const char *end, bool *mended) {
-    const char *plain = at++;
-    for (; at < end && *at != '"'; at += *at == '\\' ? 2 : 1) {
-        if ((unsigned char)*at >= ' ') continue;
-        tp_buf_append(out, plain, (size_t)(at - plain));
-        put_control(out, (unsigned char)*at);
-        plain = at + 1;
-        *mended = true;
+static bool is_digit_at(const char *at, const char *end) {
+    return at < end && *at >= '0' && *at <= '9';
+}
+
+/* Stops at the closing quote, or at what a string may not hold. */
+static const char *skip_string(const char *at, const char *end) {
+    for (at++; at < end && *at != '"' && (unsigned char)*at >= ' '; at++)
+        if (*at == '\\' && *++at == 'u' && strspn(at + 1, "0123456789abcdefABCDEF") < 4) return at - 1;
+    return at;
+}
+
+const char *tp_json_find_nonstandard(const char *text, size_t size) {
+    for (const char *at = text, *end = text + size; at < end; at++) {
+        if (*at == '"' && *(at = skip_string(at, end)) != '"') return at;
+        if (*at == '.' && (at[-1] == '-' || !is_digit_at(at + 1, end))) return at;
+        if (!is_digit_at(at, end)) continue;
+        bool is_whole_part = at == text || !strchr(".eE", at[at - text > 1 && strchr("+-", at[-1]) ? -2 : -1]);
+        if (is_whole_part && *at == '0' && is_digit_at(at + 1, end)) return at;
+        while (is_digit_at(at + 1, end)) at++;
     }
-    at = at < end ? at + 1 : end;
-    tp_buf_append(out, plain, (size_t)(at - plain));
-    return at;
-}
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static const char *copy_number(tp_buf *out, const char *at, const char *end, bool *mended) {
-    const char *start = at, *digits = at + (*at == '-');
-    while (at < end && (is_digit(*at) || strchr("+-.eE", *at))) at++;
-    const char *dot = memchr(start, '.', (size_t)(at - start));
-    bool is_strict = digits < at && is_digit(*digits) && !(*digits == '0' && digits + 1 < at && is_digit(digits[1])) &&
-                     !(dot && (dot + 1 == at || !is_digit(dot[1])));
-    double value = is_strict ? 0 : strtod(start, NULL);
-    if (is_strict)
-        tp_buf_append(out, start, (size_t)(at - start));
-    else if (isfinite(value))
-        tp_put_double(out, value);
-    else
-        tp_buf_puts(out, value < 0 ? "-1e999" : "1e999"); /* JSON has no word for infinity */
-    *mended |= !is_strict;
-    return at;
+    return NULL;
 }
 
 bool tp_json_copy(tp_json *json, const char *key, const char *text, size_t size) {
     begin_value(json, key);
-    bool mended = false;
-    for (const char *end = text + size; text < end;) {
-        if (*text == '"') {
-            text = copy_string(json->out, text, end, &mended);
-        } else if (is_digit(*text) || (*text == '-' && text + 1 < end && text[1] != 'I')) { /* not Python's -Infinity */
-            text = copy_number(json->out, text, end, &mended);
-        } else {
-            tp_buf_append(json->out, (unsigned char)*text < ' ' ? " " : text, 1);
-            text++;
-        }
-    }
-    return mended;
+    char *copy = tp_buf_extend(json->out, size);
+    for (size_t i = 0; copy && i < size; i++) copy[i] = (char)((unsigned char)text[i] < ' ' ? ' ' : text[i]);
+    return tp_json_find_nonstandard(text, size) != NULL;
 }

@@ -12,6 +12,10 @@
  */
 cJSON *tp_json_parse(const char *text, size_t size, size_t *fault_offset);
 
+/* In text that cJSON has accepted, the first thing that the standard and Python do not allow, or NULL: a control
+ * character in a string, a \u without four hexadecimal digits, or a number such as 01 or 1. */
+const char *tp_json_find_nonstandard(const char *text, size_t size);
+
 /* Reads a file of UTF-8, or of UTF-16 with its mark. Bad syntax is TP_ERR_DATA "bad_json". */
 tp_status tp_json_read(const char *path, cJSON **root, tp_error *err);
 
@@ -27,14 +31,13 @@ bool tp_json_is_whole(const cJSON *value);
 /* Turns a string that holds a number, such as "12", into that number. */
 void tp_json_unquote_number(cJSON *value);
 
-/* Steps through the members of an object, or the items of an array, that cJSON has accepted, giving each value's
- * own text. Start with {.next = text, .end = text + size}. */
+/* Steps through the members of an object that cJSON has accepted, giving each value's own text. Start with
+ * {.next = text, .end = text + size}, and stop when it returns false. */
 typedef struct {
     const char *next, *end;
     const char *value;
     size_t value_size;
-    char opener;
-    bool failed; /* bad syntax, or no memory */
+    bool failed; /* no memory */
 } tp_json_scan;
 
 bool tp_json_scan_next(tp_json_scan *scan);
@@ -60,8 +63,8 @@ void tp_json_int(tp_json *json, const char *key, int64_t value);
 void tp_json_double(tp_json *json, const char *key, double value);
 void tp_json_bool(tp_json *json, const char *key, bool value);
 
-/* Copies the text of a parsed value, so that numbers keep every digit. What cJSON allows and Python does not (control
- * characters in strings, numbers such as 01 or 1.) is mended; returns whether there was any. */
+/* Copies the text of a parsed value onto one line, so that numbers keep every digit. Returns whether
+ * tp_json_find_nonstandard finds anything in it. */
 bool tp_json_copy(tp_json *json, const char *key, const char *text, size_t size);
 
 #endif

@@ -35,8 +35,9 @@ bool tp_path_respell(tp_buf *path, size_t start, tp_accent_form form);
 void tp_path_fold(tp_buf *path);
 
 /* Finds the file that a manifest in `folder` calls `written`: from the working directory, as NeMo does, and from
- * `folder`. Failing that, it tries slashes for backslashes, the other encoding of accents, and the extension in another
- * case. Failure is TP_ERR_DATA: `missing_code`, saying where it looked, or "ambiguous_path" for two different files. */
+ * `folder`. Failing that, it tries slashes for backslashes, and with them the other encoding of accents or the
+ * extension in another case. Failure is TP_ERR_DATA: `missing_code`, saying where it looked, or "ambiguous_path" for
+ * two different files. */
 tp_status tp_path_locate(const char *written, const char *folder, const char *missing_code, tp_buf *found,
                          tp_error *err);
 

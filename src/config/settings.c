@@ -229,7 +229,8 @@ static tp_status store_object(const tp_settings *settings, const setting *s, con
                               tp_error *err) {
     size_t fault_offset;
     cJSON *object = tp_json_parse(value, strlen(value), &fault_offset);
-    bool is_object = cJSON_IsObject(object), is_empty = is_object && !object->child;
+    bool is_object = cJSON_IsObject(object) && !tp_json_find_nonstandard(value, strlen(value));
+    bool is_empty = is_object && !object->child;
     cJSON_Delete(object);
     return is_object ? store_text(is_empty ? NULL : value, field, err) : fail_value(settings, s, value, err);
 }

@@ -1,5 +1,6 @@
 #include "corpus/manifest.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text_file.h"
 #include "base/words.h"
@@ -32,13 +33,13 @@ static tp_status split_lines(tp_manifest *manifest, tp_error *err) {
 
 /* Follows brackets and quotes to the end of the value that starts here, or gives NULL if they are left open. It does
  * not parse, so that any other fault costs only its own entry. For the same reason a line ends a string. */
-static const char *skip_value(const char *at, const char *end, size_t *max_depth) {
+static const char *skip_value(const char *at, const char *end) {
     size_t depth = 0;
     for (bool is_quoted = false; at < end; at++) {
         if (*at == '"' || *at == '\n') is_quoted = *at == '"' && !is_quoted;
         if (is_quoted && *at == '\\' && at + 1 < end) at++;
         if (is_quoted) continue;
-        if ((*at == '{' || *at == '[') && ++depth > *max_depth) *max_depth = depth;
+        depth += *at == '{' || *at == '[';
         if (depth == 0 && strchr(",]\n", *at)) return at;
         if (depth > 0 && (*at == '}' || *at == ']') && --depth == 0) return at + 1;
     }
@@ -61,7 +62,7 @@ static tp_status split_values(tp_manifest *manifest, tp_error *err) {
         if (*at == ']' || (*at == '[' && !is_in_array)) {
             is_in_array = *at == '[';
         } else if (!strchr(" \t\n,", *at)) {
-            const char *value_end = skip_value(at, end, &(size_t){0});
+            const char *value_end = skip_value(at, end);
             if (!value_end) return fail_unclosed(manifest, number, err);
             TP_TRY(add_line(manifest, at, (size_t)(value_end - at), last_number = number, err));
             while (at + 1 < value_end) number += *at++ == '\n';
@@ -74,20 +75,19 @@ static bool is_one_entry_per_line(const char *text) {
     text += strspn(text, " \t\n");
     if (*text == '{') { /* an object goes on if its brace stands alone, or the next line starts with a key */
         const char *line_end = strchrnul(text, '\n');
-        bool goes_on = line_end[strspn(line_end, " \t\n")] == '"' && !skip_value(text, line_end, &(size_t){0});
+        bool goes_on = line_end[strspn(line_end, " \t\n")] == '"' && !skip_value(text, line_end);
         return !goes_on && text[1 + strspn(text + 1, " \t")] != '\n';
     }
-    if (*text != '[') return true;
-    if (text[1 + strspn(text + 1, " \t\n")] == '{') return false;
-    const char *after = skip_value(text, text + strlen(text), &(size_t){0});
-    return !after || after[strspn(after, " \t\n")] != '\0';
+    return *text != '[';
 }
 
 tp_status tp_manifest_read(const char *path, const char *encoding, tp_manifest *manifest, tp_error *err) {
     tp_buf_puts(&manifest->path, path);
     TP_TRY(tp_buf_status(&manifest->path, err));
     TP_TRY(tp_path_folder(path, &manifest->folder, err));
-    TP_TRY(tp_text_file_read(path, encoding, MAX_MANIFEST_BYTES, &manifest->text, err));
+    TP_TRY(tp_file_read(path, MAX_MANIFEST_BYTES, &manifest->text, err));
+    manifest->was_read = true;
+    TP_TRY(tp_text_decode(path, encoding, &manifest->text, err));
     return is_one_entry_per_line(tp_buf_text(&manifest->text)) ? split_lines(manifest, err)
                                                                : split_values(manifest, err);
 }
@@ -127,11 +127,12 @@ static void mask_non_finite(char *text, size_t size) {
 }
 
 static tp_status fail_syntax(const tp_entry *entry, size_t fault_offset, tp_error *err) {
-    size_t depth = 0;
-    skip_value(entry->line, entry->line + entry->line_size, &depth);
-    if (depth > CJSON_NESTING_LIMIT)
-        return tp_fail(err, TP_ERR_DATA, "bad_json", "the entry nests more than %d deep; flatten it",
-                       CJSON_NESTING_LIMIT);
+    if (fault_offset >= CJSON_NESTING_LIMIT && fault_offset < entry->line_size &&
+        strchr("[{", entry->line[fault_offset]))
+        return tp_fail(
+            err, TP_ERR_DATA, "bad_json",
+            "the bracket in byte %zu of the line is out of place, or more than %d deep; correct or flatten the entry",
+            fault_offset + 1, CJSON_NESTING_LIMIT);
     if (!memchr(entry->line, '{', entry->line_size) && memchr(entry->line, '|', entry->line_size))
         return tp_fail(err, TP_ERR_DATA, "bad_json",
                        "not valid JSON, but like a row of metadata.csv; make a manifest of that file with "
@@ -279,9 +280,22 @@ static tp_status read_labels(tp_entry *entry, tp_error *err) {
     return TP_OK;
 }
 
+/* Fields are passed on as they are spelled, so they must be spelled as a trainer can read them. */
+static tp_status check_spelling(const tp_entry *entry, tp_error *err) {
+    const char *fault = tp_json_find_nonstandard(entry->line, entry->line_size);
+    if (!fault) return TP_OK;
+    size_t offset = (size_t)(fault - entry->line);
+    if (*fault == '\\') return fail_syntax(entry, offset, err);
+    return tp_fail(err, TP_ERR_DATA, "bad_json", "not valid JSON at byte %zu of the line, %s", offset + 1,
+                   (unsigned char)*fault < ' '
+                       ? "which is a tab or another control character inside quotes; replace it with a space"
+                       : "in a number such as 01 or 1.; write it as 1 or 1.0, or put it in quotes");
+}
+
 tp_status tp_entry_parse(const tp_manifest *manifest, size_t index, tp_entry *entry, tp_error *err) {
     TP_TRY(tp_entry_parse_json(manifest, index, entry, err));
     TP_TRY(read_string(entry, "audio_filepath", &entry->audio_filepath, err));
+    TP_TRY(check_spelling(entry, err));
     if (!entry->audio_filepath)
         return tp_fail(err, TP_ERR_DATA, "bad_field", "the entry has no \"audio_filepath\"; add the path of its audio");
     TP_TRY(read_string(entry, "alignment_filepath", &entry->alignment_filepath, err));

@@ -15,6 +15,7 @@ typedef struct {
     tp_buf path, folder, text;
     tp_manifest_line *lines; /* those that are not blank */
     size_t n_lines, lines_capacity;
+    bool was_read; /* so any failure lies in what the file holds, not in its path */
 } tp_manifest;
 
 /* Fails as tp_text_file_read does, and with TP_ERR_DATA "bad_json" if such an array or object is never closed. */

@@ -1,7 +1,6 @@
 #include "corpus/plan.h"
 
 #include "base/path.h"
-#include "base/words.h"
 #include "corpus/alignment_index.h"
 #include "corpus/fields.h"
 #include "corpus/ids.h"
@@ -21,7 +20,7 @@ tp_status tp_plan_read(tp_corpus *corpus, tp_paths train, tp_paths validation, t
     for (size_t i = 0; i < corpus->n_manifests; i++) {
         const char *path = i < train.count ? train.items[i] : validation.items[i - train.count];
         tp_status status = tp_manifest_read(path, corpus->settings->encoding, &corpus->manifests[i], err);
-        TP_TRY(status == TP_ERR_DATA && tp_starts_with(err->code, "file_") ? (err->status = TP_ERR_USAGE) : status);
+        TP_TRY(status == TP_ERR_DATA && !corpus->manifests[i].was_read ? (err->status = TP_ERR_USAGE) : status);
         n_lines += corpus->manifests[i].n_lines;
     }
     if (n_lines == 0)

@@ -38,18 +38,26 @@ static void test_strings(void **state) {
     assert_string_equal(out.data, "\"\\\"\\\\\\n\\t\\u000d é\xEF\xBF\xBD.\xEF\xBF\xBD\"");
 }
 
-static void test_copies_keep_digits_and_mend_what_python_refuses(void **state) {
+static void test_copies_keep_digits_on_one_line(void **state) {
     (void)state;
-    static const char *const cases[][2] = {
-        {"[18446744073709551615, 1.50, -0, 1E+400, true, \"01\\\"\"]", NULL},
-        {"[01, 1., -.5, 2.e1]", "[1, 1, -0.5, 20]"},
-        {"[-.4e400, 01e400]", "[-1e999, 1e999]"},
-        {"{\"a\tb\":\n1}", "{\"a\\tb\": 1}"},
-    };
-    for (size_t i = 0; i < TP_COUNT(cases); i++) {
+    const char *text =
+        "[18446744073709551615, 1.05, -0, 1E+04, 2e-07, 1e00, 100, NaN, -Infinity,\n\"01.\\\"\\u00e9\\\\u\"]";
+    tp_json json = new_writer(0);
+    assert_false(tp_json_copy(&json, NULL, text, strlen(text)));
+    assert_string_equal(
+        out.data, "[18446744073709551615, 1.05, -0, 1E+04, 2e-07, 1e00, 100, NaN, -Infinity, \"01.\\\"\\u00e9\\\\u\"]");
+}
+
+static void test_what_python_refuses_is_found(void **state) {
+    (void)state;
+    static const char *const text_and_rest[][2] = {
+        {"01", "01"},     {"-01", "01"},      {"[true,-00.5]", "00.5]"}, {"1.", "."},
+        {"[-.5]", ".5]"}, {"[2.e1]", ".e1]"}, {"\"a\tb\"", "\tb\""},     {"\"c:\\users\"", "\\users\""}};
+    for (size_t i = 0; i < TP_COUNT(text_and_rest); i++) {
+        const char *text = text_and_rest[i][0];
         tp_json json = new_writer(0);
-        assert_int_equal(tp_json_copy(&json, NULL, cases[i][0], strlen(cases[i][0])), cases[i][1] != NULL);
-        assert_string_equal(out.data, cases[i][1] ? cases[i][1] : cases[i][0]);
+        assert_true(tp_json_copy(&json, NULL, text, strlen(text)));
+        assert_string_equal(tp_json_find_nonstandard(text, strlen(text)), text_and_rest[i][1]);
     }
 }
 
@@ -63,10 +71,7 @@ static const char *scanned(const char *text) {
 static void test_scanning(void **state) {
     (void)state;
     assert_string_equal(scanned(" { \"a,\" : [1, {}] , \"b\":\"}\" } "), "[1, {}]|\"}\"|");
-    assert_string_equal(scanned("[]"), "");
-    assert_string_equal(scanned("[1 2]"), "1|failed");
-    assert_string_equal(scanned("[1,"), "1|failed");
-    assert_string_equal(scanned("7"), "failed");
+    assert_string_equal(scanned("{ }"), "");
 }
 
 static void test_parsing_takes_exactly_one_value(void **state) {
@@ -88,7 +93,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_layout),
         cmocka_unit_test(test_strings),
-        cmocka_unit_test(test_copies_keep_digits_and_mend_what_python_refuses),
+        cmocka_unit_test(test_copies_keep_digits_on_one_line),
+        cmocka_unit_test(test_what_python_refuses_is_found),
         cmocka_unit_test(test_scanning),
         cmocka_unit_test(test_parsing_takes_exactly_one_value),
     };

@@ -126,7 +126,7 @@ static void test_paths(void **state) {
                                                         {"upper.wav", "upper.WAV"},
                                                         {"lower.WAV", "lower.wav"},
                                                         {"\u00e9/\u00f1.wav", "e\u0301/n\u0303.wav"},
-                                                        {"\u00fc/\u00f1.wav", "\u00fc/n\u0303.WAV"},
+                                                        {"\u00fc/\u00f1.wav", "\u00fc/n\u0303.wav"},
                                                         {"o\u0301.wav", "\u00f3.wav"}};
     corpus c = make_corpus(ENTRY("a.wav", "one", ""));
     const tp_buf *clean = clean_outcome(c, NULL);
@@ -143,7 +143,7 @@ static void test_paths(void **state) {
     assert_true(test_number_at(entries, "0/duration") == 0.3 && test_number_at(entries, "1/duration") == 0.5);
 }
 
-static void test_a_file_one_folder_away_is_pointed_out(void **state) {
+static void test_a_missing_file_says_where_it_was_looked_for(void **state) {
     (void)state;
     corpus c = make_corpus("");
     test_write(c.in, "labels/a.lab", "0 0.5 x\n");
@@ -151,15 +151,9 @@ static void test_a_file_one_folder_away_is_pointed_out(void **state) {
         test_write_json(c.in, "lists/train.jsonl", ENTRY("../a.wav", "one", ", 'alignment_filepath': 'labels/a.lab'"));
     build(c, 1, NO_PITCH);
     assert_string_equal(rejections(c), "1:alignment_missing");
-    assert_contains(
-        only_message(c),
-        test_format("and for %s/lists/labels/a.lab), though there is %s/lists/../labels/a.lab;", c.in, c.in));
+    assert_contains(only_message(c), test_format("and for %s/lists/labels/a.lab); correct the path", c.in));
 
-    c = make_corpus(ENTRY("d.wav", "one", ""));
-    test_write_speech(c.in, "ann/d.wav", (test_speech){0});
-    build(c, 1, NO_PITCH);
-    assert_contains(only_message(c), test_format("though there is %s/ann/d.wav;", c.in));
-    set_manifest(c, ENTRY("ann\\b.wav", "one", ""));
+    c = make_corpus(ENTRY("ann\\b.wav", "one", ""));
     build(c, 1, NO_PITCH);
     assert_contains(only_message(c), "single backslash");
 }
@@ -323,7 +317,7 @@ int main(void) {
         cmocka_unit_test(test_ignored_paths_with_accents),
         cmocka_unit_test(test_durations_in_quotes),
         cmocka_unit_test(test_paths),
-        cmocka_unit_test(test_a_file_one_folder_away_is_pointed_out),
+        cmocka_unit_test(test_a_missing_file_says_where_it_was_looked_for),
         cmocka_unit_test(test_lossless_formats),
         cmocka_unit_test(test_a_placeholder_is_not_a_cut),
         cmocka_unit_test(test_awkward_signals_in_one_corpus),

@@ -105,6 +105,10 @@ static void test_faults(void **state) {
     assert_fails(parse_fields("'offset': Infinity", &err), TP_ERR_DATA, "bad_field", "offset");
     assert_fails(parse_fields("'text' 'a'", &err), TP_ERR_DATA, "bad_json", "byte 36");
     assert_fails(parse_fields("'alignment_filepath': 'labels\\a.lab'", &err), TP_ERR_DATA, "bad_json", "backslash");
+    assert_fails(parse_fields("'text': 'see c:\\users'", &err), TP_ERR_DATA, "bad_json", "backslash in byte 44");
+    assert_fails(parse_fields("'take': 01", &err), TP_ERR_DATA, "bad_json", "byte 37 of the line, in a number");
+    assert_fails(parse_fields("'text': 'a\tb'", &err), TP_ERR_DATA, "bad_json", "byte 39 of the line, which is a tab");
+    assert_string_equal(entry.audio_filepath, "a.wav");
 }
 
 int main(void) {
