@@ -5,10 +5,10 @@
 #include "base/text_file.h"
 #include "corpus/hashed_id.h"
 #include "corpus/path_list.h"
+#include "corpus/sources/files.h"
 #include "corpus/table_label.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_FILE_BYTES = 1 << 30, PICKLE_MARK = 0x80 };
 
@@ -64,10 +64,8 @@ static tp_status key_of_file(matcher *m, const char *written, const char *folder
 }
 
 static void drop_audio_extension(tp_buf *path) {
-    static const char *const extensions[] = {".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".m4a", ".sph"};
-    const char *extension = tp_path_extension(tp_buf_text(path));
-    for (size_t i = 0; i < TP_COUNT(extensions); i++)
-        if (strcasecmp(extension, extensions[i]) == 0) tp_buf_truncate(path, (size_t)(extension - path->data));
+    const char *text = tp_buf_text(path);
+    if (tp_source_has_audio_extension(text)) tp_buf_truncate(path, (size_t)(tp_path_extension(text) - text));
 }
 
 /* Replaces m->key with the path in one spelling: folded, with single forward slashes and no "." or "..". */

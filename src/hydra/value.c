@@ -32,15 +32,14 @@ bool tp_hydra_take_word_part(const char **at, bool is_key, tp_buf *word) {
     return true;
 }
 
-static void skip_blanks(value_reader *reader) {
-    reader->at += strspn(reader->at, TP_BLANKS);
+bool tp_take_mark(const char **at, char mark) {
+    const char *next = *at + strspn(*at, TP_BLANKS);
+    if (*next == mark) *at = next + 1;
+    return *next == mark;
 }
 
-/* Takes a punctuation mark and the blanks before it. */
-static bool take(value_reader *reader, char mark) {
-    const char *at = reader->at + strspn(reader->at, TP_BLANKS);
-    if (*at == mark) reader->at = at + 1;
-    return *at == mark;
+static void skip_blanks(value_reader *reader) {
+    reader->at += strspn(reader->at, TP_BLANKS);
 }
 
 #define QUOTE_ADVICE "for text, use quotes that the shell keeps, as in \"key='some text'\""
@@ -111,22 +110,22 @@ static tp_status read_key(value_reader *reader, const char **key, tp_error *err)
     TP_TRY(read_scalar(reader, true, word, err));
     if (word->node.kind == TP_NODE_NULL) return tp_fail_config(err, "null cannot be a key; rename it");
     *key = word->node.text;
-    return take(reader, ':') ? TP_OK : fail_syntax(reader, err);
+    return tp_take_mark(&reader->at, ':') ? TP_OK : fail_syntax(reader, err);
 }
 
 static tp_status read_container(value_reader *reader, tp_tree *container, tp_error *err) {
     bool is_map = *reader->at++ == '{';
     char close = is_map ? '}' : ']';
     container->node.kind = is_map ? TP_NODE_MAP : TP_NODE_LIST;
-    if (take(reader, close)) return TP_OK;
+    if (tp_take_mark(&reader->at, close)) return TP_OK;
     do {
         const char *key = NULL;
         tp_tree *child;
         if (is_map) TP_TRY(read_key(reader, &key, err));
         TP_TRY(read_value(reader, container, key, &child, err));
         TP_TRY(tp_tree_put(reader->config, child, err));
-    } while (take(reader, ','));
-    return take(reader, close) ? TP_OK : fail_syntax(reader, err);
+    } while (tp_take_mark(&reader->at, ','));
+    return tp_take_mark(&reader->at, close) ? TP_OK : fail_syntax(reader, err);
 }
 
 static tp_status read_value(value_reader *reader, tp_tree *parent, const char *key, tp_tree **value, tp_error *err) {
@@ -142,7 +141,7 @@ tp_status tp_hydra_parse_value(tp_config *config, const char *text, tp_tree **va
     tp_status status = read_value(&reader, NULL, NULL, value, err);
     tp_buf_free(&reader.word);
     if (status != TP_OK || !*reader.at) return status;
-    if (!take(&reader, ',')) return fail_syntax(&reader, err);
+    if (!tp_take_mark(&reader.at, ',')) return fail_syntax(&reader, err);
     return tp_fail_config(err, "a comma makes it a sweep over several runs; give one value, write a list as [a,b], "
                                "or, " QUOTE_ADVICE);
 }

@@ -27,13 +27,6 @@ static void skip_blanks(evaluator *e) {
     e->at += strspn(e->at, TP_BLANKS);
 }
 
-/* Takes a punctuation mark and the blanks before it. */
-static bool take(evaluator *e, char mark) {
-    const char *at = e->at + strspn(e->at, TP_BLANKS);
-    if (*at == mark) e->at = at + 1;
-    return *at == mark;
-}
-
 /* A computed value, in the holder's place. It is never interpolated again. */
 static tp_status make_value(evaluator *e, tp_node_kind kind, const char *text, tp_tree **value, tp_error *err) {
     TP_TRY(tp_tree_new(e->config, kind, e->holder->parent, e->holder->node.key, value, err));
@@ -95,25 +88,25 @@ static tp_status read_scalar_argument(evaluator *e, tp_buf *text, tp_tree **valu
 }
 
 static tp_status read_items(evaluator *e, tp_tree *list, char close, tp_error *err) {
-    if (take(e, close)) return TP_OK;
+    if (tp_take_mark(&e->at, close)) return TP_OK;
     do TP_TRY(read_argument(e, list, NULL, err));
-    while (take(e, ','));
-    return take(e, close) ? TP_OK : fail_syntax(e, err);
+    while (tp_take_mark(&e->at, ','));
+    return tp_take_mark(&e->at, close) ? TP_OK : fail_syntax(e, err);
 }
 
 static tp_status read_entries(evaluator *e, tp_tree *map, tp_buf *key, tp_error *err) {
-    if (take(e, '}')) return TP_OK;
+    if (tp_take_mark(&e->at, '}')) return TP_OK;
     do {
         tp_buf_clear(key);
         skip_blanks(e);
         while (tp_hydra_take_word_part(&e->at, true, key)) {
         }
         TP_TRY(tp_buf_status(key, err));
-        if (key->size == 0 || !take(e, ':') || tp_is_one_of(e->at[strspn(e->at, TP_BLANKS)], ",}"))
+        if (key->size == 0 || !tp_take_mark(&e->at, ':') || tp_is_one_of(e->at[strspn(e->at, TP_BLANKS)], ",}"))
             return fail_syntax(e, err);
         TP_TRY(read_argument(e, map, key->data, err));
-    } while (take(e, ','));
-    return take(e, '}') ? TP_OK : fail_syntax(e, err);
+    } while (tp_take_mark(&e->at, ','));
+    return tp_take_mark(&e->at, '}') ? TP_OK : fail_syntax(e, err);
 }
 
 static tp_status descend(tp_config *config, tp_error *err) {
@@ -225,8 +218,8 @@ static tp_status read_reference(evaluator *e, tp_buf *key, tp_tree **value, tp_e
         may_be_resolver = false;
     }
     TP_TRY(tp_buf_status(key, err));
-    if (may_be_resolver && take(e, ':')) return call_resolver(e, tp_buf_text(key), value, err);
-    if (!take(e, '}')) return fail_syntax(e, err);
+    if (may_be_resolver && tp_take_mark(&e->at, ':')) return call_resolver(e, tp_buf_text(key), value, err);
+    if (!tp_take_mark(&e->at, '}')) return fail_syntax(e, err);
     return e->syntax_only ? make_value(e, TP_NODE_NULL, "null", value, err) : look_up(e, tp_buf_text(key), value, err);
 }
 

@@ -126,4 +126,7 @@ tp_status tp_hydra_parse_value(tp_config *config, const char *text, tp_tree **va
 /* OmegaConf's merge of two maps, or of two lists. */
 tp_status tp_tree_merge(tp_config *config, tp_tree *into, const tp_tree *from, bool may_add_keys, tp_error *err);
 
+/* Moves *at past a punctuation mark and the blanks before it, if that is what comes next. */
+bool tp_take_mark(const char **at, char mark);
+
 #endif

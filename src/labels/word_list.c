@@ -1,15 +1,14 @@
 #include "labels/word_list.h"
 
 #include "labels/durations.h"
+#include "text/losses.h"
+#include "text/script.h"
 #include "text/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <utf8proc.h>
-
-/* The scripts below U+1E00 take the bit of their block of 128. */
-enum { LATIN = 0, KANA = 60, HAN, OTHER_SCRIPT, PHONETIC };
 
 enum {
     UNKNOWN_SPOKEN = 2 * TP_WORD_WEIGHT - 1, /* one word, however long, of a script without spaces */
@@ -23,28 +22,6 @@ enum {
 #define LEAST_MEAN_WORD_S 0.15
 #define LEAST_MEAN_LETTERS 2.5
 enum { LEAST_WORD_LABELS = 3, MAX_LABELS_COMPARED = 20 };
-
-static int script_of(int32_t c) {
-    if (c < 0x250 || (c >= 0x1E00 && c < 0x1F00)) return LATIN;
-    if (c < 0x300) return PHONETIC;
-    if (c < 0x1E00) return c >> 7;
-    if (c >= 0x3040 && c <= 0x30FF) return KANA;
-    return (c >= 0x3400 && c <= 0x9FFF) || (c >= 0x20000 && c < 0x40000) ? HAN : OTHER_SCRIPT;
-}
-
-/* The share of a word that one letter is, or 0 in a script that has spaces. */
-static int unspaced_weight(int32_t c) {
-    if (script_of(c) == HAN) return TP_WORD_WEIGHT / 2;
-    if (script_of(c) == KANA) return TP_WORD_WEIGHT / 3;
-    /* Thai, Lao, Tibetan, Burmese and Khmer */
-    return (c >= 0xE00 && c < 0x10A0) || (c >= 0x1780 && c < 0x1800) ? TP_WORD_WEIGHT / 4 : 0;
-}
-
-static bool is_spoken_sign(int32_t c) {
-    utf8proc_category_t category = utf8proc_category(c);
-    return category == UTF8PROC_CATEGORY_SC || c == '&' || c == '%' || c == '@' || c == '+' || c == '=' || c == 0xA7 ||
-           c == 0xB0 || c == 0xD7; /* section, degree, times */
-}
 
 typedef struct {
     tp_word_list *list;
@@ -70,12 +47,13 @@ static tp_status end_word(splitter *s, int weight, tp_error *err) {
 static tp_status add_character(splitter *s, int32_t c, tp_error *err) {
     bool is_first = s->list->letters.count == s->word.start, is_numeral = tp_is_numeral(c);
     if (tp_is_space(c)) return end_word(s, TP_WORD_WEIGHT, err);
-    if (is_numeral || is_spoken_sign(c)) s->n_signs += s->n_signs < MAX_SIGNS;
-    s->word.is_wild |= is_spoken_sign(c) || (is_first && (is_numeral || c == '<' || c == '[' || c == '{'));
+    if (is_numeral || tp_is_spoken_sign(c)) s->n_signs += s->n_signs < MAX_SIGNS;
+    s->word.is_wild |= tp_is_spoken_sign(c) || (is_first && (is_numeral || c == '<' || c == '[' || c == '{'));
     if (!is_numeral && (!tp_is_letter(c) || utf8proc_category(c) == UTF8PROC_CATEGORY_LM)) return TP_OK;
-    int weight = is_numeral ? 0 : unspaced_weight(c);
+    int n_per_word = is_numeral ? 0 : tp_unspaced_letters_per_word(c);
+    int weight = n_per_word > 0 ? TP_WORD_WEIGHT / n_per_word : 0;
     if (weight > 0) TP_TRY(end_word(s, TP_WORD_WEIGHT, err));
-    if (!s->word.is_wild) s->word.scripts |= UINT64_C(1) << (is_numeral ? PHONETIC : script_of(c));
+    if (!s->word.is_wild) s->word.scripts |= UINT64_C(1) << (is_numeral ? TP_BLOCK_PHONETIC : tp_block_of(c));
     TP_TRY(tp_ints_push(&s->list->letters, c >= 0x30A1 && c <= 0x30F6 ? c - KATAKANA_SHIFT : c, err));
     return weight > 0 ? end_word(s, weight, err) : TP_OK;
 }
@@ -141,7 +119,8 @@ bool tp_labels_are_words(const tp_alignment *alignment, const tp_word_list *list
         seconds += alignment->intervals[i].end_s - alignment->intervals[i].start_s;
     }
     for (const tp_listed_word *word = list->words; word < list->words + list->count; word++)
-        n_letters += word->scripts == UINT64_C(1) << HAN ? LEAST_MEAN_LETTERS : (double)(word->end - word->start);
+        n_letters +=
+            word->scripts == UINT64_C(1) << TP_BLOCK_HAN ? LEAST_MEAN_LETTERS : (double)(word->end - word->start);
     return n_labels >= LEAST_WORD_LABELS && 2 * n_odd < n_labels && seconds >= LEAST_MEAN_WORD_S * n_labels &&
            n_letters >= LEAST_MEAN_LETTERS * n_labels;
 }

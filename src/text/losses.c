@@ -21,11 +21,16 @@ static bool is_variation_selector(int32_t c) {
     return (c >= 0xFE00 && c <= 0xFE0F) || (c >= 0xE0100 && c <= 0xE01EF);
 }
 
+bool tp_is_spoken_sign(int32_t c) {
+    return utf8proc_category(c) == UTF8PROC_CATEGORY_SC || c == '&' || c == '%' || c == '@' || c == '+' || c == '=' ||
+           c == 0xA7 || c == 0xB0 || c == 0xD7; /* section, degree, times */
+}
+
 tp_character_kind tp_character_kind_of(int32_t c) {
     if (c < 0x80 && tp_is_letter(c)) return TP_CHARACTER_LETTER;
     if (tp_is_space(c) || tp_is_among(c, "*_\\|~\u034F\u0640") || is_variation_selector(c)) return TP_CHARACTER_SILENT;
     if (tp_is_among(c, APOSTROPHES "～ˈˌ\u035C\u0361\u200C\u200D")) return TP_CHARACTER_PUNCTUATION;
-    if (tp_is_among(c, "&%@#§°©®™№‰℃℉٪＆％＠＃")) return TP_CHARACTER_SYMBOL;
+    if (tp_is_spoken_sign(c) || tp_is_among(c, "#©®™№‰℃℉٪＆％＠＃")) return TP_CHARACTER_SYMBOL;
     if (c == REPLACEMENT_CHARACTER || (c >= 0x80 && c < 0xA0)) return TP_CHARACTER_GARBLED;
     const char *category = utf8proc_category_string(c);
     switch (category[0]) {
@@ -34,7 +39,7 @@ tp_character_kind tp_character_kind_of(int32_t c) {
     case 'N':
         return category[1] == 'l' && tp_script_of(c) == TP_SCRIPT_HAN ? TP_CHARACTER_LETTER : TP_CHARACTER_NUMERAL;
     case 'P': return TP_CHARACTER_PUNCTUATION;
-    case 'S': return category[1] == 'c' || category[1] == 'm' ? TP_CHARACTER_SYMBOL : TP_CHARACTER_SILENT;
+    case 'S': return category[1] == 'm' ? TP_CHARACTER_SYMBOL : TP_CHARACTER_SILENT;
     default: return TP_CHARACTER_SILENT;
     }
 }

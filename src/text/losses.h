@@ -17,6 +17,8 @@ typedef enum {
 } tp_character_kind;
 
 tp_character_kind tp_character_kind_of(int32_t code_point);
+/* The symbols that are never markup, as # and < may be: currencies, and the likes of & and %. */
+bool tp_is_spoken_sign(int32_t code_point);
 bool tp_is_among(int32_t code_point, const char *characters);
 
 /* In the order in which they are reported. */

@@ -74,3 +74,20 @@ int tp_script_of(int32_t letter) {
         if (letter <= blocks[i].last) return blocks[i].script;
     return OTHER;
 }
+
+int tp_block_of(int32_t letter) {
+    if (letter < 0x250 || (letter >= 0x1E00 && letter < 0x1F00)) return TP_BLOCK_LATIN;
+    if (letter < 0x300) return TP_BLOCK_PHONETIC;
+    if (letter < 0x1E00) return letter >> 7;
+    if (letter >= 0x3040 && letter <= 0x30FF) return TP_BLOCK_KANA;
+    return (letter >= 0x3400 && letter <= 0x9FFF) || (letter >= 0x20000 && letter < 0x40000) ? TP_BLOCK_HAN
+                                                                                             : TP_BLOCK_OTHER;
+}
+
+int tp_unspaced_letters_per_word(int32_t letter) {
+    int block = tp_block_of(letter);
+    if (block == TP_BLOCK_HAN) return 2;
+    if (block == TP_BLOCK_KANA) return 3;
+    /* Thai, Lao, Tibetan, Burmese and Khmer */
+    return (letter >= 0xE00 && letter < 0x10A0) || (letter >= 0x1780 && letter < 0x1800) ? 4 : 0;
+}
