@@ -3,6 +3,7 @@ ttsprep_layer(base
     buffer.c
     error.c
     file.c
+    file_write.c
     findings.c
     hash.c
     hash_bulk.c

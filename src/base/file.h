@@ -14,6 +14,8 @@ typedef struct {
 bool tp_file_stamp(const char *path, tp_stamp *stamp);
 bool tp_stamps_equal(tp_stamp a, tp_stamp b);
 bool tp_is_folder(const char *path);
+/* True if the path leads to nothing; false also if it cannot be examined. */
+bool tp_is_missing(const char *path);
 
 /* True when both paths exist and lead to one file. */
 bool tp_same_file(const char *a, const char *b);

@@ -1,4 +1,4 @@
-/* The files that become outputs by being renamed, for file.c.
+/* The files that become outputs by being renamed, for file_write.c.
  *
  * A process id does not show whether a file's writer is alive, since that may run on another machine or in another
  * container. So the writer holds a lock on the file, which ends when it does. A build's many small files go without,

@@ -4,7 +4,6 @@
 #include "config/config_file.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { USUAL_RATE_HZ = 22050, USUAL_WINDOW_SAMPLES = 1024 };
 
@@ -18,9 +17,7 @@ static tp_status check_pyin(const tp_settings *settings, tp_error *err) {
         return tp_fail(
             err, TP_ERR_USAGE, "pitch_range",
             "pYIN cannot find a range by itself; give pitch_fmin and pitch_fmax, or set pitch_method=speech");
-    tp_status status = tp_pyin_check(&pyin, err);
-    if (status != TP_ERR_USAGE || settings->pitch_frame_samples == 0 || strcmp(err->code, "window_too_short") != 0)
-        return status;
+    if (settings->pitch_frame_samples == 0 || !tp_pyin_window_is_too_short(&pyin)) return tp_pyin_check(&pyin, err);
     return tp_fail(err, TP_ERR_USAGE, "window_too_short",
                    "pitch_frame_length=%d does not hold one period of pitch_fmin=%g Hz; set pitch_frame_length=%d",
                    settings->pitch_frame_samples, pyin.fmin_hz,

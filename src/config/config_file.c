@@ -1,5 +1,6 @@
 #include "config/config_file.h"
 
+#include "base/file.h"
 #include "base/path.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static tp_status load(const char *config, cJSON **root, tp_error *err) {
             return (*root = cJSON_Parse(presets[i].json)) ? TP_OK : tp_fail_memory(err);
     tp_status status = tp_json_read(config, root, err);
     if (status != TP_ERR_DATA) return status;
-    return strcmp(err->code, "file_missing") == 0 ? fail_missing(config, err) : (err->status = TP_ERR_USAGE);
+    return tp_is_missing(config) ? fail_missing(config, err) : (err->status = TP_ERR_USAGE);
 }
 
 tp_status tp_config_apply(const char *config, tp_settings *settings, tp_error *err) {

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "config/tokenizer_choice.h"
+#include "text/class_paths.h"
 
 #include <string.h>
 
@@ -27,10 +28,8 @@ static bool complete_g2p(const char *tokenizer, cJSON *options) {
     cJSON *g2p = cJSON_GetObjectItemCaseSensitive(options, "g2p");
     if (!cJSON_IsObject(g2p) || cJSON_GetObjectItemCaseSensitive(g2p, "_target_")) return true;
     if (tokenizer && strstr(tokenizer, "IPATokenizer"))
-        return cJSON_AddStringToObject(g2p, "_target_", "nemo.collections.tts.g2p.models.i18n_ipa.IpaG2p") &&
-               default_to_true(g2p, "use_chars");
-    if (!cJSON_AddStringToObject(g2p, "_target_", "nemo.collections.tts.g2p.models.en_us_arpabet.EnglishG2p"))
-        return false;
+        return cJSON_AddStringToObject(g2p, "_target_", TP_IPA_G2P_PATH) && default_to_true(g2p, "use_chars");
+    if (!cJSON_AddStringToObject(g2p, "_target_", TP_ENGLISH_G2P_PATH)) return false;
     bool is_arpabet = tokenizer && strstr(tokenizer, "EnglishPhonemesTokenizer");
     return !is_arpabet || (default_to_true(options, "stresses") && default_to_true(options, "chars"));
 }
@@ -85,18 +84,23 @@ static tp_status list_arguments(const cJSON *object, tp_strings *strings, tp_arg
 }
 
 /* What NeMo takes, but tp_tokenizer_spec cannot express. */
-static tp_status check_expressible(const cJSON *options, const cJSON *g2p, tp_error *err) {
+static tp_status check_expressible(const tp_tokenizer_spec *spec, const cJSON *options, const cJSON *g2p,
+                                   tp_error *err) {
     if (cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(g2p, "phoneme_dict")))
-        return tp_fail_unfollowed(err, "the tokenizer's phoneme_dict is a mapping, and only files are read here; "
-                                       "give a file to have the tokens checked");
+        return tp_fail_unfollowed(spec, err,
+                                  "the tokenizer's phoneme_dict is a mapping, and only files are read here; "
+                                  "give a file to have the tokens checked");
     if (cJSON_GetObjectItemCaseSensitive(options, TP_PUNCT_LIST))
-        return tp_fail_unfollowed(err, "the tokenizer's " TP_PUNCT_LIST " is not one or more single characters; "
-                                       "list only such to have the tokens checked");
+        return tp_fail_unfollowed(spec, err,
+                                  "the tokenizer's " TP_PUNCT_LIST " is not one or more single characters; "
+                                  "list only such to have the tokens checked");
     return TP_OK;
 }
 
-tp_status tp_settings_tokenizer(const tp_settings *settings, tp_tokenizer **tokenizer, tp_error *err) {
+tp_status tp_settings_try_tokenizer(const tp_settings *settings, tp_tokenizer **tokenizer, bool *is_unfollowed,
+                                    tp_error *err) {
     *tokenizer = NULL;
+    *is_unfollowed = false;
     if (!settings->tokenizer) return TP_OK;
     cJSON *options;
     TP_TRY(tp_settings_tokenizer_options(settings, &options, err));
@@ -114,14 +118,19 @@ tp_status tp_settings_tokenizer(const tp_settings *settings, tp_tokenizer **toke
                               .punct_list = settings->punct_list,
                               .arguments = arguments,
                               .g2p_class = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(g2p, "_target_")),
-                              .g2p_arguments = g2p_arguments};
+                              .g2p_arguments = g2p_arguments,
+                              .is_unfollowed = is_unfollowed};
     tp_status status = list_arguments(options, &strings, arguments, &spec.n_arguments, err);
     if (status == TP_OK) status = list_arguments(g2p, &strings, g2p_arguments, &spec.n_g2p_arguments, err);
-    if (status == TP_OK) status = check_expressible(options, g2p, err);
+    if (status == TP_OK) status = check_expressible(&spec, options, g2p, err);
     if (status == TP_OK) status = tp_tokenizer_create(&spec, tokenizer, err);
     tp_strings_free(&strings);
     cJSON_Delete(options);
     return status;
+}
+
+tp_status tp_settings_tokenizer(const tp_settings *settings, tp_tokenizer **tokenizer, tp_error *err) {
+    return tp_settings_try_tokenizer(settings, tokenizer, &(bool){false}, err);
 }
 
 tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err) {

@@ -85,11 +85,10 @@ tp_status tp_alignment_index_create(const char *source, const char *encoding, tp
     if (!made) return tp_fail_memory(err);
     TP_TRY(tp_path_expand_home(source, &made->source, err));
     if (tp_is_folder(made->source.data)) return list_folder(made, err);
-    tp_status status = tp_ctm_read(made->source.data, encoding, &made->ctm, err);
-    if (status == TP_ERR_DATA && strcmp(err->code, "alignment_missing") == 0)
+    if (tp_is_missing(made->source.data))
         return tp_fail(err, TP_ERR_USAGE, "no_alignments", "alignments=%s: no such folder or CTM file; check the path",
                        source);
-    return status;
+    return tp_ctm_read(made->source.data, encoding, &made->ctm, err);
 }
 
 void tp_alignment_index_destroy(tp_alignment_index *index) {

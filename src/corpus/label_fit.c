@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #define LEAST_COVERED_SHARE 0.2
 #define MAX_UNLABELLED_S 0.15 /* of loud speech in one stretch: about a syllable */
@@ -138,7 +137,7 @@ static time_unit fitting_unit(const tp_known_clip *clip, double written_end) {
 }
 
 void tp_labels_suggest_unit(const tp_known_clip *clip, const tp_alignment *alignment, tp_error *err) {
-    if (alignment->written_end <= 0 || strcmp(err->code, "alignment_other_words") == 0) return;
+    if (alignment->written_end <= 0) return;
     time_unit unit = fitting_unit(clip, alignment->written_end);
     if (unit.per_s == 0 || unit.per_s == alignment->written_per_s) return;
     char samples[32];

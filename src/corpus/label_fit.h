@@ -32,7 +32,8 @@ typedef struct {
 tp_status tp_labels_check_cover(const tp_known_clip *clip, const char *path, const tp_alignment *alignment,
                                 const tp_clip_window *window, tp_label_fit_work *work, tp_error *err);
 
-/* After the alignment has been refused: if its times would fit the clip in another unit, makes that the fix. */
+/* After the alignment or its times have been refused: if they would fit the clip in another unit, makes that the fix.
+ */
 void tp_labels_suggest_unit(const tp_known_clip *clip, const tp_alignment *alignment, tp_error *err);
 
 void tp_label_fit_work_free(tp_label_fit_work *work);

@@ -9,10 +9,10 @@
 
 /* A YAML file's tokenizer that we cannot follow is no reason to withhold the features. */
 static tp_status open_named(tp_corpus *corpus, tp_error *err) {
-    tp_status status = tp_settings_tokenizer(&corpus->text.settings, &corpus->text.tokenizer, err);
+    bool is_unfollowed;
+    tp_status status = tp_settings_try_tokenizer(&corpus->text.settings, &corpus->text.tokenizer, &is_unfollowed, err);
     if (corpus->settings->tokenizer) corpus->text.stored_tokenizer = corpus->text.tokenizer;
-    if (status != TP_ERR_USAGE || !corpus->settings->command ||
-        (corpus->settings->tokenizer && strcmp(err->code, "unknown_tokenizer") != 0))
+    if (status != TP_ERR_USAGE || !corpus->settings->command || (corpus->settings->tokenizer && !is_unfollowed))
         return status;
     tp_split_fix(err->message);
     return tp_findings_note(

@@ -19,6 +19,9 @@ typedef struct {
  * The last two offer values that work, as key=value. */
 tp_status tp_pyin_check(const tp_pyin_spec *spec, tp_error *err);
 
+/* Whether tp_pyin_check finds the grid and the range sound, and the window shorter than one period of fmin_hz. */
+bool tp_pyin_window_is_too_short(const tp_pyin_spec *spec);
+
 /* Whether the window holds one period of fmin_hz but not two, which librosa accepts with a warning. */
 bool tp_pyin_window_is_marginal(const tp_pyin_spec *spec);
 

@@ -42,6 +42,11 @@ static bool works(const tp_pyin_spec *spec) {
     return range_is_ordered(spec) && range_holds_band(spec) && holds_one_period(spec);
 }
 
+bool tp_pyin_window_is_too_short(const tp_pyin_spec *spec) {
+    return tp_frames_check(&spec->grid, &(tp_error){0}) == TP_OK && range_is_ordered(spec) && range_holds_band(spec) &&
+           !holds_one_period(spec);
+}
+
 bool tp_pyin_window_is_marginal(const tp_pyin_spec *spec) {
     return holds_one_period(spec) && !holds_two_periods(spec);
 }

@@ -1,6 +1,7 @@
 ttsprep_layer(labels
   SOURCES
     alignment.c
+    alignment_read.c
     ctm.c
     durations.c
     lab.c

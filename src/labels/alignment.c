@@ -129,37 +129,14 @@ void tp_alignment_error(tp_error *err, const char *path, size_t line, const char
     tp_error_set(err, TP_ERR_DATA, "alignment_invalid", "%s: line %zu: %s", path, line, cause);
 }
 
-static tp_status with_alignment_code(tp_status status, tp_error *err) {
+tp_status tp_alignment_read_bytes(const char *path, size_t max_bytes, tp_buf *bytes, tp_error *err) {
+    tp_status status = tp_file_read(path, max_bytes, bytes, err);
     if (status != TP_ERR_DATA) return status;
-    const char *code = strcmp(err->code, "file_missing") == 0 ? "alignment_missing" : "alignment_invalid";
-    return tp_fail(err, TP_ERR_DATA, code, "%s", err->message);
+    return tp_fail(err, TP_ERR_DATA, tp_is_missing(path) ? "alignment_missing" : "alignment_invalid", "%s",
+                   err->message);
 }
 
-tp_status tp_alignment_read_text(const char *path, const char *encoding, size_t max_bytes, tp_buf *text,
-                                 tp_error *err) {
-    return with_alignment_code(tp_text_file_read(path, encoding, max_bytes, text, err), err);
-}
-
-tp_status tp_alignment_parse(const char *path, const tp_alignment_query *query, tp_alignment *alignment,
-                             tp_error *err) {
-    static const tp_alignment_query any = {0};
-    static const char binary_mark[] = "ooBinaryFile";
-    if (!query) query = &any;
-    tp_alignment_clear(alignment);
-    if (query->words) tp_alignment_clear(query->words);
-    tp_buf *source = &alignment->source;
-    if (strncmp(tp_buf_text(source), binary_mark, sizeof binary_mark - 1) == 0)
-        return tp_fail(err, TP_ERR_DATA, "alignment_invalid",
-                       "%s: this is Praat's binary format; open it in Praat and choose \"Save as text file\"", path);
-    TP_TRY(with_alignment_code(tp_text_decode(path, query->encoding, source, err), err));
-    tp_span text = {tp_buf_text(source), source->size};
-    if (tp_looks_like_textgrid(text)) return tp_textgrid_parse(path, source->data, query, alignment, err);
-    if (tp_looks_like_ctm(text)) return tp_ctm_parse(path, text, query->utterance, alignment, err);
-    return tp_lab_parse(path, text, alignment, err);
-}
-
-tp_status tp_alignment_read(const char *path, const tp_alignment_query *query, tp_alignment *alignment, tp_error *err) {
-    tp_alignment_clear(alignment);
-    TP_TRY(with_alignment_code(tp_file_read(path, TP_ALIGNMENT_MAX_BYTES, &alignment->source, err), err));
-    return tp_alignment_parse(path, query, alignment, err);
+tp_status tp_alignment_decode(const char *path, const char *encoding, tp_buf *text, tp_error *err) {
+    tp_status status = tp_text_decode(path, encoding, text, err);
+    return status == TP_ERR_DATA ? tp_fail(err, TP_ERR_DATA, "alignment_invalid", "%s", err->message) : status;
 }

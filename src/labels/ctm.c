@@ -180,7 +180,8 @@ static tp_status read_corpus(tp_ctm *ctm, const char *path, const char *encoding
     if ((encoding && !tp_is_utf8_name(encoding)) || !read_in_pieces(ctm, path)) {
         TP_TRY(reset(ctm, path, err));
         tp_buf text = {0};
-        tp_status status = tp_alignment_read_text(path, encoding, TP_CTM_MAX_BYTES, &text, err);
+        tp_status status = tp_alignment_read_bytes(path, TP_CTM_MAX_BYTES, &text, err);
+        if (status == TP_OK) status = tp_alignment_decode(path, encoding, &text, err);
         if (status == TP_OK) status = add_lines(ctm, &(tp_line_cursor){{text.data, text.size}, 0}, err);
         tp_buf_free(&text);
         TP_TRY(status);

@@ -49,8 +49,9 @@ void tp_alignment_error(tp_error *err, const char *path, size_t line, const char
 tp_status tp_alignment_add_line(tp_alignment *alignment, double start_s, double end_s, tp_span label, const char *path,
                                 size_t line, tp_error *err);
 
-/* tp_text_file_read, with the alignments' error codes. */
-tp_status tp_alignment_read_text(const char *path, const char *encoding, size_t max_bytes, tp_buf *text, tp_error *err);
+/* tp_file_read and tp_text_decode, with the alignments' error codes. */
+tp_status tp_alignment_read_bytes(const char *path, size_t max_bytes, tp_buf *bytes, tp_error *err);
+tp_status tp_alignment_decode(const char *path, const char *encoding, tp_buf *text, tp_error *err);
 
 /* Each parser appends to an empty alignment. `text` is decoded and followed by a NUL; the TextGrid's is overwritten. */
 bool tp_looks_like_textgrid(tp_span text);

@@ -30,7 +30,7 @@ tp_status tp_arguments_check(const tp_arguments *arguments, const char *accepted
         const tp_argument *argument = &arguments->items[i];
         if (is_among(argument->name, "text_preprocessing_func word_tokenize_func") ||
             (argument->value && strcmp(argument->name, "apply_to_oov_word") == 0))
-            return tp_fail_unfollowed(err,
+            return tp_fail_unfollowed(arguments, err,
                                       "%s's %s is a Python function, which cannot be run here; remove it to have "
                                       "the tokens checked",
                                       arguments->class_name, argument->name);
@@ -59,7 +59,7 @@ tp_status tp_argument_symbol(const tp_arguments *arguments, const char *name, co
                              tp_error *err) {
     *symbol = tp_argument_text(arguments, name, absent);
     if (*symbol) return check_encoding(name, *symbol, err);
-    return tp_fail_unfollowed(err, "%s's %s is null, which is not a symbol; remove it or give a string",
+    return tp_fail_unfollowed(arguments, err, "%s's %s is null, which is not a symbol; remove it or give a string",
                               arguments->class_name, name);
 }
 

@@ -15,11 +15,17 @@ typedef struct {
     const char *class_name; /* for messages */
     const tp_argument *items;
     size_t count;
+    bool *is_unfollowed; /* the spec's */
 } tp_arguments;
 
-/* What NeMo would refuse, and what it accepts but cannot be followed here. */
+static inline void tp_set_flag(bool *flag) {
+    if (flag) *flag = true;
+}
+
+/* What NeMo would refuse, and what it accepts but cannot be followed here. `source` is the spec or the arguments. */
 #define tp_fail_refused(err, ...) tp_fail(err, TP_ERR_USAGE, "bad_tokenizer", __VA_ARGS__)
-#define tp_fail_unfollowed(err, ...) tp_fail(err, TP_ERR_USAGE, "unknown_tokenizer", __VA_ARGS__)
+#define tp_fail_unfollowed(source, err, ...)                                                                           \
+    (tp_set_flag((source)->is_unfollowed), tp_fail(err, TP_ERR_USAGE, "unknown_tokenizer", __VA_ARGS__))
 
 /* The part after the last dot. Modules are not compared, because NeMo has kept its classes in more than one. */
 const char *tp_bare_class_name(const char *class_name);

@@ -2,6 +2,7 @@
  * (tts_tokenizers.py and ipa_lexicon.py in nemo/collections/common/tokenizers/text_to_speech). */
 #include "text/char_classes.h"
 
+#include "text/class_paths.h"
 #include "text/locales.h"
 
 #include <string.h>

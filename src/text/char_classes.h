@@ -4,8 +4,6 @@
 
 #include "text/unicode.h"
 
-#define TP_TOKENIZER_MODULE "nemo.collections.common.tokenizers.text_to_speech.tts_tokenizers."
-
 /* Replaces `text` with what NeMo's text_preprocessing_func gives. */
 typedef tp_status (*tp_prepare_text)(const char *utf8, tp_code_points *text, tp_error *err);
 

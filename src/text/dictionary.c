@@ -74,7 +74,7 @@ static tp_status read_arpabet_line(void *context, tp_line *line, tp_error *err) 
     char *gap = strstr(word, "  ");
     if (!gap)
         return tp_fail_refused(err,
-                               "%s:%zu: NeMo needs two spaces between a word and its phonemes, and \"%.*s\" has "
+                               "%s:%zu: EnglishG2p needs two spaces between a word and its phonemes, and \"%.*s\" has "
                                "none; write it like \"WORD  W ER1 D\"",
                                line->path, line->number, TP_CUT(word, 60));
     *gap = '\0';
@@ -221,7 +221,7 @@ static tp_status read_ipa(ipa_reader *reader, const char *path, tp_dictionary *d
     TP_TRY(tp_python_file_lines(path, "phoneme_dict", TP_ENCODING_UTF_8, read_ipa_line, reader, err));
     if (reader->as_written.words.count == 0)
         return tp_fail_refused(err,
-                               "%s: no line starts with a Latin letter, so NeMo finds no entries; give a UTF-8 file "
+                               "%s: no line starts with a Latin letter, so IpaG2p finds no entries; give a UTF-8 file "
                                "with a word and its pronunciation on each line",
                                path);
     TP_TRY(enter_words(reader, dictionary, err));

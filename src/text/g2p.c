@@ -17,8 +17,8 @@ tp_status tp_g2p_choose(const tp_tokenizer_spec *spec, bool is_usually_ipa, bool
     const char *name = tp_bare_class_name(spec->g2p_class);
     *is_ipa = strcmp(name, "IpaG2p") == 0 || strcmp(name, "IPAG2P") == 0;
     if (*is_ipa || strcmp(name, "EnglishG2p") == 0) return TP_OK;
-    return tp_fail_unfollowed(err, "the G2P \"%s\" is not known; use EnglishG2p or IpaG2p to have the tokens checked",
-                              spec->g2p_class);
+    return tp_fail_unfollowed(
+        spec, err, "the G2P \"%s\" is not known; use EnglishG2p or IpaG2p to have the tokens checked", spec->g2p_class);
 }
 
 static tp_status read_probability(tp_g2p *g2p, const tp_arguments *arguments, tp_error *err) {
@@ -73,7 +73,7 @@ static tp_status read_heteronyms(tp_g2p *g2p, const tp_arguments *arguments, tp_
 
 static tp_status load_english(tp_g2p *g2p, const tp_arguments *arguments, const char *path, tp_error *err) {
     tp_encoding encoding;
-    TP_TRY(tp_encoding_find(tp_argument_text(arguments, "encoding", "latin-1"), &encoding, err));
+    TP_TRY(tp_encoding_find(arguments, &encoding, err));
     g2p->is_english = true;
     g2p->grapheme_case = TP_CASE_MIXED;
     TP_TRY(tp_dictionary_read_arpabet(&g2p->dictionary, path, encoding, err));
@@ -114,14 +114,15 @@ static tp_status load_ipa(tp_g2p *g2p, const tp_arguments *arguments, const char
 
 tp_status tp_g2p_load(tp_g2p *g2p, bool is_ipa, const tp_tokenizer_spec *spec, const tp_names *fixed_vocab,
                       tp_error *err) {
-    tp_arguments arguments = {is_ipa ? "IpaG2p" : "EnglishG2p", spec->g2p_arguments, spec->n_g2p_arguments};
+    tp_arguments arguments = {is_ipa ? "IpaG2p" : "EnglishG2p", spec->g2p_arguments, spec->n_g2p_arguments,
+                              spec->is_unfollowed};
     TP_TRY(tp_arguments_check(&arguments, is_ipa ? IPA_ARGUMENTS : ENGLISH_ARGUMENTS, err));
     g2p->is_ipa = is_ipa;
     g2p->ignore_ambiguous_words = tp_argument_flag(&arguments, "ignore_ambiguous_words", true);
     TP_TRY(read_probability(g2p, &arguments, err));
     const char *path = tp_argument_text(&arguments, "phoneme_dict", NULL);
     if (!path)
-        return tp_fail_unfollowed(err, "%s has no dictionary to read; set g2p.phoneme_dict to a file",
+        return tp_fail_unfollowed(spec, err, "%s has no dictionary to read; set g2p.phoneme_dict to a file",
                                   tp_bare_class_name(spec->class_name));
     return is_ipa ? load_ipa(g2p, &arguments, path, fixed_vocab, err) : load_english(g2p, &arguments, path, err);
 }

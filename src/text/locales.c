@@ -32,10 +32,11 @@ tp_status tp_locale_find(const tp_arguments *arguments, const tp_locale **locale
         if (strcmp(name, locales[i].name) == 0) return TP_OK;
     }
     if (tp_locale_is_new(name))
-        return tp_fail_unfollowed(err,
-                                  "%s's locale %s came with NeMo 3.0, and cannot be followed here; use a tokenizer of "
-                                  "characters to have the tokens checked",
-                                  arguments->class_name, name);
+        return tp_fail_unfollowed(
+            arguments, err,
+            "%s's locale %s is only in its newer versions, and cannot be followed here; use a tokenizer of "
+            "characters to have the tokens checked",
+            arguments->class_name, name);
     return tp_fail_refused(err, "%s has no locale \"%s\"; use en-US, de-DE, es-ES, it-IT, fr-FR, vi-VN, ja-JP or null",
                            arguments->class_name, name);
 }

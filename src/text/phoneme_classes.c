@@ -45,7 +45,7 @@ static tp_status add_basic_marks(tp_vocabulary *vocabulary, const tp_tokenizer_s
 
 tp_status tp_phonemizer_load_english(tp_phonemizer *phonemizer, const tp_tokenizer_spec *spec,
                                      tp_vocabulary *vocabulary, tp_error *err) {
-    tp_arguments arguments = {"EnglishPhonemesTokenizer", spec->arguments, spec->n_arguments};
+    tp_arguments arguments = {"EnglishPhonemesTokenizer", spec->arguments, spec->n_arguments, spec->is_unfollowed};
     TP_TRY(tp_arguments_check(&arguments, SHARED_ARGUMENTS " stresses chars text_preprocessing_func", err));
     named_symbols named;
     TP_TRY(read_named_symbols(&arguments, &named, err));
@@ -106,7 +106,7 @@ static tp_status add_sorted(const tp_names *own, const tp_tokenizer_spec *spec, 
 
 static tp_status load_ipa(tp_phonemizer *phonemizer, const tp_tokenizer_spec *spec, ipa_symbols *symbols,
                           tp_vocabulary *vocabulary, tp_error *err) {
-    tp_arguments arguments = {"IPATokenizer", spec->arguments, spec->n_arguments};
+    tp_arguments arguments = {"IPATokenizer", spec->arguments, spec->n_arguments, spec->is_unfollowed};
     TP_TRY(tp_arguments_check(&arguments, SHARED_ARGUMENTS " locale fixed_vocab", err));
     named_symbols named;
     TP_TRY(read_named_symbols(&arguments, &named, err));

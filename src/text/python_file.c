@@ -1,7 +1,6 @@
 #include "text/python_file.h"
 
 #include "base/file.h"
-#include "text/arguments.h"
 #include "text/unicode.h"
 
 #include <string.h>
@@ -15,7 +14,7 @@ static bool names_match(const char *name, const char *known) {
     return *name == *known;
 }
 
-tp_status tp_encoding_find(const char *name, tp_encoding *encoding, tp_error *err) {
+tp_status tp_encoding_find(const tp_arguments *arguments, tp_encoding *encoding, tp_error *err) {
     static const struct {
         const char *name;
         tp_encoding encoding;
@@ -24,11 +23,12 @@ tp_status tp_encoding_find(const char *name, tp_encoding *encoding, tp_error *er
         {"iso-8859-1", TP_ENCODING_LATIN_1}, {"iso8859-1", TP_ENCODING_LATIN_1}, {"l1", TP_ENCODING_LATIN_1},
         {"utf-8", TP_ENCODING_UTF_8},        {"utf8", TP_ENCODING_UTF_8},        {"utf-8-sig", TP_ENCODING_UTF_8_SIG},
         {"ascii", TP_ENCODING_ASCII},        {"us-ascii", TP_ENCODING_ASCII}};
+    const char *name = tp_argument_text(arguments, "encoding", "latin-1");
     for (size_t i = 0; name && i < TP_COUNT(known); i++) {
         *encoding = known[i].encoding;
         if (names_match(name, known[i].name)) return TP_OK;
     }
-    return tp_fail_unfollowed(err,
+    return tp_fail_unfollowed(arguments, err,
                               "the dictionary's encoding \"%s\" cannot be read here; save the file as UTF-8 and set "
                               "encoding to utf-8",
                               name ? name : "null");
@@ -53,9 +53,9 @@ static tp_status split_lines(const char *path, tp_buf *bytes, tp_encoding encodi
         TP_TRY(handler(context, &line, err));
     }
     if (bad_byte < 0) return TP_OK;
-    return tp_fail_refused(err,
-                           "%s:%zu: NeMo reads this file as %s, and the byte 0x%02X is not valid there; save it as %s",
-                           path, number, name, (unsigned)bad_byte, name);
+    return tp_fail_refused(
+        err, "%s:%zu: the G2P reads this file as %s, and the byte 0x%02X is not valid there; save it as %s", path,
+        number, name, (unsigned)bad_byte, name);
 }
 
 tp_status tp_python_file_lines(const char *path, const char *argument, tp_encoding encoding, tp_line_handler handler,
@@ -64,7 +64,7 @@ tp_status tp_python_file_lines(const char *path, const char *argument, tp_encodi
     tp_status status = tp_file_read(path, TP_PYTHON_FILE_MAX_BYTES, &bytes, err);
     if (status == TP_OK)
         status = split_lines(path, &bytes, encoding, handler, context, err);
-    else if (status == TP_ERR_DATA && strcmp(err->code, "file_missing") == 0)
+    else if (status == TP_ERR_DATA && tp_is_missing(path))
         status = tp_fail_refused(err,
                                  "%s: no such file; correct the tokenizer's %s (a relative path starts from the "
                                  "working directory)",

@@ -4,13 +4,15 @@
 #define TP_TEXT_PYTHON_FILE_H
 
 #include "base/buffer.h"
+#include "text/arguments.h"
 
 #define TP_PYTHON_FILE_MAX_BYTES ((size_t)1 << 30)
 
 typedef enum { TP_ENCODING_LATIN_1, TP_ENCODING_UTF_8, TP_ENCODING_UTF_8_SIG, TP_ENCODING_ASCII } tp_encoding;
 
-/* Takes Python's names for those four. Any other, and None, is TP_ERR_USAGE "unknown_tokenizer". */
-tp_status tp_encoding_find(const char *name, tp_encoding *encoding, tp_error *err);
+/* Reads the argument `encoding`, which takes Python's names for those four. Any other, and None, is TP_ERR_USAGE
+ * "unknown_tokenizer". */
+tp_status tp_encoding_find(const tp_arguments *arguments, tp_encoding *encoding, tp_error *err);
 
 typedef struct {
     const char *path;

@@ -1,5 +1,6 @@
 #include "text/tokenizer.h"
 
+#include "text/class_paths.h"
 #include "text/phoneme_classes.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ static tp_status index_characters(tp_tokenizer *tokenizer, tp_error *err) {
 }
 
 static tp_status load_char_class(tp_tokenizer *tokenizer, const tp_tokenizer_spec *spec, tp_error *err) {
-    tp_arguments arguments = {tokenizer->name, spec->arguments, spec->n_arguments};
+    tp_arguments arguments = {tokenizer->name, spec->arguments, spec->n_arguments, spec->is_unfollowed};
     if (spec->g2p_class || spec->n_g2p_arguments > 0)
         return tp_fail_refused(err, "%s takes no argument \"g2p\"; remove it from the configuration", tokenizer->name);
     TP_TRY(tp_arguments_check(&arguments, tokenizer->char_class->arguments, err));
@@ -80,15 +81,15 @@ static tp_status load_char_class(tp_tokenizer *tokenizer, const tp_tokenizer_spe
     return status == TP_OK ? index_characters(tokenizer, err) : status;
 }
 
-static tp_status fail_unknown_class(const char *class_name, tp_error *err) {
+static tp_status fail_unknown_class(const tp_tokenizer_spec *spec, tp_error *err) {
     tp_buf known = {0};
     for (size_t i = 0; i < tp_n_char_classes; i++) tp_buf_printf(&known, i ? ", %s" : "%s", tp_char_classes[i].name);
     for (size_t i = 0; i < TP_COUNT(phoneme_classes); i++) tp_buf_printf(&known, ", %s", phoneme_classes[i].name);
-    tp_status status = known.failed
-                           ? tp_fail_memory(err)
-                           : tp_fail(err, TP_ERR_USAGE, "unknown_tokenizer",
-                                     "the tokenizer \"%s\" is not known; set tokenizer= to auto, or to one of %s",
-                                     class_name, tp_buf_text(&known));
+    tp_status status =
+        known.failed ? tp_fail_memory(err)
+                     : tp_fail_unfollowed(spec, err,
+                                          "the tokenizer \"%s\" is not known; set tokenizer= to auto, or to one of %s",
+                                          spec->class_name, tp_buf_text(&known));
     tp_buf_free(&known);
     return status;
 }
@@ -106,7 +107,7 @@ static tp_status load(tp_tokenizer *tokenizer, const tp_tokenizer_spec *spec, tp
         *tokenizer = (tp_tokenizer){.name = known->name, .target = known->target};
         return known->load(&tokenizer->phonemizer, spec, &tokenizer->vocabulary, err);
     }
-    return fail_unknown_class(spec->class_name, err);
+    return fail_unknown_class(spec, err);
 }
 
 tp_tokenizer_spec tp_tokenizer_defaults(const char *class_name) {

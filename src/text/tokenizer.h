@@ -19,6 +19,7 @@ typedef struct {
     const char *g2p_class; /* bare or dotted; NULL for the tokenizer's usual one */
     const tp_argument *g2p_arguments;
     size_t n_g2p_arguments;
+    bool *is_unfollowed; /* out, or NULL: made true when tp_tokenizer_create fails with "unknown_tokenizer" */
 } tp_tokenizer_spec;
 
 /* NeMo's defaults for the class: `punct` is true, and so is `apostrophe` except for IPATokenizer. */

@@ -33,7 +33,11 @@ static tp_tokenizer *create(const char *class_name, const tp_argument *arguments
 
 static tp_status try_create(const char *class_name, const tp_argument *arguments, const tp_argument *g2p_arguments) {
     tp_tokenizer *tokenizer;
-    tp_status status = create_from(tp_tokenizer_defaults(class_name), arguments, g2p_arguments, &tokenizer);
+    bool is_unfollowed = false;
+    tp_tokenizer_spec spec = tp_tokenizer_defaults(class_name);
+    spec.is_unfollowed = &is_unfollowed;
+    tp_status status = create_from(spec, arguments, g2p_arguments, &tokenizer);
+    assert_int_equal(is_unfollowed, status != TP_OK && strcmp(err.code, "unknown_tokenizer") == 0);
     assert_true((status == TP_OK) == (tokenizer != NULL));
     tp_tokenizer_destroy(tokenizer);
     return status;
@@ -201,11 +205,12 @@ static void files_are_read_as_python_reads_them(void **state) {
 
 static void a_bad_dictionary_is_named_with_its_line(void **state) {
     (void)state;
-    assert_refused(try_create(ENGLISH, NONE, LIST(FILE_OF("A  B\r\nB D\n"))), "words:2: NeMo needs two spaces");
-    assert_refused(try_create(ENGLISH, NONE, LIST(FILE_OF("A  \xC9"), {"encoding", "ascii"})), "words:1: NeMo reads");
+    assert_refused(try_create(ENGLISH, NONE, LIST(FILE_OF("A  B\r\nB D\n"))), "words:2: EnglishG2p needs two spaces");
+    assert_refused(try_create(ENGLISH, NONE, LIST(FILE_OF("A  \xC9"), {"encoding", "ascii"})),
+                   "words:1: the G2P reads");
     assert_refused(try_create(ENGLISH, NONE, LIST(FILE_OF("A\0 \0 \0B\0"))), "words:1: the line holds a NUL");
     assert_refused(try_create(IPA, NONE, LIST(FILE_OF("A x\n\nB \n"))), "words:3: \"B \" has no pronunciation");
-    assert_refused(try_create(IPA, NONE, LIST(FILE_OF("A x\n;\xC9\n"))), "words:2: NeMo reads this file as UTF-8");
+    assert_refused(try_create(IPA, NONE, LIST(FILE_OF("A x\n;\xC9\n"))), "words:2: the G2P reads this file as UTF-8");
     assert_refused(try_create(IPA, NONE, LIST(FILE_OF(";\n"))), "words: no line starts with a Latin letter");
     assert_refused(try_create(IPA, NONE, LIST({"phoneme_dict", "absent"})), "absent: no such file");
     assert_refused(try_create(IPA, NONE, LIST({"phoneme_dict", test_folder()})), "phoneme_dict");

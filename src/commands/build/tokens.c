@@ -138,16 +138,18 @@ static tp_status time_labels(const tp_known_clip *clip, tp_token_work *work, tp_
     tp_clip_window window = tp_known_clip_window(clip, offset_s);
     const char *path = found->path.data;
     TP_TRY(tp_durations_from_alignment(&clip->corpus->grid, path, &found->alignment, &window, &work->timing, err));
-    TP_TRY(tp_labels_check_cover(clip, path, &found->alignment, &window, &work->fit, err));
-    tp_transcribed words = {entry->text, &found->alignment, &found->words, entry->tokens != NULL};
-    return entry->text ? tp_words_check(&work->words, path, &words, err) : TP_OK;
+    return tp_labels_check_cover(clip, path, &found->alignment, &window, &work->fit, err);
 }
 
 static tp_status tokens_from_alignment(const tp_corpus *corpus, const tp_known_clip *clip, tp_token_work *work,
                                        tp_ints *tokens, tp_error *err) {
     tp_status status = time_labels(clip, work, err);
     if (status == TP_ERR_DATA) tp_labels_suggest_unit(clip, &work->found.alignment, err);
-    return status == TP_OK ? list_labels(corpus, clip->entry, &work->found.alignment, work, tokens, err) : status;
+    TP_TRY(status);
+    const tp_entry *entry = clip->entry;
+    tp_transcribed words = {entry->text, &work->found.alignment, &work->found.words, entry->tokens != NULL};
+    if (entry->text) TP_TRY(tp_words_check(&work->words, work->found.path.data, &words, err));
+    return list_labels(corpus, entry, &work->found.alignment, work, tokens, err);
 }
 
 static tp_status tokens_from_aligner(const tp_corpus *corpus, const tp_known_clip *clip, tp_token_work *work,

@@ -19,6 +19,7 @@ typedef struct {
     double start_s, end_s; /* from columns of those names, or 0 */
     tp_subset subset;
     bool is_validation;
+    bool is_held_out;     /* left out only because its subset was not asked for */
     char *code, *message; /* why it is left out, as "cause; fix". NULL while it is kept */
 } tp_source_clip;
 

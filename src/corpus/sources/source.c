@@ -107,7 +107,7 @@ static tp_status judge(const tp_source_corpus *corpus, tp_error *err) {
     for (size_t i = 0; i < corpus->n_clips; i++) {
         const char *code = corpus->clips[i].code;
         n_kept += !code;
-        n_faults += code && strcmp(code, TP_HELD_OUT) != 0;
+        n_faults += code && !corpus->clips[i].is_held_out;
     }
     if (corpus->encoding_fault) return tp_fail(err, TP_ERR_DATA, "bad_encoding", "%s", corpus->encoding_fault);
     if (n_kept == 0)

@@ -107,10 +107,11 @@ static tp_status draw_from_dev(splitter *s, double size, tp_error *err) {
     choose(s, size > 0 ? size : (double)s->n_draws);
     for (size_t i = 0; i < s->n_draws; i++) {
         tp_source_clip *clip = &s->corpus->clips[s->draws[i].clip];
-        if (!clip->is_validation)
-            TP_TRY(tp_source_leave_out(clip, TP_HELD_OUT, err,
-                                       "%s: it is in the corpus's dev subset, and was not drawn; leave out --val-size",
-                                       clip->audio));
+        if (clip->is_validation) continue;
+        clip->is_held_out |= !clip->code;
+        TP_TRY(tp_source_leave_out(clip, TP_HELD_OUT, err,
+                                   "%s: it is in the corpus's dev subset, and was not drawn; leave out --val-size",
+                                   clip->audio));
     }
     return TP_OK;
 }

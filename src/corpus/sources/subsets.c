@@ -110,6 +110,7 @@ static bool assign(tp_source_corpus *corpus) {
 static tp_status leave_out(tp_source_clip *clip, tp_subset wanted, tp_error *err) {
     const char *name = subset_names[clip->subset];
     bool could_validate = wanted == TP_SUBSET_TRAIN && clip->subset == TP_SUBSET_DEV;
+    clip->is_held_out |= !clip->code;
     return tp_source_leave_out(clip, TP_HELD_OUT, err,
                                "%s: it is in the corpus's %s subset; %s--subset %s writes that alone, and --subset all "
                                "disregards the subsets",
