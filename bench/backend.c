@@ -125,7 +125,7 @@ static void stop_worker(void *state) {
 /* The time includes pinning and freeing memory, but not opening the device. */
 static tp_status measure(run *r, tp_device_choice choice, double *times_real_time, tp_error *err) {
     tp_feature_spec spec = {
-        {GRID, TP_WINDOW_HANN, N_MELS, 0, 8000}, {GRID, 65.40639132514966, 2093.004522404789}, r->features};
+        {GRID, TP_WINDOW_HANN, N_MELS, 0, 8000, 1e-9F}, {GRID, 65.40639132514966, 2093.004522404789}, r->features};
     tp_task task = {"Timing", r->n_items, r, sizeof(worker), start_worker, take_clip, flush, stop_worker};
     tp_device *device;
     TP_TRY(tp_device_open(choice, &device, err));

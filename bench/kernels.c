@@ -74,7 +74,7 @@ static tp_status time_file(bench *b, const char *path, totals *sum, tp_error *er
 
 static tp_status run(bench *b, char **paths, int n_paths, tp_error *err) {
     tp_simd simd = tp_simd_best();
-    TP_TRY(tp_mel_plan_create(&(tp_mel_spec){GRID, TP_WINDOW_HANN, N_MELS, 0, 8000}, simd, &b->mel_plan, err));
+    TP_TRY(tp_mel_plan_create(&(tp_mel_spec){GRID, TP_WINDOW_HANN, N_MELS, 0, 8000, 1e-9F}, simd, &b->mel_plan, err));
     TP_TRY(tp_mel_work_create(b->mel_plan, &b->mel, err));
     TP_TRY(tp_pyin_plan_create(&(tp_pyin_spec){GRID, 65.40639132514966, 2093.004522404789}, simd, &b->pyin_plan, err));
     TP_TRY(tp_pyin_work_create(b->pyin_plan, &b->pyin, err));

@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
 
     int64_t t = blockIdx.x - job.first_frame;
     mel_frame frame = {samples + job.first_sample, array_at<float>(tables, mel.window_at),
-                       t * mel.hop_samples - mel.n_fft / 2, job.n_samples};
+                       mel.first_start + t * mel.hop_samples, job.n_samples};
     load_frame(mel, frame, data);
     fft_forward(mel.fft, tables, data, spare);
     auto *magnitudes = reinterpret_cast<float *>(spare);
@@ -104,6 +104,7 @@ mel_shape tp_plan_mel(const tp_cuda_mel &mel, table_writer &tables) {
     shape.n_fft = static_cast<unsigned>(mel.n_fft);
     shape.fft = tp_plan_fft(shape.n_fft % 2 ? shape.n_fft : shape.n_fft / 2, tables);
     shape.hop_samples = static_cast<unsigned>(mel.hop_samples);
+    shape.first_start = mel.first_start;
     shape.n_mels = static_cast<unsigned>(mel.n_mels);
     shape.power_epsilon = mel.power_epsilon;
     shape.offset = mel.offset;

@@ -8,6 +8,7 @@
 struct mel_shape {
     fft_shape fft;
     unsigned n_fft, hop_samples, n_mels;
+    int first_start;
     float power_epsilon, offset, floor;
     bool energy_is_mel_norm;
     size_t window_at, gains_at, filters_at, weights_at;

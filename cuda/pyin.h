@@ -21,7 +21,7 @@ struct pyin_lattice {
 
 struct yin_shape {
     fft_shape fft;
-    int win_samples, hop_samples, min_lag, max_lag, n_bins;
+    int win_samples, hop_samples, first_start, min_lag, max_lag, n_bins;
     int max_troughs, max_candidates;
     float max_height;
     size_t lag_bins_at, mass_below_at, first_share_at, decays_at;

@@ -232,7 +232,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     block_scratch &scratch = *array_at<block_scratch>(shared, 2 * yin.buffer_bytes);
 
     int64_t t = blockIdx.x - job.first_frame;
-    yin_frame frame = {samples + job.first_sample, t * yin.hop_samples - yin.win_samples / 2, job.n_samples,
+    yin_frame frame = {samples + job.first_sample, yin.first_start + t * yin.hop_samples, job.n_samples,
                        yin.win_samples};
     autocorrelate(yin.fft, tables, frame, data, spare);
     auto *q = reinterpret_cast<float *>(spare);
@@ -265,6 +265,7 @@ yin_shape tp_plan_yin(const tp_cuda_pyin &pyin, table_writer &tables) {
     shape.fft = tp_plan_fft(static_cast<unsigned>(pyin.n_fft) / 2, tables);
     shape.win_samples = pyin.win_samples;
     shape.hop_samples = pyin.hop_samples;
+    shape.first_start = pyin.first_start;
     shape.min_lag = pyin.min_lag;
     shape.max_lag = pyin.max_lag;
     shape.n_bins = pyin.n_bins;

@@ -13,18 +13,18 @@
 extern "C" {
 #endif
 
-/* ---- Log-mel and energy, as NeMo's TTSDataset defines them */
+/* ---- Log-mel and energy, as the trainer of the setting `layout` defines them: by default, NeMo's TTSDataset */
 
 typedef struct ttsprep_mel ttsprep_mel;
 
-/* Uses sample_rate, n_fft, win_length, hop_length, window, n_mels, lowfreq and highfreq, and keeps no reference.
- * Other layouts than nemo have mels of their own, and are refused. */
+/* Uses layout, sample_rate, n_fft, win_length, hop_length, window, n_mels, lowfreq and highfreq, and keeps no
+ * reference. */
 TTSPREP_API ttsprep_status ttsprep_mel_create(const ttsprep_settings *settings, ttsprep_mel **mel, ttsprep_error *err);
 TTSPREP_API void ttsprep_mel_destroy(ttsprep_mel *mel);
 TTSPREP_API size_t ttsprep_mel_bands(const ttsprep_mel *mel);
 TTSPREP_API size_t ttsprep_mel_frames(const ttsprep_mel *mel, size_t n_samples);
 
-/* Needs more than n_fft / 2 samples, as it pads by reflection.
+/* Needs enough samples for one frame, and more than it pads by reflection, which is n_fft / 2 at most.
  *   log_mel  out  [bands, frames] or NULL
  *   energy   out  [frames] or NULL */
 TTSPREP_API ttsprep_status ttsprep_mel_compute(ttsprep_mel *mel, const float *samples, size_t n_samples, float *log_mel,

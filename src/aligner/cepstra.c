@@ -19,12 +19,8 @@ static tp_status prepare(tp_cepstra_work *work, int rate_hz, tp_error *err) {
     work->mel = NULL;
     int win_samples = 2 * (int)lround(WINDOW_S * rate_hz / 2);
     work->grid = (tp_grid){rate_hz, tp_lane_fft_size(win_samples), win_samples, rate_hz / TP_FRAMES_PER_S};
-    tp_mel_spec spec = {.grid = work->grid,
-                        .window = TP_WINDOW_HANN,
-                        .n_mels = TP_N_BANDS,
-                        .low_hz = LOW_HZ,
-                        .high_hz = HIGH_HZ,
-                        .is_unguarded = true};
+    tp_mel_spec spec = {
+        .grid = work->grid, .window = TP_WINDOW_HANN, .n_mels = TP_N_BANDS, .low_hz = LOW_HZ, .high_hz = HIGH_HZ};
     TP_TRY(tp_mel_plan_create(&spec, work->simd, &work->plan, err));
     return tp_mel_work_create(work->plan, &work->mel, err);
 }

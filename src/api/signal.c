@@ -2,6 +2,7 @@
 #include "ttsprep/signal.h"
 
 #include "api/call.h"
+#include "dsp/pcm.h"
 #include "dsp/speech_pitch.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ struct ttsprep_mel {
     tp_mel_spec spec;
     tp_mel_plan *plan;
     tp_mel_work *work;
+    float peak_level;
+    tp_floats scaled;
 };
 
 struct ttsprep_pyin {
@@ -38,9 +41,7 @@ static tp_status check_samples(const float *samples, size_t n_samples, tp_error 
 }
 
 static tp_status fill_mel(ttsprep_mel *mel, const tp_settings *settings, tp_error *err) {
-    if (!tp_settings_have_default_layout(settings))
-        return tp_fail(err, TP_ERR_USAGE, "usage", "only build makes the mel of layout=%s; leave that setting out here",
-                       settings->layout->name);
+    mel->peak_level = settings->layout->recipe.peak_level;
     mel->spec = tp_settings_mel(settings);
     TP_TRY(tp_mel_plan_create(&mel->spec, tp_simd_best(), &mel->plan, err));
     return tp_mel_work_create(mel->plan, &mel->work, err);
@@ -63,6 +64,7 @@ void ttsprep_mel_destroy(ttsprep_mel *mel) {
     if (!mel) return;
     tp_mel_work_destroy(mel->work);
     tp_mel_plan_destroy(mel->plan);
+    tp_floats_free(&mel->scaled);
     free(mel);
 }
 
@@ -82,6 +84,7 @@ ttsprep_status ttsprep_mel_compute(ttsprep_mel *mel, const float *samples, size_
                        "%zu samples are too few to pad by reflection at n_fft %d; give %zu or more", n_samples,
                        mel->spec.grid.n_fft, min_samples);
     TP_TRY(check_samples(samples, n_samples, err));
+    TP_TRY(tp_at_peak_level(mel->peak_level, &samples, (int64_t)n_samples, &mel->scaled, err));
     tp_mel_compute(mel->work, samples, (int64_t)n_samples, log_mel, energy);
     return TP_OK;
 }

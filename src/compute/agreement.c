@@ -10,7 +10,8 @@
 #define PRIOR_FLOOR 1e-4F
 
 int tp_edge_frames(const tp_grid *grid) {
-    return ((grid->win_samples + 1) / 2 + grid->hop_samples - 1) / grid->hop_samples;
+    int overhang_samples = (grid->win_samples + 1) / 2 - tp_grid_first_centre(grid);
+    return (overhang_samples + grid->hop_samples - 1) / grid->hop_samples;
 }
 
 static tp_agreement verdict(int64_t n_alike, int64_t n_compared) {

@@ -1,5 +1,5 @@
 /* The CPU makes a job's features as the job is added, while its samples are in the cache. A card makes them once the
- * batch starts, and leaves to the CPU only a stage that it cannot hold. */
+ * batch starts, and leaves to the CPU only an analysis whose frames do not fit in its shared memory. */
 #include "compute/backend.h"
 
 #include "compute/cuda_module.h"
@@ -9,10 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* When the card only verifies. The caller keeps buffers for each job, so this bounds memory. */
+_Static_assert((int)TP_MAX_BATCH_JOBS >= (int)TP_CUDA_MAX_JOBS, "the caller has room for a full batch");
+
+/* The most jobs in a batch whose features are made on the CPU. The caller keeps buffers for each, so this bounds
+ * memory. */
 enum { MAX_CHECKED_JOBS = 16 };
 
-/* Beyond every tp_simd. The emulator takes logarithms with the host's library, so its bits are not a card's. */
+/* Values of tp_backend_variant that no tp_simd has. The emulator takes logarithms with the host's library, so its bits
+ * are not a card's. */
 enum { CUDA_VARIANT = 100, EMULATED_VARIANT };
 
 struct tp_backend {
@@ -25,24 +29,14 @@ struct tp_backend {
 struct tp_batch {
     const tp_backend *backend;
     tp_feature_work features;
-    tp_prior_work prior;
 
-    tp_cuda_batch *on_card; /* if there is one, it holds the jobs */
+    tp_cuda_batch *on_card; /* holds the jobs if the GPU makes features; otherwise NULL */
     tp_floats scaled;
 
-    tp_checker *checker; /* otherwise this checks them */
+    tp_checker *checker; /* for `jobs`, if the CPU makes all the features */
     tp_job *jobs[MAX_CHECKED_JOBS];
     size_t n_jobs, bytes;
 };
-
-static tp_status check_card(const tp_backend *backend, tp_error *err) {
-    tp_backend cpu = {.simd = backend->simd, .plan = backend->plan};
-    const tp_feature_spec *spec = &backend->plan.spec;
-    TP_TRY(tp_device_open(TP_DEVICE_CPU, &cpu.device, err));
-    tp_status status = tp_card_trial(backend, &cpu, &spec->mel, spec->features & backend->card.features, err);
-    tp_device_close(cpu.device);
-    return status;
-}
 
 void tp_backend_note_supplied(const tp_backend *backend, unsigned features) {
     if (!backend->card.plan) return;
@@ -56,7 +50,7 @@ static tp_status fill_backend(tp_backend *backend, const tp_feature_spec *spec, 
     const tp_cuda_features *calls = tp_device_feature_calls(backend->device);
     if (!calls) return TP_OK;
     TP_TRY(tp_card_open(&backend->card, calls, &backend->plan.spec, err));
-    TP_TRY(check_card(backend, err));
+    TP_TRY(tp_card_trial(&backend->card, &backend->plan, err));
     tp_backend_note_supplied(backend, 0);
     return TP_OK;
 }
@@ -105,25 +99,15 @@ void tp_batch_destroy(tp_batch *batch) {
     if (!batch) return;
     if (batch->on_card) batch->backend->card.calls->batch_destroy(batch->on_card);
     tp_feature_work_free(&batch->features);
-    tp_prior_work_free(&batch->prior);
     tp_floats_free(&batch->scaled);
     tp_checker_destroy(batch->checker);
     free(batch);
 }
 
-static tp_status make_on_cpu(tp_batch *batch, tp_job *job, const float *samples, int64_t n_samples, tp_error *err) {
-    const tp_feature_plan *plan = &batch->backend->plan;
-    const tp_track *prior = &job->item.tracks[TP_KIND_PRIOR];
-    unsigned wanted = job->to_make & ~batch->backend->card.features;
-    TP_TRY(tp_features_compute(plan, &batch->features, samples, n_samples, wanted, job->tracks, err));
-    if (!(wanted & TP_BIT(TP_KIND_PRIOR))) return TP_OK;
-    return tp_prior_compute(&batch->prior, plan->spec.prior, prior->n_frames, prior->width,
-                            job->tracks[TP_KIND_PRIOR].data, err);
-}
-
 tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64_t n_samples, tp_error *err) {
     const tp_backend *backend = batch->backend;
-    TP_TRY(make_on_cpu(batch, job, samples, n_samples, err));
+    tp_kind_set on_cpu = job->to_make & ~backend->card.features;
+    TP_TRY(tp_job_compute(&backend->plan, &batch->features, job, samples, n_samples, on_cpu, err));
     if (batch->on_card)
         return tp_card_add(&backend->card, batch->on_card, &backend->plan.spec, job, samples, n_samples, &batch->scaled,
                            err);

@@ -10,16 +10,6 @@
 
 enum { TP_MAX_BATCH_JOBS = 32, TP_MAX_BATCHES_IN_TURN = 2 };
 
-/* One utterance. It, and all that it points to, must stay in place until its batch is finished. */
-typedef struct {
-    /* The TP_FEATURE_ bits of the tracks to make. A track that has values and is not named here is the caller's own
-     * work, such as pitch by another method; it is checked and averaged like the rest. */
-    unsigned to_make;
-    tp_floats *tracks;      /* [TP_N_TRACKS], already sized; `item` points into them */
-    tp_check_item item;     /* the prior has the shape that this gives it */
-    tp_check_result result; /* out */
-} tp_job;
-
 /* Threads share it. */
 typedef struct tp_backend tp_backend;
 
@@ -30,7 +20,7 @@ tp_status tp_backend_open(tp_device *device, const tp_feature_spec *spec, tp_sim
                           tp_error *err);
 void tp_backend_close(tp_backend *backend);
 
-/* Has tp_device_features say that the caller makes these features itself, on the CPU. */
+/* Records that the caller makes these features itself, so that tp_device_features lists them as made on the CPU. */
 void tp_backend_note_supplied(const tp_backend *backend, unsigned features);
 
 /* For a file's key: a small number that differs between two back ends whenever that track's bits may. */

@@ -17,6 +17,7 @@ typedef struct {
  * log_mel(m)   = ln max(floor, offset + scale(m) sum_k weight(m, k) magnitude(k)) */
 typedef struct {
     int n_fft, hop_samples, n_mels, n_weights;
+    int first_start; /* the sample at which frame 0 starts, from tp_grid_first_start */
     float power_epsilon, offset, floor;
     bool energy_is_mel_norm;           /* otherwise it is the norm of the magnitudes */
     const float *window;               /* [n_fft] */
@@ -26,7 +27,7 @@ typedef struct {
 
 /* As in tp_yin_plan and tp_viterbi_plan. */
 typedef struct {
-    int win_samples, hop_samples;
+    int win_samples, hop_samples, first_start;
     int n_fft; /* even, and at least win_samples + max_lag */
     int min_lag, max_lag, n_levels, n_bins, reach;
     tp_score to_switch, jump;

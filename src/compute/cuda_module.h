@@ -6,7 +6,7 @@
 #include "compute/cuda_features.h"
 
 /* Raise the number whenever the table, or a type that passes through it, changes. */
-#define TP_CUDA_ENTRY ttsprep_cuda_module_v2
+#define TP_CUDA_ENTRY ttsprep_cuda_module_v3
 
 typedef struct tp_cuda_checker tp_cuda_checker;
 
@@ -37,7 +37,7 @@ tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err);
 
 /* NULL unless the device was opened with TP_DEVICE_CUDA: TP_DEVICE_AUTO leaves the features to the CPU. */
 const tp_cuda_features *tp_device_feature_calls(const tp_device *device);
-/* Records for tp_device_features that the card makes them, but for the stages named, if that is not NULL. */
+/* Sets what tp_device_features returns. `left_to_cpu` names the analyses that the card does not do, or is NULL. */
 void tp_device_note_features(tp_device *device, const char *left_to_cpu);
 #endif
 

@@ -1,4 +1,4 @@
-/* From samples to frame-level features, in the definitions of either of NeMo's datasets. */
+/* From samples to frame-level features, on the CPU. */
 #ifndef TP_COMPUTE_FEATURES_H
 #define TP_COMPUTE_FEATURES_H
 
@@ -10,13 +10,20 @@
 typedef struct {
     tp_mel_spec mel;
     tp_pyin_spec pyin;
-    unsigned features;       /* TP_FEATURE_ bits; the prior is made by the back end */
-    bool as_featurizers;     /* mel and energy as NeMo's featurizers define them, not as TTSDataset does */
-    bool scales_peak;        /* the featurizers' volume_norm: analyse the audio at a peak of 0.95 */
-    float mel_floor;         /* if above 0, the log-mel is ln max(mel_floor, m); not for the featurizers */
-    bool energy_is_mel_norm; /* energy is the Euclidean norm of the log-mel, as it always is for the featurizers */
+    tp_kind_set features; /* the tracks that can be made */
+    float peak_level;     /* to which the audio is scaled for the mel and the pitch; 0 leaves it */
     tp_prior_kind prior;
 } tp_feature_spec;
+
+/* One utterance. It, and all that it points to, must stay in place until its batch is finished. */
+typedef struct {
+    /* The tracks to make. A track that has values and is not named here is the caller's own
+     * work, such as pitch by another method; it is checked and averaged like the rest. */
+    tp_kind_set to_make;
+    tp_floats *tracks;      /* [TP_N_TRACKS], already sized; `item` points into them */
+    tp_check_item item;     /* the prior has the shape that this gives it */
+    tp_check_result result; /* out */
+} tp_job;
 
 /* Constant once made, so threads may share one. */
 typedef struct {
@@ -33,13 +40,18 @@ void tp_feature_plan_free(tp_feature_plan *plan);
 typedef struct {
     tp_mel_work *mel;
     tp_pyin_work *pyin;
-    tp_floats scaled, log_mel;
+    tp_prior_work prior;
+    tp_floats scaled;
 } tp_feature_work;
 
-/* Sizes and fills tracks[kind] for each kind in `wanted`, a subset of the plan's features. The mel needs
- * n_samples >= tp_grid_min_samples. */
+/* Sizes and fills tracks[kind] for each kind in `wanted`, a subset of the plan's features, except the prior. The mel
+ * needs n_samples >= tp_grid_min_samples. */
 tp_status tp_features_compute(const tp_feature_plan *plan, tp_feature_work *work, const float *samples,
                               int64_t n_samples, unsigned wanted, tp_floats tracks[TP_N_TRACKS], tp_error *err);
 void tp_feature_work_free(tp_feature_work *work);
+
+/* Makes the job's tracks in `wanted`, the prior included. It does not check them. */
+tp_status tp_job_compute(const tp_feature_plan *plan, tp_feature_work *work, const tp_job *job, const float *samples,
+                         int64_t n_samples, tp_kind_set wanted, tp_error *err);
 
 #endif

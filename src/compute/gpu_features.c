@@ -6,11 +6,7 @@
 #include "dsp/pyin_viterbi.h"
 
 #include <assert.h>
-#include <float.h>
 #include <stdlib.h>
-#include <string.h>
-
-_Static_assert((int)TP_MAX_BATCH_JOBS >= (int)TP_CUDA_MAX_JOBS, "the caller has room for a full batch");
 
 /* The memory behind a tp_cuda_mel and a tp_cuda_pyin. */
 typedef struct {
@@ -21,8 +17,7 @@ typedef struct {
     tp_viterbi_plan viterbi;
 } tables;
 
-static tp_status describe_mel(const tp_feature_spec *spec, tables *t, tp_cuda_mel *out, tp_error *err) {
-    const tp_mel_spec *mel = &spec->mel;
+static tp_status describe_mel(const tp_mel_spec *mel, tables *t, tp_cuda_mel *out, tp_error *err) {
     TP_TRY(tp_mel_bank_init(&t->bank, mel, err));
     t->window = calloc((size_t)mel->grid.n_fft, sizeof *t->window);
     t->filters = calloc((size_t)mel->n_mels, sizeof *t->filters);
@@ -31,18 +26,18 @@ static tp_status describe_mel(const tp_feature_spec *spec, tables *t, tp_cuda_me
     int n_weights = 0;
     for (int m = 0; m < mel->n_mels; m++) {
         const tp_mel_filter *filter = &t->bank.filters[m];
-        t->filters[m] = (tp_cuda_mel_filter){filter->first_bin, filter->n_bins, n_weights,
-                                             spec->as_featurizers ? tp_mel_triangle_area_hz(mel, m) : 1};
+        t->filters[m] = (tp_cuda_mel_filter){filter->first_bin, filter->n_bins, n_weights, tp_mel_filter_scale(mel, m)};
         n_weights += filter->n_bins;
     }
     *out = (tp_cuda_mel){.n_fft = mel->grid.n_fft,
                          .hop_samples = mel->grid.hop_samples,
+                         .first_start = tp_grid_first_start(&mel->grid, mel->grid.n_fft),
                          .n_mels = mel->n_mels,
                          .n_weights = n_weights,
-                         .power_epsilon = mel->is_unguarded ? 0 : 1e-9F, /* dsp/mel.h has the definitions */
-                         .offset = spec->as_featurizers ? 1 : 0,
-                         .floor = spec->mel_floor > 0 ? spec->mel_floor : FLT_MIN,
-                         .energy_is_mel_norm = spec->energy_is_mel_norm,
+                         .power_epsilon = mel->power_epsilon,
+                         .offset = mel->log_offset,
+                         .floor = tp_mel_floor(mel),
+                         .energy_is_mel_norm = mel->energy_is_mel_norm,
                          .window = t->window,
                          .filters = t->filters,
                          .weights = t->bank.weights};
@@ -56,6 +51,7 @@ static tp_status describe_pyin(const tp_pyin_spec *spec, tables *t, tp_cuda_pyin
     TP_TRY(tp_viterbi_plan_init(&t->viterbi, spec, &kernels, err));
     *out = (tp_cuda_pyin){.win_samples = spec->grid.win_samples,
                           .hop_samples = spec->grid.hop_samples,
+                          .first_start = tp_grid_first_start(&spec->grid, spec->grid.win_samples),
                           .n_fft = t->yin.fft.n_samples,
                           .min_lag = t->yin.min_lag,
                           .max_lag = t->yin.max_lag,
@@ -77,7 +73,7 @@ static tp_status make_plan(tp_card *card, const tp_feature_spec *spec, tables *t
     tp_cuda_mel mel;
     tp_cuda_pyin pyin;
     bool has_mel = spec->features & TP_MEL_KINDS, has_pyin = spec->features & TP_PITCH_KINDS;
-    if (has_mel) TP_TRY(describe_mel(spec, t, &mel, err));
+    if (has_mel) TP_TRY(describe_mel(&spec->mel, t, &mel, err));
     if (has_pyin) TP_TRY(describe_pyin(&spec->pyin, t, &pyin, err));
     return card->calls->plan_create(has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &card->plan, &card->features, err);
 }
@@ -113,10 +109,6 @@ tp_status tp_card_add(const tp_card *card, tp_cuda_batch *batch, const tp_featur
     assert(out.n_samples == 0 || out.n_frames == tp_grid_frames(&spec->mel.grid, n_samples));
     if (spec->prior == TP_PRIOR_INTERPOLATED)
         tp_prior_bank_size(out.n_frames, job->item.tracks[TP_KIND_PRIOR].width, &out.bank_frames, &out.bank_tokens);
-    if (spec->scales_peak && out.n_samples > 0) {
-        TP_TRY(tp_floats_resize(scaled, (size_t)n_samples, err));
-        samples = memcpy(scaled->data, samples, (size_t)n_samples * sizeof *samples);
-        tp_scale_peak(scaled->data, n_samples, TP_FEATURIZER_PEAK);
-    }
+    if (out.n_samples > 0) TP_TRY(tp_at_peak_level(spec->peak_level, &samples, n_samples, scaled, err));
     return card->calls->batch_add(batch, &out, samples, err);
 }

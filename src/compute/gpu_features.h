@@ -1,22 +1,23 @@
-/* The CUDA side of the back end: hands src/dsp's tables and the pipeline's jobs to the CUDA module. */
+/* Features on the GPU: hands the tables of src/dsp, and then jobs, to the CUDA module. */
 #ifndef TP_COMPUTE_GPU_FEATURES_H
 #define TP_COMPUTE_GPU_FEATURES_H
 
-#include "compute/backend.h"
 #include "compute/cuda_features.h"
+#include "compute/features.h"
 
-/* Starts as {0}, which makes nothing. */
+/* Starts as {0}, which stands for no GPU and makes no track. */
 typedef struct {
     const tp_cuda_features *calls;
     tp_cuda_plan *plan;
-    unsigned features; /* the TP_FEATURE_ bits that it makes */
+    tp_kind_set features; /* the tracks that the GPU can make */
 } tp_card;
 
-/* `spec` is that of a tp_feature_plan. */
+/* `spec` has passed tp_feature_plan_init. Close it even if this fails. */
 tp_status tp_card_open(tp_card *card, const tp_cuda_features *calls, const tp_feature_spec *spec, tp_error *err);
 void tp_card_close(tp_card *card);
 
-/* Adds the job, to have those of its tracks made that the card makes. `scaled` is scratch. */
+/* Adds a job to the batch. The GPU will make the tracks that are in both job->to_make and `features`, and check
+ * all the job's tracks. `scaled` is scratch. */
 tp_status tp_card_add(const tp_card *card, tp_cuda_batch *batch, const tp_feature_spec *spec, tp_job *job,
                       const float *samples, int64_t n_samples, tp_floats *scaled, tp_error *err);
 

@@ -27,9 +27,10 @@ typedef struct {
 } answer;
 
 typedef struct {
-    const tp_mel_spec *mel;
-    unsigned features;
-    tp_floats samples;
+    const tp_feature_plan *plan;
+    tp_kind_set features;
+    tp_floats samples, scaled;
+    tp_feature_work work;
     answer card[N_CLIPS], cpu[N_CLIPS];
 } trial;
 
@@ -59,30 +60,25 @@ static tp_status make_job(const trial *t, int64_t n_frames, answer *a, tp_error 
                                .token_energy = a->means[1]}};
     for (int track = 0; track < TP_N_TRACKS; track++) {
         if (!(t->features >> track & 1)) continue;
-        int64_t width = track == TP_KIND_LOG_MEL ? t->mel->n_mels : track == TP_KIND_PRIOR ? N_TOKENS : 1;
+        int64_t width = track == TP_KIND_LOG_MEL ? t->plan->spec.mel.n_mels : track == TP_KIND_PRIOR ? N_TOKENS : 1;
         TP_TRY(tp_floats_resize(&a->tracks[track], (size_t)(n_frames * width), err));
         a->job.item.tracks[track] = (tp_track){true, n_frames, width, a->tracks[track].data};
     }
     return TP_OK;
 }
 
-static tp_status run_batch(trial *t, tp_batch *batch, answer *answers, tp_error *err) {
+static tp_status run_clips(trial *t, const tp_card *card, tp_cuda_batch *batch, tp_error *err) {
+    const tp_feature_spec *spec = &t->plan->spec;
     for (int clip = 0; clip < N_CLIPS; clip++) {
-        TP_TRY(make_clip(&t->mel->grid, clip, &t->samples, err));
-        int64_t n_samples = (int64_t)t->samples.count;
-        TP_TRY(make_job(t, tp_grid_frames(&t->mel->grid, n_samples), &answers[clip], err));
-        TP_TRY(tp_batch_add(batch, &answers[clip].job, t->samples.data, n_samples, err));
+        TP_TRY(make_clip(&spec->mel.grid, clip, &t->samples, err));
+        int64_t n_samples = (int64_t)t->samples.count, n_frames = tp_grid_frames(&spec->mel.grid, n_samples);
+        TP_TRY(make_job(t, n_frames, &t->cpu[clip], err));
+        TP_TRY(tp_job_compute(t->plan, &t->work, &t->cpu[clip].job, t->samples.data, n_samples, t->features, err));
+        TP_TRY(make_job(t, n_frames, &t->card[clip], err));
+        TP_TRY(tp_card_add(card, batch, spec, &t->card[clip].job, t->samples.data, n_samples, &t->scaled, err));
     }
-    TP_TRY(tp_batch_start(batch, err));
-    return tp_batch_finish(batch, err);
-}
-
-static tp_status answer_on(trial *t, const tp_backend *backend, answer *answers, tp_error *err) {
-    tp_batch *batch;
-    tp_status status = tp_batch_create(backend, &batch, err);
-    if (status == TP_OK) status = run_batch(t, batch, answers, err);
-    tp_batch_destroy(batch);
-    return status;
+    TP_TRY(card->calls->batch_start(batch, err));
+    return card->calls->batch_finish(batch, err);
 }
 
 static bool track_agrees(const tp_floats *found, const tp_floats *expected, int track) {
@@ -94,7 +90,7 @@ static bool track_agrees(const tp_floats *found, const tp_floats *expected, int 
     return (float)n_off <= BOUNDS[track].share_excused * (float)expected->count;
 }
 
-/* The card must find its own tracks sound, and average them to the CPU's last bit. */
+/* The card must report no fault in its own tracks, and its token means must have the same bits as the CPU's. */
 static bool checks_agree(const answer *a) {
     float means[2][N_TOKENS] = {{0}};
     tp_check_item item = a->job.item;
@@ -116,11 +112,12 @@ static const char *first_disagreement(const trial *t) {
     return NULL;
 }
 
-tp_status tp_card_trial(const tp_backend *card, const tp_backend *cpu, const tp_mel_spec *mel, unsigned features,
-                        tp_error *err) {
-    trial t = {mel, features};
-    tp_status status = answer_on(&t, card, t.card, err);
-    if (status == TP_OK) status = answer_on(&t, cpu, t.cpu, err);
+tp_status tp_card_trial(const tp_card *card, const tp_feature_plan *plan, tp_error *err) {
+    trial t = {plan, plan->spec.features & card->features};
+    tp_cuda_batch *batch = NULL;
+    tp_status status = card->calls->batch_create(card->plan, &batch, err);
+    if (status == TP_OK) status = run_clips(&t, card, batch, err);
+    card->calls->batch_destroy(batch);
     const char *what = status == TP_OK ? first_disagreement(&t) : NULL;
     if (what)
         status = tp_fail(err, TP_ERR_SYSTEM, "no_device",
@@ -128,6 +125,8 @@ tp_status tp_card_trial(const tp_backend *card, const tp_backend *cpu, const tp_
                          "report this with the settings, the card's model and the driver's version",
                          what);
     tp_floats_free(&t.samples);
+    tp_floats_free(&t.scaled);
+    tp_feature_work_free(&t.work);
     for (int clip = 0; clip < N_CLIPS; clip++)
         for (int track = 0; track < TP_N_TRACKS; track++) {
             tp_floats_free(&t.card[clip].tracks[track]);

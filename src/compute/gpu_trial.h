@@ -2,10 +2,10 @@
 #ifndef TP_COMPUTE_GPU_TRIAL_H
 #define TP_COMPUTE_GPU_TRIAL_H
 
-#include "compute/backend.h"
+#include "compute/gpu_features.h"
 
-/* Has both back ends make `features` for two short made-up clips. Fails with "no_device" if they disagree. */
-tp_status tp_card_trial(const tp_backend *card, const tp_backend *cpu, const tp_mel_spec *mel, unsigned features,
-                        tp_error *err);
+/* Makes the plan's features for two short made-up clips, on the GPU and on the CPU. Fails with "no_device" if they
+ * disagree. */
+tp_status tp_card_trial(const tp_card *card, const tp_feature_plan *plan, tp_error *err);
 
 #endif

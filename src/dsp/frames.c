@@ -12,6 +12,9 @@ tp_status tp_frames_check(const tp_grid *grid, tp_error *err) {
     if (grid->win_samples < 1 || grid->win_samples > grid->n_fft)
         return tp_fail(err, TP_ERR_USAGE, "bad_grid", "win_length is %d; use 1 to n_fft, which is %d",
                        grid->win_samples, grid->n_fft);
+    if (grid->padding == TP_PADDING_HALF_OVERLAP && grid->hop_samples > grid->n_fft)
+        return tp_fail(err, TP_ERR_USAGE, "bad_grid", "hop_length is %d; use 1 to n_fft, which is %d",
+                       grid->hop_samples, grid->n_fft);
     return TP_OK;
 }
 
@@ -20,7 +23,7 @@ static void copy_padded(const tp_frames *frames, int64_t start, float *out) {
     int64_t begin = start < 0 ? -start : 0, end = n - start < length ? n - start : length;
     memset(out, 0, (size_t)length * sizeof *out);
     if (end > begin) memcpy(out + begin, frames->samples + (start + begin), (size_t)(end - begin) * sizeof *out);
-    if (frames->padding == TP_PAD_ZEROS) return;
+    if (frames->edge == TP_EDGE_ZEROS) return;
     for (int64_t i = 0; i < begin; i++) out[i] = frames->samples[-(start + i)];
     for (int64_t i = end; i < length; i++) out[i] = frames->samples[2 * (n - 1) - (start + i)];
 }
@@ -28,7 +31,7 @@ static void copy_padded(const tp_frames *frames, int64_t start, float *out) {
 int tp_frames_batch(const tp_frames *frames, int64_t first, int size, const float **batch) {
     int count = frames->n_frames - first < size ? (int)(frames->n_frames - first) : size;
     for (int i = 0; i < count; i++) {
-        int64_t start = (first + i) * frames->hop_samples - frames->frame_samples / 2;
+        int64_t start = frames->first_start + (first + i) * frames->hop_samples;
         if (start >= 0 && start + frames->frame_samples <= frames->n_samples) {
             batch[i] = frames->samples + start;
         } else {

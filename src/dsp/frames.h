@@ -10,17 +10,18 @@ enum { TP_MAX_FFT = 65536 };
 /* Refuses a grid on which no frame can be cut: TP_ERR_USAGE, "bad_grid". */
 tp_status tp_frames_check(const tp_grid *grid, tp_error *err);
 
+/* What lies beyond the ends of the signal. */
 typedef enum {
-    TP_PAD_ZEROS,
-    TP_PAD_REFLECT /* about the end samples; needs n_samples > frame_samples / 2 */
-} tp_padding;
+    TP_EDGE_ZEROS,
+    TP_EDGE_REFLECT /* about the end samples; the signal must be longer than a frame reaches beyond it */
+} tp_edge;
 
-/* Frame t starts at sample t * hop_samples - frame_samples / 2. */
+/* Frame t starts at sample first_start + t * hop_samples. */
 typedef struct {
     const float *samples;
     int64_t n_samples, n_frames;
-    int frame_samples, hop_samples;
-    tp_padding padding;
+    int first_start, frame_samples, hop_samples;
+    tp_edge edge;
     float *spare; /* [batch size, frame_samples] holds the frames that cross an end of the signal */
 } tp_frames;
 

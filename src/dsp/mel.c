@@ -6,10 +6,10 @@
 #include "dsp/mel_bank.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 
-static const float POWER_EPSILON = 1e-9f;
-/* Smaller samples vanish beside POWER_EPSILON, and beside the 1 in the featurizers' logarithm. */
+/* 280 dB under full scale. Smaller samples count as 0, since subnormal numbers would slow the transform. */
 static const float LEAST_SAMPLE = 1e-14f;
 /* An FFT spreads rounding noise from its loudest bins over all of them, and in upsampled speech that noise is a
  * thousandth of the empty upper bands. So the windowed frame goes through a circular high-pass filter first, whose
@@ -22,6 +22,8 @@ struct tp_mel_plan {
     tp_mel_bank bank;
     float *window;   /* [n_fft] */
     float *gains;    /* [n_fft / 2 + 1] undo the emphasis */
+    float *scales;   /* [n_mels] from tp_mel_filter_scale */
+    float least_log; /* ln of the floor */
     fftwf_plan fftw; /* for the sizes that `fft` does not support; otherwise NULL */
     tp_lane_fft fft;
 };
@@ -37,12 +39,19 @@ struct tp_mel_work {
     float *energy;           /* one row */
 };
 
+float tp_mel_floor(const tp_mel_spec *spec) {
+    return fmaxf(spec->log_floor, FLT_MIN);
+}
+
 static tp_status fill_plan(tp_mel_plan *plan, tp_error *err) {
     int n_fft = plan->spec.grid.n_fft;
     TP_TRY(tp_mel_bank_init(&plan->bank, &plan->spec, err));
     plan->window = calloc((size_t)n_fft, sizeof *plan->window);
     plan->gains = calloc((size_t)n_fft / 2 + 1, sizeof *plan->gains);
-    if (!plan->window || !plan->gains) return tp_fail_memory(err);
+    plan->scales = calloc((size_t)plan->spec.n_mels, sizeof *plan->scales);
+    if (!plan->window || !plan->gains || !plan->scales) return tp_fail_memory(err);
+    for (int m = 0; m < plan->spec.n_mels; m++) plan->scales[m] = tp_mel_filter_scale(&plan->spec, m);
+    plan->least_log = logf(tp_mel_floor(&plan->spec));
     const double a = 1.0 - EMPHASIS_LEAK;
     for (int k = 0; k <= n_fft / 2; k++) plan->gains[k] = (float)(1 / (1 + a * a - 2 * a * cos(2 * M_PI * k / n_fft)));
     tp_window_fill(plan->spec.window, &plan->spec.grid, plan->window);
@@ -71,6 +80,7 @@ void tp_mel_plan_destroy(tp_mel_plan *plan) {
     tp_mel_bank_free(&plan->bank);
     free(plan->window);
     free(plan->gains);
+    free(plan->scales);
     tp_fftw_plan_destroy(plan->fftw);
     tp_lane_fft_free(&plan->fft);
     free(plan);
@@ -132,23 +142,56 @@ static void power_spectra(tp_mel_work *work, const float *const *batch) {
     }
 }
 
+/* Fills the first `count` lanes of work->mels. The kernel has no scale or offset, so these are applied to the
+ * exponential of its result. That costs about 1e-6 of precision, but stored features depend on its exact bits. */
+static void log_mels(tp_mel_work *work, int count) {
+    const tp_mel_plan *plan = work->plan;
+    const tp_mel_spec *spec = &plan->spec;
+    bool is_plain = spec->log_offset == 0 && !spec->has_unit_height_bank;
+    plan->kernels.log_filter(plan->bank.filters, spec->n_mels, work->bins, is_plain ? plan->least_log : -INFINITY,
+                             work->mels);
+    if (is_plain) return;
+    for (int m = 0; m < spec->n_mels; m++) {
+        float *row = work->mels + m * plan->kernels.lanes;
+        for (int lane = 0; lane < count; lane++) {
+            float value = logf(spec->log_offset + plan->scales[m] * expf(row[lane]));
+            row[lane] = value < plan->least_log ? plan->least_log : value; /* NaN passes through */
+        }
+    }
+}
+
+/* Replaces work->energy by each frame's Euclidean norm over the bands. */
+static void mel_norms(tp_mel_work *work) {
+    int lanes = work->plan->kernels.lanes;
+    float sums[TP_MAX_LANES] = {0};
+    for (int m = 0; m < work->plan->spec.n_mels; m++) {
+        const float *row = work->mels + m * lanes;
+        for (int lane = 0; lane < lanes; lane++) sums[lane] += row[lane] * row[lane];
+    }
+    for (int lane = 0; lane < lanes; lane++) work->energy[lane] = sqrtf(sums[lane]);
+}
+
 void tp_mel_compute(tp_mel_work *work, const float *samples, int64_t n_samples, float *log_mel, float *energy) {
     const tp_mel_plan *plan = work->plan;
+    const tp_mel_spec *spec = &plan->spec;
     const tp_kernels *kernels = &plan->kernels;
-    const tp_grid *grid = &plan->spec.grid;
+    const tp_grid *grid = &spec->grid;
     assert(n_samples >= tp_grid_min_samples(grid));
     int64_t n_frames = tp_grid_frames(grid, n_samples);
-    float epsilon = plan->spec.is_unguarded ? 0 : POWER_EPSILON;
-    tp_frames frames = {samples, n_samples, n_frames, grid->n_fft, grid->hop_samples, TP_PAD_REFLECT, work->spare};
+    bool needs_norms = energy && spec->energy_is_mel_norm;
+    tp_frames frames = {samples,     n_samples,         n_frames,        tp_grid_first_start(grid, grid->n_fft),
+                        grid->n_fft, grid->hop_samples, TP_EDGE_REFLECT, work->spare};
     for (int64_t t = 0; t < n_frames; t += kernels->lanes) {
         const float *batch[TP_MAX_LANES];
-        size_t bytes = (size_t)tp_frames_batch(&frames, t, kernels->lanes, batch) * sizeof(float);
+        int count = tp_frames_batch(&frames, t, kernels->lanes, batch);
+        size_t bytes = (size_t)count * sizeof(float);
         power_spectra(work, batch);
-        kernels->magnitudes(work->bins, plan->gains, grid->n_fft / 2 + 1, epsilon, work->energy);
+        kernels->magnitudes(work->bins, plan->gains, grid->n_fft / 2 + 1, spec->power_epsilon, work->energy);
+        if (log_mel || needs_norms) log_mels(work, count);
+        if (needs_norms) mel_norms(work);
         if (energy) memcpy(energy + t, work->energy, bytes);
         if (!log_mel) continue;
-        kernels->log_filter(plan->bank.filters, plan->spec.n_mels, work->bins, work->mels);
-        for (int m = 0; m < plan->spec.n_mels; m++)
+        for (int m = 0; m < spec->n_mels; m++)
             memcpy(log_mel + m * n_frames + t, work->mels + m * kernels->lanes, bytes);
     }
 }

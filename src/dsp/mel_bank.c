@@ -57,29 +57,9 @@ void tp_mel_bank_free(tp_mel_bank *bank) {
     *bank = (tp_mel_bank){0};
 }
 
-float tp_mel_triangle_area_hz(const tp_mel_spec *spec, int m) {
+float tp_mel_filter_scale(const tp_mel_spec *spec, int m) {
     triangle filter = filter_triangle(spec, m);
-    return (float)((filter.high_hz - filter.low_hz) / 2);
-}
-
-void tp_mel_raise_to(const tp_mel_spec *spec, float least, float *log_mel, int64_t n_frames) {
-    float log_least = logf(least);
-    for (int64_t i = 0; i < spec->n_mels * n_frames; i++) log_mel[i] = log_mel[i] < log_least ? log_least : log_mel[i];
-}
-
-void tp_mel_norms(const tp_mel_spec *spec, const float *log_mel, int64_t n_frames, float *norms) {
-    for (int64_t t = 0; t < n_frames; t++) norms[t] = 0;
-    for (int m = 0; m < spec->n_mels; m++, log_mel += n_frames)
-        for (int64_t t = 0; t < n_frames; t++) norms[t] += log_mel[t] * log_mel[t];
-    for (int64_t t = 0; t < n_frames; t++) norms[t] = sqrtf(norms[t]);
-}
-
-void tp_mel_as_featurizers(const tp_mel_spec *spec, float *log_mel, int64_t n_frames, float *energy) {
-    for (int m = 0; m < spec->n_mels; m++) {
-        float area_hz = tp_mel_triangle_area_hz(spec, m), *band = log_mel + m * n_frames;
-        for (int64_t t = 0; t < n_frames; t++) band[t] = logf(1 + area_hz * expf(band[t]));
-    }
-    if (energy) tp_mel_norms(spec, log_mel, n_frames, energy);
+    return spec->has_unit_height_bank ? (float)((filter.high_hz - filter.low_hz) / 2) : 1;
 }
 
 static int count_empty_filters(const tp_mel_spec *spec) {

@@ -15,7 +15,7 @@ typedef struct {
 tp_status tp_mel_bank_init(tp_mel_bank *bank, const tp_mel_spec *spec, tp_error *err);
 void tp_mel_bank_free(tp_mel_bank *bank);
 
-/* The factor that turns filter m, of area 1, into one of height 1. */
-float tp_mel_triangle_area_hz(const tp_mel_spec *spec, int m);
+/* The bank's filters have an area of 1. This is the factor that turns filter m into the one that `spec` asks for. */
+float tp_mel_filter_scale(const tp_mel_spec *spec, int m);
 
 #endif

@@ -39,3 +39,11 @@ void tp_scale_peak(float *samples, int64_t n, float peak) {
     if (largest == 0) return;
     for (int64_t i = 0; i < n; i++) samples[i] = peak * (samples[i] / largest); /* in NeMo's order, for its bits */
 }
+
+tp_status tp_at_peak_level(float peak, const float **samples, int64_t n, tp_floats *scratch, tp_error *err) {
+    if (peak == 0 || n == 0) return TP_OK;
+    TP_TRY(tp_floats_resize(scratch, (size_t)n, err));
+    *samples = memcpy(scratch->data, *samples, (size_t)n * sizeof **samples);
+    tp_scale_peak(scratch->data, n, peak);
+    return TP_OK;
+}

@@ -2,6 +2,8 @@
 #ifndef TP_DSP_PCM_H
 #define TP_DSP_PCM_H
 
+#include "base/buffer.h"
+
 #include <stdint.h>
 
 /* pcm[i] = 32768 samples[i] to the nearest whole number (ties to even), saturating; samples[i] then becomes
@@ -16,5 +18,8 @@ void tp_scale_peak(float *samples, int64_t n, float peak);
 static inline int64_t tp_padded_length(int64_t n, int multiple) {
     return multiple > 1 ? (n + multiple - 1) / multiple * multiple : n;
 }
+
+/* Points `*samples` at a copy in `scratch` that is scaled to `peak`. A peak of 0 leaves them as they are. */
+tp_status tp_at_peak_level(float peak, const float **samples, int64_t n, tp_floats *scratch, tp_error *err);
 
 #endif

@@ -136,3 +136,9 @@ tp_status tp_prior_compute(tp_prior_work *work, tp_prior_kind kind, int64_t n_fr
     return kind == TP_PRIOR_EXACT ? exact_prior(work, n_frames, n_tokens, prior, err)
                                   : interpolated_prior(work, n_frames, n_tokens, prior, err);
 }
+
+const char *tp_prior_name(tp_prior_kind kind) {
+    static const char *const names[] = {
+        [TP_PRIOR_EXACT] = "exact", [TP_PRIOR_INTERPOLATED] = "interpolated", [TP_PRIOR_TRUNCATED] = "truncated"};
+    return names[kind];
+}

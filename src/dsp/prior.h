@@ -16,6 +16,8 @@ typedef enum {
     TP_PRIOR_TRUNCATED,
 } tp_prior_kind;
 
+const char *tp_prior_name(tp_prior_kind kind);
+
 /* Scratch for one thread. Starts as {0}. */
 typedef struct {
     double *doubles;

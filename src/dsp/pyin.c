@@ -66,8 +66,9 @@ void tp_pyin_work_destroy(tp_pyin_work *work) {
 tp_status tp_pyin_compute(tp_pyin_work *work, const float *samples, int64_t n_samples, float *f0_hz, float *voiced_mask,
                           float *p_voiced, tp_error *err) {
     const tp_pyin_plan *plan = work->plan;
-    int64_t n_frames = tp_grid_frames(&plan->yin.grid, n_samples);
-    tp_yin_signal signal = {samples, n_samples, n_frames, .is_centred = true};
+    const tp_grid *grid = &plan->yin.grid;
+    int64_t n_frames = tp_grid_frames(grid, n_samples);
+    tp_yin_signal signal = {samples, n_samples, n_frames, tp_grid_first_start(grid, grid->win_samples)};
     TP_TRY(tp_yin_candidates(&plan->yin, &work->yin, &signal, &work->lattice, p_voiced, err));
     if (n_frames == 0 || (!f0_hz && !voiced_mask)) return TP_OK;
     return tp_viterbi_decode(&plan->viterbi, &work->viterbi, &work->lattice, n_frames,
@@ -81,7 +82,7 @@ int64_t tp_pyin_unpadded_frames(const tp_grid *grid, int64_t n_samples) {
 tp_status tp_pyin_unpadded_states(tp_pyin_work *work, const float *samples, int64_t n_samples, int32_t *states,
                                   float *p_voiced, tp_error *err) {
     const tp_pyin_plan *plan = work->plan;
-    tp_yin_signal signal = {samples, n_samples, tp_pyin_unpadded_frames(&plan->yin.grid, n_samples), false};
+    tp_yin_signal signal = {samples, n_samples, tp_pyin_unpadded_frames(&plan->yin.grid, n_samples), .first_start = 0};
     if (signal.n_frames == 0) return TP_OK;
     TP_TRY(tp_yin_candidates(&plan->yin, &work->yin, &signal, &work->lattice, p_voiced, err));
     return tp_viterbi_decode(&plan->viterbi, &work->viterbi, &work->lattice, signal.n_frames,

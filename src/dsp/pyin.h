@@ -1,5 +1,5 @@
 /* Pitch by probabilistic YIN (Mauch and Dixon, 2014), with the conventions and defaults of librosa 0.11's pyin.
- * Frames are win_samples long, centred on the grid, and padded with zeros.
+ * Frames are win_samples long, centred where the grid's are, and padded with zeros.
  * pyin_spec.c checks the settings, pyin_candidates.c weighs each frame's troughs, and pyin_viterbi.c picks the path. */
 #ifndef TP_DSP_PYIN_H
 #define TP_DSP_PYIN_H

@@ -177,25 +177,13 @@ static double add_frame(const tp_yin_plan *plan, tp_yin_work *work, int lane, tp
     return voiced;
 }
 
-/* As tp_frames_batch. */
-static int cut_batch(const tp_yin_plan *plan, const tp_yin_work *work, const tp_yin_signal *signal, int64_t first,
-                     const float **batch) {
-    int lanes = plan->kernels.lanes, hop_samples = plan->grid.hop_samples;
-    if (signal->is_centred) {
-        tp_frames frames = {signal->samples, signal->n_samples, signal->n_frames, plan->grid.win_samples,
-                            hop_samples,     TP_PAD_ZEROS,      work->spare};
-        return tp_frames_batch(&frames, first, lanes, batch);
-    }
-    int count = signal->n_frames - first < lanes ? (int)(signal->n_frames - first) : lanes;
-    for (int i = 0; i < lanes; i++) batch[i] = signal->samples + (first + (i < count ? i : count - 1)) * hop_samples;
-    return count;
-}
-
 static void add_run(const tp_yin_plan *plan, tp_yin_work *work, const tp_yin_signal *signal, int64_t first, int64_t end,
                     tp_lattice *lattice, float *p_voiced) {
+    tp_frames frames = {signal->samples,        signal->n_samples,      signal->n_frames, signal->first_start,
+                        plan->grid.win_samples, plan->grid.hop_samples, TP_EDGE_ZEROS,    work->spare};
     for (int64_t t = first; t < end; t += plan->kernels.lanes) {
         const float *batch[TP_MAX_LANES];
-        int count = cut_batch(plan, work, signal, t, batch);
+        int count = tp_frames_batch(&frames, t, plan->kernels.lanes, batch);
         find_troughs(plan, work, batch);
         for (int lane = 0; lane < count; lane++) {
             double voiced = add_frame(plan, work, lane, lattice, t + lane);

@@ -38,7 +38,7 @@ void tp_yin_work_free(tp_yin_work *work);
 typedef struct {
     const float *samples;
     int64_t n_samples, n_frames;
-    bool is_centred; /* otherwise frame t starts at sample t * hop_samples, and all frames lie within the samples */
+    int first_start; /* the sample at which frame 0 starts */
 } tp_yin_signal;
 
 /* Fills the lattice for all the frames, and `p_voiced` unless it is NULL. */

@@ -53,6 +53,7 @@ tp_status tp_speech_work_create(const tp_speech_plan *plan, tp_speech_work **out
     tp_speech_work *work = calloc(1, sizeof *work);
     if (!work) return tp_fail_memory(err);
     work->plan = plan;
+    work->moments.first_seconds = tp_grid_samples_to_seconds(&plan->grid, tp_grid_first_centre(&plan->grid));
     work->moments.step_seconds = tp_grid_frames_to_seconds(&plan->grid, 1) / (double)plan->steps_per_frame;
     tp_status status = tp_period_work_init(&work->period, &plan->period, err);
     if (status == TP_OK)
@@ -71,12 +72,13 @@ void tp_speech_work_destroy(tp_speech_work *work) {
     free(work);
 }
 
-/* The moments run to the end of the clip, and so past the last frame if the hop is divided. */
+/* The moments run from the first frame to the end of the clip, and so past the last frame if the hop is divided. */
 static tp_status track(tp_speech_work *work, tp_speech_range range, const float *samples, int64_t n_samples,
                        tp_error *err) {
     const tp_speech_plan *plan = work->plan;
     tp_moments *moments = &work->moments;
-    moments->count = 1 + n_samples * plan->steps_per_frame / plan->grid.hop_samples;
+    int64_t span_samples = n_samples - tp_grid_first_centre(&plan->grid);
+    moments->count = 1 + (span_samples > 0 ? span_samples : 0) * plan->steps_per_frame / plan->grid.hop_samples;
     if (!tp_grow(&moments->items, &work->moment_capacity, (size_t)moments->count, sizeof *moments->items))
         return tp_fail_memory(err);
     TP_TRY(tp_band_extract(&plan->band, &plan->kernels, &work->band, samples, n_samples, err));

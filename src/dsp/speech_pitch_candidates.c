@@ -119,7 +119,8 @@ void tp_period_candidates(const tp_period_plan *plan, const tp_kernels *kernels,
     for (int64_t t = 0; t < moments->count; t += lanes) {
         const float *batch[TP_MAX_LANES];
         for (int lane = 0; lane < lanes; lane++) {
-            int64_t centre = llrint((double)(t + lane) * moments->step_seconds * plan->rate_hz);
+            double seconds = moments->first_seconds + (double)(t + lane) * moments->step_seconds;
+            int64_t centre = llrint(seconds * plan->rate_hz);
             batch[lane] = stretch_about(band, centre, reach, work->spare + (size_t)lane * (size_t)plan->span);
         }
         kernels->gather(batch, plan->ones, 2 * reach + 1, LEAST_SAMPLE, work->rows);

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     tp_moment *items;
     int64_t count;
-    double step_seconds;
+    double first_seconds, step_seconds; /* the time of the first, and from each to the next */
 } tp_moments;
 
 /* ---- speech_pitch_band.c */

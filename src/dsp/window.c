@@ -28,3 +28,10 @@ void tp_window_fill(tp_window window, const tp_grid *grid, float *out) {
     out += (grid->n_fft - grid->win_samples) / 2;
     for (int i = 0; i < grid->win_samples; i++) out[i] = window_value(window, i, grid->win_samples);
 }
+
+const char *tp_window_name(tp_window window) {
+    static const char *const names[] = {[TP_WINDOW_HANN] = "hann",         [TP_WINDOW_HAMMING] = "hamming",
+                                        [TP_WINDOW_BLACKMAN] = "blackman", [TP_WINDOW_BARTLETT] = "bartlett",
+                                        [TP_WINDOW_NONE] = "none",         [TP_WINDOW_PERIODIC_HANN] = "periodic_hann"};
+    return names[window];
+}

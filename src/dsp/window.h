@@ -17,4 +17,6 @@ typedef enum {
 /* out [n_fft]: win_samples of the window from (n_fft - win_samples) / 2 on, between zeros. */
 void tp_window_fill(tp_window window, const tp_grid *grid, float *out);
 
+const char *tp_window_name(tp_window window);
+
 #endif

@@ -30,7 +30,7 @@ static int64_t frame_at(const builder *b, double seconds) {
     return frame < 0 ? 0 : frame > b->n_frames ? b->n_frames : frame;
 }
 
-/* The frame centred nearest the end of the audio belongs to the last token that is heard, not to one after it. */
+/* The last frame belongs to the last token that is heard, not to one after it. */
 static void add_token(builder *b, int64_t interval, double start_s) {
     tp_durations *out = b->out;
     out->intervals.data[out->intervals.count++] = interval;

@@ -1,5 +1,6 @@
 /* Frames per token from an alignment's times. Boundaries are rounded, not lengths, so errors do not add up: every
- * boundary inside the kept audio is within half a hop of its label, and the sum is exactly tp_grid_frames. */
+ * boundary inside the kept audio is within half a hop of its label, and the sum is exactly tp_grid_frames. Where the
+ * grid gives no frame to the last part of a hop, a boundary in that part moves to the end of the last frame. */
 #ifndef TP_LABELS_DURATIONS_H
 #define TP_LABELS_DURATIONS_H
 

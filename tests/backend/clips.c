@@ -7,7 +7,7 @@
 
 tp_feature_spec spec_for(int rate_hz, int n_fft, int win_samples, int hop_samples) {
     tp_grid grid = {rate_hz, n_fft, win_samples, hop_samples};
-    return (tp_feature_spec){.mel = {grid, TP_WINDOW_HANN, 80, 0, rate_hz / 2.0},
+    return (tp_feature_spec){.mel = {grid, TP_WINDOW_HANN, 80, 0, rate_hz / 2.0, 1e-9F},
                              .pyin = {grid, 65.40639132514966, fmin(2093.004522404789, rate_hz / 2.0)},
                              .features = ALL_FEATURES};
 }

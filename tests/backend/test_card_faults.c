@@ -1,5 +1,6 @@
 /* The card's back end on small, failing and wrong cards, as the emulator plays them. */
 #include "clips.h"
+#include "compute/cuda_module.h"
 #include "compute/gpu_trial.h"
 #include "emulator/controls.h"
 
@@ -163,24 +164,38 @@ static void test_kernel_that_does_nothing_is_not_trusted(void **state) {
     }
 }
 
+/* Sets the card up with `given`, and checks it against the CPU with `wanted`. */
+static void expect_trial_to_fail(const tp_feature_spec *given, const tp_feature_spec *wanted, const char *symptom) {
+    tp_error err;
+    tp_feature_plan plan;
+    tp_card wrong = {0};
+    assert_ok(tp_feature_plan_init(&plan, wanted, tp_simd_best(), &err));
+    assert_ok(tp_card_open(&wrong, tp_device_feature_calls(card), given, &err));
+    assert_fails(tp_card_trial(&wrong, &plan, &err), TP_ERR_SYSTEM, "no_device", symptom);
+    tp_card_close(&wrong);
+    tp_feature_plan_free(&plan);
+}
+
 /* The card is asked for pitch bins that are half a bin higher, or for bands that are 0.1% narrower. */
 static void test_small_errors_are_noticed(void **state) {
     (void)state;
-    tp_error err;
-    tp_device *cpu;
-    tp_backend *right;
-    assert_ok(tp_device_open(TP_DEVICE_CPU, &cpu, &err));
-    assert_ok(tp_backend_open(cpu, &spec, tp_simd_best(), &right, &err));
     for (int is_pitch = 0; is_pitch < 2; is_pitch++) {
         tp_feature_spec off = spec;
         *(is_pitch ? &off.pyin.fmin_hz : &off.mel.high_hz) *= is_pitch ? 1.003 : 0.999;
-        tp_backend *wrong = open_backend(&off);
-        assert_fails(tp_card_trial(wrong, right, &spec.mel, spec.features, &err), TP_ERR_SYSTEM, "no_device",
-                     is_pitch ? "disagrees with the CPU on the pitch" : "disagrees with the CPU on the log-mel");
-        tp_backend_close(wrong);
+        expect_trial_to_fail(
+            &off, &spec, is_pitch ? "disagrees with the CPU on the pitch" : "disagrees with the CPU on the log-mel");
     }
-    tp_backend_close(right);
-    tp_device_close(cpu);
+}
+
+static void test_a_wrong_padding_is_noticed(void **state) {
+    (void)state;
+    tp_feature_spec wanted = spec_for(22050, 1024, 1024, 256);
+    wanted.mel.grid.padding = wanted.pyin.grid.padding = TP_PADDING_HALF_OVERLAP;
+    for (int is_pitch = 0; is_pitch < 2; is_pitch++) {
+        tp_feature_spec off = wanted;
+        (is_pitch ? &off.pyin.grid : &off.mel.grid)->padding = TP_PADDING_HALF_FFT;
+        expect_trial_to_fail(&off, &wanted, is_pitch ? "on the pitch" : "on the log-mel");
+    }
 }
 
 static void expect_stages(int capability, tp_feature_spec large, const char *where) {
@@ -239,6 +254,7 @@ int main(void) {
         cmocka_unit_test_setup(test_each_call_fails, use_working_emulator),
         cmocka_unit_test_setup(test_kernel_that_does_nothing_is_not_trusted, use_working_emulator),
         cmocka_unit_test_setup(test_small_errors_are_noticed, use_working_emulator),
+        cmocka_unit_test_setup(test_a_wrong_padding_is_noticed, use_working_emulator),
         cmocka_unit_test_setup(test_stage_too_large_for_the_card_stays_on_the_cpu, use_working_emulator),
         cmocka_unit_test_setup(test_keys_and_summary_follow_each_stage, use_working_emulator),
     };

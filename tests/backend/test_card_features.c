@@ -2,6 +2,7 @@
  * the emulator; `cuda` takes a real one, and `cuda short` leaves out the long clips, for compute-sanitizer. */
 #include "audio/audio.h"
 #include "clips.h"
+#include "compute/recipe.h"
 #include "verify/absent_gpu.h"
 
 #include <math.h>
@@ -33,7 +34,7 @@ static clip read_vector(const char *name, tp_feature_spec *spec) {
     const int32_t *sizes = take(&bytes, 8, sizeof *sizes);
     const double *hz = take(&bytes, 4, sizeof *hz);
     tp_grid grid = {sizes[0], sizes[1], sizes[2], sizes[3]};
-    *spec = (tp_feature_spec){{grid, (tp_window)sizes[4], sizes[5], hz[0], hz[1]},
+    *spec = (tp_feature_spec){{grid, (tp_window)sizes[4], sizes[5], hz[0], hz[1], 1e-9F},
                               {grid, hz[2], hz[3]},
                               ALL_FEATURES & ~(TP_BIT(TP_KIND_PRIOR) | TP_BIT(TP_KIND_VOICED_MASK))};
     const int16_t *pcm = take(&bytes, sizes[6], sizeof *pcm);
@@ -116,14 +117,18 @@ static void test_more_bins_and_troughs_than_threads(void **state) {
 
 static void test_definitions(void **state) {
     (void)state;
-    for (int variant = 0; variant < 4; variant++) {
+    static const tp_recipe recipes[] = {
+        {.log_offset = 1, .has_unit_height_bank = true, .energy_is_mel_norm = true},
+        {.log_offset = 1, .has_unit_height_bank = true, .energy_is_mel_norm = true, .peak_level = 0.95F},
+        {.log_floor = 1e-5F},
+        {.log_floor = 1e-5F, .energy_is_mel_norm = true},
+        {.power_epsilon = 1e-6F, .log_offset = 1e-3F, .log_floor = 2e-3F, .peak_level = 0.5F},
+    };
+    for (int variant = 0; variant < (int)TP_COUNT(recipes); variant++) {
         tp_feature_spec spec = spec_for(22050, 1024, 1024, 256);
-        spec.features = TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_ENERGY);
-        spec.as_featurizers = variant < 2;
-        spec.scales_peak = variant == 1;
-        spec.mel.is_unguarded = variant >= 2;
-        spec.mel_floor = variant >= 2 ? 1e-5F : 0;
-        spec.energy_is_mel_norm = variant == 3;
+        spec.features = TP_MEL_KINDS;
+        spec.peak_level = recipes[variant].peak_level;
+        tp_recipe_apply(&recipes[variant], &spec.mel);
         clip clips[] = {babble_clip(&spec, 70, 9), babble_clip(&spec, 9, 2)};
         clips[1].features = TP_BIT(TP_KIND_ENERGY);
         compare(test_format("variant %d", variant), &spec, clips, TP_COUNT(clips));
@@ -240,6 +245,24 @@ static void test_ten_minute_clip_among_short_ones(void **state) {
     compare("ten minutes", &spec, clips, TP_COUNT(clips));
 }
 
+/* n_fft - hop is even or odd, and the pitch has a window of the same length, a longer one or a shorter one. */
+static void test_half_overlap_padding(void **state) {
+    (void)state;
+    static const int sizes[][3] = {{1024, 256, 1024}, {1024, 275, 1501}, {945, 220, 800}};
+    for (size_t i = 0; i < TP_COUNT(sizes); i++) {
+        int hop = sizes[i][1];
+        tp_feature_spec spec = spec_for(22050, sizes[i][0], sizes[i][0], hop);
+        tp_recipe_apply(&(tp_recipe){TP_PADDING_HALF_OVERLAP, true, .power_epsilon = 1e-9F, .log_floor = 1e-5F},
+                        &spec.mel);
+        spec.pyin.grid = tp_grid_with_window(spec.mel.grid, sizes[i][2]);
+        const int lengths[] = {(int)tp_grid_min_samples(&spec.mel.grid), 7 * hop - 1, 7 * hop, 20 * hop + 1};
+        clip clips[TP_COUNT(lengths)];
+        for (size_t j = 0; j < TP_COUNT(lengths); j++)
+            clips[j] = (clip){babble(j + 1, 22050, lengths[j]), lengths[j], 1};
+        compare(test_format("hop %d", hop), &spec, clips, TP_COUNT(clips));
+    }
+}
+
 static int run_groups(bool is_short) {
     const struct CMUnitTest short_tests[] = {
         cmocka_unit_test(test_numbers_of_nemo_and_librosa),
@@ -247,6 +270,7 @@ static int run_groups(bool is_short) {
         cmocka_unit_test(test_tiny_sizes),
         cmocka_unit_test(test_more_bins_and_troughs_than_threads),
         cmocka_unit_test(test_definitions),
+        cmocka_unit_test(test_half_overlap_padding),
         cmocka_unit_test(test_priors),
         cmocka_unit_test(test_lengths_around_warps_and_blocks),
         cmocka_unit_test(test_silence_and_leaps),

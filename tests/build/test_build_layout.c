@@ -86,7 +86,8 @@ static void test_features_are_those_of_the_written_audio(void **state) {
     tp_pyin_plan *pyin_plan;
     tp_pyin_work *pyin;
     tp_prior_work prior = {0};
-    assert_ok(tp_mel_plan_create(&(tp_mel_spec){grid, TP_WINDOW_HANN, 80, 0, 8000}, tp_simd_best(), &mel_plan, &err));
+    assert_ok(
+        tp_mel_plan_create(&(tp_mel_spec){grid, TP_WINDOW_HANN, 80, 0, 8000, 1e-9F}, tp_simd_best(), &mel_plan, &err));
     assert_ok(tp_pyin_plan_create(&(tp_pyin_spec){grid, 65.40639132514966, 2093.004522404789}, tp_simd_best(),
                                   &pyin_plan, &err));
     assert_ok(tp_mel_work_create(mel_plan, &mel, &err));

@@ -94,13 +94,14 @@ static void check_log_filter(const tp_kernels *kernels, int n) {
     for (int i = 0; i < n; i++) weights[i] = fabsf(weights[i]);
     tp_mel_filter filters[] = {{0, n, weights}, {n / 2, n - n / 2, weights}, {0, 0, weights}};
     float *out = block(3 * lanes, sizeof *out);
-    kernels->log_filter(filters, 3, rows, out);
+    float least_log = n % 2 ? -INFINITY : logf(1e-5F);
+    kernels->log_filter(filters, 3, rows, least_log, out);
     for (int i = 0; i < 3 * lanes; i++) {
         const tp_mel_filter *filter = &filters[i / lanes];
         double sum = 0;
         for (int k = 0; k < filter->n_bins; k++)
             sum += (double)weights[k] * rows[(filter->first_bin + k) * lanes + i % lanes];
-        double expected = log(fmax(sum, FLT_MIN));
+        double expected = fmax(least_log, log(fmax(sum, FLT_MIN)));
         check(fabs(out[i] - expected) <= (n + 2 * fabs(expected)) * FLT_EPSILON, "n=%d: %g, not %g", n, out[i],
               expected);
     }

@@ -180,12 +180,31 @@ static void draws_the_window_limits_where_librosa_does(void **state) {
     assert_int_equal(tp_pyin_window_samples(16000, 62.5), 1024);
 }
 
+/* With half a hop of zeros before it, frame t + 1 of the usual grid holds the very samples of frame t. */
+static void centres_its_frames_where_the_mel_does(void **state) {
+    (void)state;
+    enum { N = 9000, HOP = 256 };
+    const int windows[] = {1024, 801, 1501, 2048};
+    const float *samples = babble(7, 22050, N);
+    float *delayed = memset(block(N + HOP / 2, sizeof *delayed), 0, HOP / 2 * sizeof *delayed);
+    memcpy(delayed + HOP / 2, samples, N * sizeof *samples);
+    for (size_t i = 0; i < TP_COUNT(windows); i++) {
+        tp_pyin_spec usual = {tp_grid_with_window(DEFAULT.grid, windows[i]), C2_HZ, C7_HZ}, spec = usual;
+        spec.grid = tp_grid_with_window((tp_grid){22050, 1024, 1024, HOP, TP_PADDING_HALF_OVERLAP}, windows[i]);
+        pyin_result found = run_pyin(&spec, tp_simd_best(), samples, N);
+        pyin_result expected = run_pyin(&usual, tp_simd_best(), delayed, N + HOP / 2);
+        assert_int_equal(found.n_frames, N / HOP);
+        assert_memory_equal(found.p_voiced, expected.p_voiced + 1, N / HOP * sizeof(float));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_a_glide_at_any_rate_and_level),
         cmocka_unit_test(follows_a_glide_across_segments),
         cmocka_unit_test(finds_no_voice_in_silence_dc_or_noise),
         cmocka_unit_test(fills_every_frame_of_the_grid),
+        cmocka_unit_test(centres_its_frames_where_the_mel_does),
         cmocka_unit_test(survives_huge_and_non_finite_samples),
         cmocka_unit_test(ignores_history_and_alignment),
         cmocka_unit_test(refuses_with_values_that_work),

@@ -246,9 +246,29 @@ static void searches_only_the_range(void **state) {
     close_tracker(with);
 }
 
+/* Half a hop is 14 cents of this glide at the shorter hop, and 56 at the longer, which is divided into steps. */
+static void centres_its_frames_where_the_mel_does(void **state) {
+    (void)state;
+    enum { N = RATE_HZ / 2 };
+    const float *samples = glide(RATE_HZ, N, 150, 300, 0.5);
+    for (int hop = HOP; hop <= 4 * HOP; hop *= 4) {
+        tracker with =
+            open_tracker((tp_speech_spec){{RATE_HZ, 1024, 1024, hop, TP_PADDING_HALF_OVERLAP}}, tp_simd_best());
+        pyin_result result = track_with(with, samples, N);
+        assert_int_equal(result.n_frames, N / hop);
+        for (int t = 2; t < result.n_frames - 2; t++) {
+            double cents = 1200 * (log2(result.f0_hz[t] / 150.0) - (t + 0.5) * hop / N);
+            check(fabs(cents) <= 5, "hop %d, frame %d is %g cents off", hop, t, cents);
+        }
+        for (int n = 1; n < 2 * hop; n += hop / 4) assert_int_equal(track_with(with, samples, n).n_frames, n / hop);
+        close_tracker(with);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_glides_on_any_grid),
+        cmocka_unit_test(centres_its_frames_where_the_mel_does),
         cmocka_unit_test(the_frame_length_sets_the_resolution),
         cmocka_unit_test(voicing_withstands_the_faults_of_recordings),
         cmocka_unit_test(silence_and_noise_are_unvoiced),

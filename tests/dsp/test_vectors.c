@@ -32,7 +32,7 @@ static vector read_vector(const char *name) {
     const int32_t *sizes = take(&file, 8, sizeof *sizes);
     const double *hz = take(&file, 4, sizeof *hz);
     tp_grid grid = {sizes[0], sizes[1], sizes[2], sizes[3]};
-    vector v = {.mel = {grid, (tp_window)sizes[4], sizes[5], hz[0], hz[1]},
+    vector v = {.mel = {grid, (tp_window)sizes[4], sizes[5], hz[0], hz[1], 1e-9F},
                 .pyin = {grid, hz[2], hz[3]},
                 .n_samples = sizes[6],
                 .n_frames = sizes[7]};

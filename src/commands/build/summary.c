@@ -4,7 +4,10 @@
 #include "commands/align/findings.h"
 #include "corpus/tokenizers.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 tp_totals tp_totals_of(const tp_corpus *corpus) {
@@ -147,14 +150,30 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
     return TP_OK;
 }
 
+/* With the fewest digits that give the same float, so that 1e-9F is not written as 9.9999997171806854e-10. */
+static void put_float(tp_json *json, const char *key, float value) {
+    char text[32];
+    for (int digits = 1; digits <= FLT_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, (double)value);
+        if (strtof(text, NULL) == value) break;
+    }
+    tp_json_double(json, key, strtod(text, NULL));
+}
+
 static void put_recipe(const tp_settings *settings, tp_json *json) {
-    const tp_recipe *recipe = &settings->layout->recipe;
-    tp_grid grid = tp_settings_grid(settings);
+    tp_feature_spec spec = tp_settings_features(settings, 0);
+    const tp_mel_spec *mel = &spec.mel;
     tp_json_open(json, "recipe", '{');
-    tp_json_int(json, "pad_samples", tp_grid_pad_samples(&grid));
-    tp_json_double(json, "power_epsilon", recipe->power_epsilon);
-    tp_json_double(json, "log_offset", recipe->log_offset);
-    tp_json_double(json, "log_floor", recipe->log_floor);
+    tp_json_string(json, "padding", tp_padding_name(mel->grid.padding));
+    tp_json_int(json, "pad_samples", tp_grid_pad_samples(&mel->grid));
+    tp_json_string(json, "window", tp_window_name(mel->window));
+    put_float(json, "power_epsilon", mel->power_epsilon);
+    put_float(json, "log_offset", mel->log_offset);
+    put_float(json, "log_floor", tp_mel_floor(mel));
+    tp_json_string(json, "mel_bank", mel->has_unit_height_bank ? "unit_height" : "unit_area");
+    tp_json_string(json, "energy", mel->energy_is_mel_norm ? "log_mel_norm" : "magnitude_norm");
+    put_float(json, "peak_level", spec.peak_level);
+    tp_json_string(json, "prior", tp_prior_name(spec.prior));
     tp_json_close(json, '}');
 }
 

@@ -49,6 +49,11 @@ static tp_status read_audio(artist *a, tp_error *err) {
 
 /* From the audio, so that every layout's is on one scale, and so that there is one if none is stored. */
 static tp_status compute_mel(artist *a, const tp_mel_spec *spec, tp_error *err) {
+    /* Where the folder's grid pads less than the picture's, a clip can be too short for it, and gets zeros after it. */
+    size_t n_samples = a->samples.count, min_samples = (size_t)tp_grid_min_samples(&spec->grid);
+    if (n_samples < min_samples) TP_TRY(tp_floats_resize(&a->samples, min_samples, err));
+    for (size_t i = n_samples; i < min_samples; i++) a->samples.data[i] = 0;
+    a->n_columns = tp_grid_frames(&spec->grid, (int64_t)a->samples.count);
     tp_mel_plan *plan = NULL;
     tp_mel_work *work = NULL;
     tp_status status = tp_mel_plan_create(spec, TP_SIMD_PORTABLE, &plan, err);
@@ -57,6 +62,7 @@ static tp_status compute_mel(artist *a, const tp_mel_spec *spec, tp_error *err) 
     if (status == TP_OK) tp_mel_compute(work, a->samples.data, (int64_t)a->samples.count, a->values.data, NULL);
     tp_mel_work_destroy(work);
     tp_mel_plan_destroy(plan);
+    a->samples.count = n_samples;
     return status;
 }
 
@@ -74,9 +80,10 @@ static void add_byte(artist *a, float share) {
 /* [bands, columns], with 255 for the loudest. */
 static tp_status put_mel(artist *a, tp_error *err) {
     tp_mel_spec spec = tp_settings_mel(&a->page->built.settings);
+    /* The page centres column i on i times a column's width, and its colours suit the plain logarithm. */
+    tp_recipe_apply(&(tp_recipe){.padding = TP_PADDING_HALF_FFT, .power_epsilon = spec.power_epsilon}, &spec);
     spec.grid.hop_samples *= (int)a->stride;
     if (spec.n_mels > MAX_BANDS) spec.n_mels = MAX_BANDS;
-    a->n_columns = tp_grid_frames(&spec.grid, (int64_t)a->samples.count);
     TP_TRY(compute_mel(a, &spec, err));
     float top = -4; /* so that silence stays dark */
     for (size_t i = 0; i < a->values.count; i++) top = fmaxf(top, a->values.data[i]);
@@ -104,6 +111,16 @@ static tp_status put_outline(artist *a, tp_error *err) {
     return put_bytes(a, "outline", err);
 }
 
+/* The stored pitch at a sample: between two voiced frames it is interpolated, and otherwise it is the nearest's. */
+static float pitch_at(const artist *a, int64_t sample) {
+    double frame = fmax(0, (double)(sample - tp_grid_first_centre(&a->grid)) / a->grid.hop_samples);
+    size_t t = (size_t)frame;
+    float share = (float)(frame - (double)t);
+    float before = a->values.data[t], after = t + 1 < a->values.count ? a->values.data[t + 1] : before;
+    if (share > 0 && before > 0 && after > 0) return before + share * (after - before);
+    return share < 0.5F ? before : after;
+}
+
 static tp_status put_pitch(artist *a, tp_error *err) {
     tp_tensor tensor;
     if (!(a->page->built.kinds & TP_BIT(TP_KIND_PITCH))) return TP_OK;
@@ -111,7 +128,7 @@ static tp_status put_pitch(artist *a, tp_error *err) {
     TP_TRY(tp_tensor_to_floats(&tensor, &a->values, err));
     tp_json_open(&a->page->json, "pitch", '[');
     for (int64_t t = 0; t < a->n_columns * a->stride && t < (int64_t)a->values.count; t += a->stride)
-        tp_page_number(a->page, NULL, a->values.data[t]);
+        tp_page_number(a->page, NULL, pitch_at(a, t * a->grid.hop_samples));
     tp_json_close(&a->page->json, ']');
     return TP_OK;
 }

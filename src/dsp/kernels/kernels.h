@@ -73,8 +73,10 @@ typedef struct {
     /* Replaces row k by sqrt(x[k] gains[k] + epsilon). `norm`, one row, receives the Euclidean norm of the results. */
     void (*magnitudes)(float *rows, const float *gains, int n, float epsilon, float *norm);
 
-    /* out [n_filters] rows: ln max(FLT_MIN, the filter's weighted sum of the rows of `magnitudes`). */
-    void (*log_filter)(const tp_mel_filter *filters, int n_filters, const float *magnitudes, float *out);
+    /* out [n_filters] rows: the logarithm of the filter's weighted sum of the rows of `magnitudes`, or `least_log` if
+     * that is more. A sum under FLT_MIN counts as FLT_MIN. */
+    void (*log_filter)(const tp_mel_filter *filters, int n_filters, const float *magnitudes, float least_log,
+                       float *out);
 
     /* `correlation` [max_lag + 1] rows, times `scale`, is the frames' linear autocorrelation. */
     void (*find_troughs)(const float *correlation, float scale, const tp_troughs *troughs);

@@ -59,7 +59,8 @@ INLINE vfloat logarithm(vfloat x) {
     return choose(x <= FLT_MAX, result, x);
 }
 
-static void log_filter(const tp_mel_filter *filters, int n_filters, const float *magnitude_rows, float *out) {
+static void log_filter(const tp_mel_filter *filters, int n_filters, const float *magnitude_rows, float least_log,
+                       float *out) {
     vfloat *sums = (vfloat *)out;
     for (int m = 0; m < n_filters; m++) {
         const vfloat *bins = (const vfloat *)magnitude_rows + filters[m].first_bin;
@@ -67,7 +68,10 @@ static void log_filter(const tp_mel_filter *filters, int n_filters, const float 
         for (int k = 0; k < filters[m].n_bins; k++) sum += bins[k] * filters[m].weights[k];
         sums[m] = sum;
     }
-    for (int m = 0; m < n_filters; m++) sums[m] = logarithm(choose(sums[m] < FLT_MIN, splat(FLT_MIN), sums[m]));
+    for (int m = 0; m < n_filters; m++) {
+        vfloat value = logarithm(choose(sums[m] < FLT_MIN, splat(FLT_MIN), sums[m]));
+        sums[m] = choose(value < least_log, splat(least_log), value);
+    }
 }
 
 void AT_LEVEL(tp_install_spectrum)(tp_kernels *kernels) {

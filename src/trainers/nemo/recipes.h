@@ -10,6 +10,9 @@
 #define TP_NEMO_CACHED_RECIPE                                                                                          \
     { .power_epsilon = 1e-9F, .log_floor = FLT_MIN }
 
+/* The peak to which the featurizers' volume_norm scales the audio. */
+#define TP_FEATURIZER_PEAK 0.95F
+
 /* MelSpectrogramFeaturizer, EnergyFeaturizer and PitchFeaturizer, with volume_norm. */
 #define TP_NEMO_FEATURIZER_RECIPE                                                                                      \
     {                                                                                                                  \
