@@ -14,8 +14,8 @@ static tp_status read_spec(tp_yaml *yaml, const char *section, const tp_dataset 
     if (status == TP_OK) status = tp_nemo_read_featurizer(yaml, section, &settings, err);
     spec->mel = tp_settings_mel(&settings);
     spec->pyin = tp_settings_pyin(&settings);
-    spec->as_featurizers = true;
-    spec->scales_peak = own->scales_peak;
+    tp_recipe_apply(&(tp_recipe)TP_NEMO_FEATURIZER_RECIPE, &spec->mel);
+    spec->peak_level = own->scales_peak ? TP_FEATURIZER_PEAK : 0;
     tp_settings_free(&settings);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "compute/agreement.h"
 #include "dsp/pcm.h"
+#include "trainers/nemo/recipes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ tp_status tp_recompute_plan_init(const tp_scan *scan, tp_recompute_plan *plan, t
     plan->pyin_spec.grid.hop_samples = scan->grid.hop_samples;
     if (dataset->dataset_class == TP_DATASET_FEATURES) {
         plan->mel_spec.grid = dataset->made_with[TP_KIND_ENERGY];
-        plan->mel_spec.is_unguarded = true;
+        tp_recipe_apply(&(tp_recipe)TP_NEMO_FEATURIZER_RECIPE, &plan->mel_spec);
         plan->pyin_spec.grid = dataset->made_with[TP_KIND_PITCH];
     }
     if (dataset->pitch_norm.is_on && !dataset->is_validation && dataset->dataset_class == TP_DATASET_CACHED &&
@@ -143,8 +144,6 @@ static tp_status redo_mel(const tp_scan *scan, const tp_recompute_plan *plan, tp
     TP_TRY(tp_floats_resize(log_mel, (size_t)(n_frames * spec->n_mels), err));
     TP_TRY(tp_floats_resize(energy, (size_t)n_frames, err));
     tp_mel_compute(work->mel, samples->data, (int64_t)samples->count, log_mel->data, energy->data);
-    if (scan->dataset->dataset_class == TP_DATASET_FEATURES)
-        tp_mel_as_featurizers(spec, log_mel->data, n_frames, energy->data);
     const float *stored;
     if ((stored = comparable(loaded, TP_KIND_LOG_MEL, n_frames)))
         TP_TRY(report(scan, loaded, TP_KIND_LOG_MEL,
