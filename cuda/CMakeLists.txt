@@ -15,7 +15,7 @@ set(sources
   verify_pack.cpp
   viterbi.cu
   yin.cu)
-set(architectures 75 80 86 89 90) # machine code for each, and PTX of the last for later cards
+set(architectures 75 80 86 89 90) # machine code for each, and PTX of the last for later GPUs
 
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(TTSPREP_CUDA_SOURCES ${sources} PARENT_SCOPE)
@@ -70,7 +70,7 @@ if(NOT problem STREQUAL "")
 endif()
 message(STATUS "Building the CUDA module with ${TTSPREP_NVCC}")
 
-# Kernels say where they fuse a multiply and an add, so that every card, and the emulator, rounds alike.
+# Kernels say where they fuse a multiply and an add, so that every GPU, and the emulator, rounds alike.
 set(compile_flags -fmad=false -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -Xcompiler=-Wall,-Wextra
   -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 if(TTSPREP_WERROR) # a spill, or any other use of local memory, then fails the build

@@ -8,9 +8,9 @@ struct tp_cuda_batch {
     tp_cuda_plan *plan;
     tp_cuda_batch *next;
     cudaStream_t stream;
-    cudaError_t lost; /* what another thread met when it waited for this stream */
-    tp_cuda_buffer samples, staging, card;
-    size_t limit_bytes; /* of card memory; lowered whenever an allocation fails */
+    cudaError_t lost; /* the error that another thread got while it waited for this stream */
+    tp_cuda_buffer samples, staging, gpu;
+    size_t limit_bytes; /* of GPU memory; lowered whenever an allocation fails */
 
     tp_cuda_job jobs[TP_CUDA_MAX_JOBS];
     size_t n_jobs, n_samples;
@@ -21,7 +21,7 @@ struct tp_cuda_batch {
 
 namespace {
 
-/* A batch is full at either of these. That many frames give each multiprocessor of a large card dozens of blocks, and
+/* A batch is full at either of these. That many frames give each multiprocessor of a large GPU dozens of blocks, and
  * more would only lengthen the time spent pinning memory. */
 constexpr int64_t FULL_FRAMES = 8192;
 constexpr size_t FULL_PINNED_BYTES = size_t{32} << 20;
@@ -33,7 +33,7 @@ size_t allowance(const tp_cuda_batch &batch) {
     return share < batch.limit_bytes ? share : batch.limit_bytes;
 }
 
-/* Freeing memory makes the whole card wait, so a buffer that must grow takes enough for larger batches too. */
+/* Freeing memory makes the whole GPU wait, so a buffer that must grow takes enough for larger batches too. */
 size_t with_spare(const tp_cuda_buffer &buffer, size_t bytes) {
     if (bytes <= buffer.capacity_bytes) return bytes;
     return bytes + (bytes / 2 < MAX_SPARE_BYTES ? bytes / 2 : MAX_SPARE_BYTES);
@@ -55,34 +55,34 @@ tp_status make_room_for_samples(tp_cuda_batch &batch, const tp_cuda_job &job, tp
 }
 
 tp_status reserve(tp_cuda_batch &batch, tp_error *err) {
-    size_t card_bytes = with_spare(batch.card, batch.part.card_bytes);
-    TP_TRY(tp_cuda_reserve(&batch.card, card_bytes <= allowance(batch) ? card_bytes : batch.part.card_bytes, err));
+    size_t gpu_bytes = with_spare(batch.gpu, batch.part.gpu_bytes);
+    TP_TRY(tp_cuda_reserve(&batch.gpu, gpu_bytes <= allowance(batch) ? gpu_bytes : batch.part.gpu_bytes, err));
     return tp_cuda_reserve(&batch.staging, with_spare(batch.staging, batch.part.staging_bytes), err);
 }
 
-/* A batch needs its card memory only until its stream is done, since by then its results are in pinned memory. */
-tp_status reclaim_card_memory(tp_cuda_plan &plan, tp_error *err) {
+/* A batch needs its GPU memory only until its stream is done, since by then its results are in pinned memory. */
+tp_status reclaim_gpu_memory(tp_cuda_plan &plan, tp_error *err) {
     for (tp_cuda_batch *other = plan.batches; other; other = other->next) {
-        if (!other->card.data) continue;
+        if (!other->gpu.data) continue;
         cudaError_t result = cudaStreamSynchronize(other->stream);
         if (result != cudaSuccess) other->lost = result;
         TP_TRY(tp_cuda_check(result, "compute the features", err));
-        TP_TRY(tp_cuda_check(tp_cuda_release(&other->card), "free memory", err));
+        TP_TRY(tp_cuda_check(tp_cuda_release(&other->gpu), "free memory", err));
     }
     return TP_OK;
 }
 
-/* Makes the part as many of the waiting jobs as there is memory for. A job that does not fit alone is tried once more,
- * with nothing to spare and the card to itself. */
+/* Puts into batch.part as many of the waiting jobs as there is memory for. A job that does not fit alone is tried
+ * once more, after the other batches have freed their GPU memory. */
 tp_status fit_part(tp_cuda_batch &batch, tp_error *err) {
     for (size_t n_jobs = batch.n_jobs - batch.n_jobs_done;; n_jobs = (n_jobs + 1) / 2) {
         tp_plan_part(*batch.plan, batch.jobs + batch.n_jobs_done, n_jobs, batch.part);
         tp_status status = reserve(batch, err);
         if (status == TP_OK || !tp_cuda_is_out_of_memory(*err)) return status;
-        batch.limit_bytes = batch.part.card_bytes / 2;
+        batch.limit_bytes = batch.part.gpu_bytes / 2;
         if (n_jobs == 1) break;
     }
-    TP_TRY(reclaim_card_memory(*batch.plan, err));
+    TP_TRY(reclaim_gpu_memory(*batch.plan, err));
     return reserve(batch, err);
 }
 
@@ -93,7 +93,7 @@ tp_status start_part(tp_cuda_batch &batch, tp_error *err) {
     const auto *samples = reinterpret_cast<const float *>(batch.samples.data);
     batch.is_running = true; /* also after a failure, which may leave some of the work queued */
     return tp_queue_part(*batch.plan, batch.part, samples ? samples + batch.n_samples_done : nullptr,
-                         batch.staging.data, batch.card.data, batch.stream, err);
+                         batch.staging.data, batch.gpu.data, batch.stream, err);
 }
 
 cudaError_t wait_for(tp_cuda_batch &batch) {
@@ -111,10 +111,11 @@ tp_status finish_part(tp_cuda_batch &batch, tp_error *err) {
     return TP_OK;
 }
 
-/* Its card memory goes in the same step, so that a batch that runs short finds all there is. */
+/* Takes the batch off the plan's list. Its GPU memory is freed under the same lock, since reclaim_gpu_memory can
+ * free only that of batches on the list. */
 void retire(tp_cuda_batch *batch) {
     std::lock_guard<std::mutex> guard(batch->plan->lock);
-    tp_cuda_discard(tp_cuda_release(&batch->card));
+    tp_cuda_discard(tp_cuda_release(&batch->gpu));
     tp_cuda_batch **link = &batch->plan->batches;
     while (*link != batch) link = &(*link)->next;
     *link = batch->next;
@@ -136,7 +137,7 @@ tp_status tp_cuda_batch_create(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_err
     created->plan = plan;
     created->stream = stream;
     created->samples.place = created->staging.place = tp_cuda_place::pinned_host;
-    created->card.place = tp_cuda_place::device;
+    created->gpu.place = tp_cuda_place::device;
     created->limit_bytes = SIZE_MAX;
     std::lock_guard<std::mutex> guard(plan->lock);
     created->next = plan->batches;
@@ -172,7 +173,7 @@ bool tp_cuda_batch_is_full(const tp_cuda_batch *batch) {
     if (batch->n_jobs == 0) return false;
     return batch->n_jobs == TP_CUDA_MAX_JOBS || batch->part.n_frames >= FULL_FRAMES ||
            batch->part.staging_bytes + batch->n_samples * sizeof(float) >= FULL_PINNED_BYTES ||
-           batch->part.card_bytes >= allowance(*batch);
+           batch->part.gpu_bytes >= allowance(*batch);
 }
 
 tp_status tp_cuda_batch_start(tp_cuda_batch *batch, tp_error *err) {

@@ -12,7 +12,7 @@ struct feature_job {
     size_t values_at[TP_N_TRACKS]; /* in the verification batch; 0 for a track that is not to be made */
 };
 
-/* What every launch needs. The pointers lead to the card. */
+/* What every launch needs. The pointers are to GPU memory. */
 struct feature_launch {
     cudaStream_t stream;
     const char *tables;

@@ -42,47 +42,47 @@ void pack(const feature_part &part, char *staging) {
     }
 }
 
-tp_status queue_uploads(const feature_part &part, const float *samples, const char *staging, char *card,
+tp_status queue_uploads(const feature_part &part, const float *samples, const char *staging, char *gpu,
                         cudaStream_t stream, tp_error *err) {
     size_t upload_bytes = CHECKS_AT + part.checks.results_at;
     size_t sample_bytes = static_cast<size_t>(part.n_samples) * sizeof *samples;
     if (sample_bytes > 0)
-        TP_TRY(tp_cuda_check(
-            cudaMemcpyAsync(card + part.samples_at, samples, sample_bytes, cudaMemcpyHostToDevice, stream),
-            "copy samples to the card", err));
-    TP_TRY(tp_cuda_check(cudaMemcpyAsync(card, staging, upload_bytes, cudaMemcpyHostToDevice, stream),
-                         "copy a batch to the card", err));
+        TP_TRY(
+            tp_cuda_check(cudaMemcpyAsync(gpu + part.samples_at, samples, sample_bytes, cudaMemcpyHostToDevice, stream),
+                          "copy samples to the GPU", err));
+    TP_TRY(tp_cuda_check(cudaMemcpyAsync(gpu, staging, upload_bytes, cudaMemcpyHostToDevice, stream),
+                         "copy a batch to the GPU", err));
     /* Every feature starts as NaN and every count of faults as -1, so what no kernel wrote cannot pass for a result. */
-    return tp_cuda_check(cudaMemsetAsync(card + upload_bytes, 0xff, part.staging_bytes - upload_bytes, stream),
+    return tp_cuda_check(cudaMemsetAsync(gpu + upload_bytes, 0xff, part.staging_bytes - upload_bytes, stream),
                          "clear the results", err);
 }
 
-tp_status queue_pyin(const tp_cuda_plan &plan, const feature_part &part, char *card, const feature_launch &on,
+tp_status queue_pyin(const tp_cuda_plan &plan, const feature_part &part, char *gpu, const feature_launch &on,
                      tp_error *err) {
     pyin_lattice lattice = {};
-    lattice.counts = reinterpret_cast<int *>(card + part.counts_at);
-    lattice.candidates = reinterpret_cast<candidate *>(card + part.candidates_at);
-    lattice.rows = reinterpret_cast<tp_score *>(card + part.rows_at);
-    lattice.bests = reinterpret_cast<tp_score *>(card + part.bests_at);
+    lattice.counts = reinterpret_cast<int *>(gpu + part.counts_at);
+    lattice.candidates = reinterpret_cast<candidate *>(gpu + part.candidates_at);
+    lattice.rows = reinterpret_cast<tp_score *>(gpu + part.rows_at);
+    lattice.bests = reinterpret_cast<tp_score *>(gpu + part.bests_at);
     TP_TRY(tp_cuda_check(tp_launch_yin(plan.yin, lattice, on), "launch the search for pitch", err));
     return tp_cuda_check(tp_launch_viterbi(plan.viterbi, lattice, on), "launch the decoding of pitch", err);
 }
 
-tp_status queue_features(const tp_cuda_plan &plan, const feature_part &part, char *card, cudaStream_t stream,
+tp_status queue_features(const tp_cuda_plan &plan, const feature_part &part, char *gpu, cudaStream_t stream,
                          tp_error *err) {
     if (part.n_frames > INT32_MAX)
         return tp_cuda_fail(err, "device_error", "a clip has more frames than a GPU takes at once; use --device cpu");
     feature_launch on = {stream,
                          plan.tables.data,
-                         reinterpret_cast<const feature_job *>(card),
+                         reinterpret_cast<const feature_job *>(gpu),
                          static_cast<unsigned>(part.n_jobs),
                          static_cast<unsigned>(part.n_frames),
-                         reinterpret_cast<const float *>(card + part.samples_at),
-                         card + CHECKS_AT};
+                         reinterpret_cast<const float *>(gpu + part.samples_at),
+                         gpu + CHECKS_AT};
     if (part.all_made & TP_MEL_KINDS) TP_TRY(tp_cuda_check(tp_launch_mel(plan.mel, on), "launch the mel", err));
-    if (part.all_made & TP_PITCH_KINDS) TP_TRY(queue_pyin(plan, part, card, on, err));
+    if (part.all_made & TP_PITCH_KINDS) TP_TRY(queue_pyin(plan, part, gpu, on, err));
     if (!(part.all_made & TP_BIT(TP_KIND_PRIOR))) return TP_OK;
-    return tp_cuda_check(tp_launch_prior(reinterpret_cast<double *>(card + part.factorials_at), part.n_factorials, on),
+    return tp_cuda_check(tp_launch_prior(reinterpret_cast<double *>(gpu + part.factorials_at), part.n_factorials, on),
                          "launch the prior", err);
 }
 
@@ -98,26 +98,26 @@ void tp_plan_part(const tp_cuda_plan &plan, const tp_cuda_job *jobs, size_t n_jo
     part.staging_bytes = CHECKS_AT + part.checks.ends_at;
 
     size_t pitch_frames = part.all_made & TP_PITCH_KINDS ? static_cast<size_t>(part.n_frames) : 0;
-    table_writer card = {nullptr, CHECKS_AT + part.checks.total_bytes};
-    part.samples_at = card.reserve<float>(static_cast<size_t>(part.n_samples));
-    part.counts_at = card.reserve<int>(pitch_frames);
-    part.bests_at = card.reserve<tp_score>(pitch_frames);
-    part.candidates_at = card.reserve<candidate>(pitch_frames * static_cast<size_t>(plan.yin.max_candidates));
-    part.rows_at = card.reserve<tp_score>(pitch_frames * static_cast<size_t>(plan.viterbi.width));
-    part.factorials_at = card.reserve<double>(static_cast<size_t>(part.n_factorials));
-    part.card_bytes = card.bytes;
+    table_writer gpu = {nullptr, CHECKS_AT + part.checks.total_bytes};
+    part.samples_at = gpu.reserve<float>(static_cast<size_t>(part.n_samples));
+    part.counts_at = gpu.reserve<int>(pitch_frames);
+    part.bests_at = gpu.reserve<tp_score>(pitch_frames);
+    part.candidates_at = gpu.reserve<candidate>(pitch_frames * static_cast<size_t>(plan.yin.max_candidates));
+    part.rows_at = gpu.reserve<tp_score>(pitch_frames * static_cast<size_t>(plan.viterbi.width));
+    part.factorials_at = gpu.reserve<double>(static_cast<size_t>(part.n_factorials));
+    part.gpu_bytes = gpu.bytes;
 }
 
 tp_status tp_queue_part(const tp_cuda_plan &plan, const feature_part &part, const float *samples, char *staging,
-                        char *card, cudaStream_t stream, tp_error *err) {
+                        char *gpu, cudaStream_t stream, tp_error *err) {
     pack(part, staging);
-    TP_TRY(queue_uploads(part, samples, staging, card, stream, err));
-    TP_TRY(queue_features(plan, part, card, stream, err));
-    TP_TRY(tp_cuda_check(tp_launch_verify(card + CHECKS_AT, part.checks, stream), "launch the checks", err));
+    TP_TRY(queue_uploads(part, samples, staging, gpu, stream, err));
+    TP_TRY(queue_features(plan, part, gpu, stream, err));
+    TP_TRY(tp_cuda_check(tp_launch_verify(gpu + CHECKS_AT, part.checks, stream), "launch the checks", err));
     size_t at = CHECKS_AT + part.checks.results_at;
     return tp_cuda_check(
-        cudaMemcpyAsync(staging + at, card + at, part.staging_bytes - at, cudaMemcpyDeviceToHost, stream),
-        "copy the results from the card", err);
+        cudaMemcpyAsync(staging + at, gpu + at, part.staging_bytes - at, cudaMemcpyDeviceToHost, stream),
+        "copy the results from the GPU", err);
 }
 
 tp_status tp_deliver_part(const feature_part &part, const char *staging, tp_error *err) {

@@ -12,13 +12,13 @@ void write_tables(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_plan
 }
 
 /* Waits for the copy, after which every stream may read the tables. */
-tp_status upload(const tp_cuda_buffer &staging, char *card, size_t bytes, tp_error *err) {
+tp_status upload(const tp_cuda_buffer &staging, char *gpu, size_t bytes, tp_error *err) {
     cudaStream_t stream = nullptr;
     TP_TRY(tp_cuda_check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream", err));
-    cudaError_t queued = cudaMemcpyAsync(card, staging.data, bytes, cudaMemcpyHostToDevice, stream);
+    cudaError_t queued = cudaMemcpyAsync(gpu, staging.data, bytes, cudaMemcpyHostToDevice, stream);
     cudaError_t finished = cudaStreamSynchronize(stream);
     tp_cuda_discard(cudaStreamDestroy(stream));
-    return tp_cuda_check(queued != cudaSuccess ? queued : finished, "copy tables to the card", err);
+    return tp_cuda_check(queued != cudaSuccess ? queued : finished, "copy tables to the GPU", err);
 }
 
 tp_status install_tables(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, size_t bytes, tp_cuda_plan &plan,
@@ -34,7 +34,7 @@ tp_status install_tables(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, size_
     return status;
 }
 
-/* A kernel's limit belongs to the whole process, so every plan sets the same one: all that the card has. */
+/* A kernel's limit belongs to the whole process, so every plan sets the same one: all that the GPU has. */
 tp_status allow_shared_memory(size_t *shared_bytes, tp_error *err) {
     const char *action = "raise a kernel's limit on shared memory";
     TP_TRY(tp_cuda_max_shared(shared_bytes, err));
@@ -55,7 +55,7 @@ tp_status fill_plan(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_pl
     if (mel && plan.mel.shared_bytes <= shared_bytes) *tracks |= TP_MEL_KINDS;
     if (pyin && plan.yin.shared_bytes <= shared_bytes && plan.viterbi.shared_bytes <= shared_bytes)
         *tracks |= TP_PITCH_KINDS;
-    return tp_cuda_check(cudaMemGetInfo(&plan.free_bytes, &total_bytes), "measure the card's free memory", err);
+    return tp_cuda_check(cudaMemGetInfo(&plan.free_bytes, &total_bytes), "measure the GPU's free memory", err);
 }
 
 } // namespace

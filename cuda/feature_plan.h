@@ -1,4 +1,4 @@
-/* What all the batches of one build share: the stages' shapes, their tables on the card, and the card's memory. */
+/* What all the batches of one build share: the stages' shapes, their tables on the GPU, and the GPU's memory. */
 #ifndef TP_CUDA_FEATURE_PLAN_H
 #define TP_CUDA_FEATURE_PLAN_H
 
@@ -14,9 +14,9 @@ struct tp_cuda_plan {
     yin_shape yin;
     viterbi_shape viterbi;
     tp_cuda_buffer tables;
-    size_t free_bytes; /* on the card, when the plan was made */
+    size_t free_bytes; /* on the GPU, when the plan was made */
     std::atomic<size_t> n_batches;
-    std::mutex lock;        /* guards the list, and each batch's card memory and `lost` */
+    std::mutex lock;        /* guards the list, and each batch's GPU memory and `lost` */
     tp_cuda_batch *batches; /* a linked list */
 };
 
@@ -25,7 +25,7 @@ tp_status tp_cuda_plan_create(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, 
                               tp_error *err);
 void tp_cuda_plan_destroy(tp_cuda_plan *plan);
 
-/* The card memory that each batch should keep within. Half is left for clips that are larger than that alone. */
+/* The GPU memory that each batch should keep within. Half is left for clips that are larger than that alone. */
 inline size_t tp_cuda_batch_allowance(const tp_cuda_plan &plan) {
     return plan.free_bytes / 2 / plan.n_batches.load(std::memory_order_relaxed);
 }

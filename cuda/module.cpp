@@ -1,4 +1,4 @@
-/* The module's table, and the checker: one stream that carries a batch to the card and its results back. */
+/* The module's table, and the checker: one stream that carries a batch to the GPU and its results back. */
 #include "compute/cuda_module.h"
 #include "feature_batch.h"
 #include "feature_plan.h"
@@ -44,17 +44,17 @@ void checker_destroy(tp_cuda_checker *checker) {
 }
 
 tp_status queue_batch(const tp_cuda_checker &checker, const batch_layout &layout, tp_error *err) {
-    char *host = checker.staging.data, *card = checker.batch.data;
+    char *host = checker.staging.data, *gpu = checker.batch.data;
     size_t upload_bytes = layout.results_at, download_bytes = layout.ends_at - layout.results_at;
-    TP_TRY(tp_cuda_check(cudaMemcpyAsync(card, host, upload_bytes, cudaMemcpyHostToDevice, checker.stream),
-                         "copy a batch to the card", err));
+    TP_TRY(tp_cuda_check(cudaMemcpyAsync(gpu, host, upload_bytes, cudaMemcpyHostToDevice, checker.stream),
+                         "copy a batch to the GPU", err));
     /* Sets each n_faults to -1, so that a kernel that did not run cannot pass for a clean result. */
-    TP_TRY(tp_cuda_check(cudaMemsetAsync(card + upload_bytes, 0xff, download_bytes, checker.stream),
-                         "clear the results", err));
-    TP_TRY(tp_cuda_check(tp_launch_verify(card, layout, checker.stream), "launch the checks", err));
-    return tp_cuda_check(cudaMemcpyAsync(host + upload_bytes, card + upload_bytes, download_bytes,
+    TP_TRY(tp_cuda_check(cudaMemsetAsync(gpu + upload_bytes, 0xff, download_bytes, checker.stream), "clear the results",
+                         err));
+    TP_TRY(tp_cuda_check(tp_launch_verify(gpu, layout, checker.stream), "launch the checks", err));
+    return tp_cuda_check(cudaMemcpyAsync(host + upload_bytes, gpu + upload_bytes, download_bytes,
                                          cudaMemcpyDeviceToHost, checker.stream),
-                         "copy the results from the card", err);
+                         "copy the results from the GPU", err);
 }
 
 tp_status run_batch(tp_cuda_checker &checker, const tp_check_item *items, const batch_layout &layout,

@@ -9,7 +9,7 @@ inline int64_t tp_factorials_needed(int64_t n_frames, int64_t n_tokens, int64_t 
     return bank_frames > 0 ? bank_frames + bank_tokens : n_frames + n_tokens;
 }
 
-/* `log_factorials` is card memory for the longest table that any of the jobs needs. */
+/* `log_factorials` is GPU memory for the longest table that any of the jobs needs. */
 cudaError_t tp_launch_prior(double *log_factorials, int64_t n_factorials, const feature_launch &on);
 
 #endif

@@ -1,4 +1,4 @@
-/* pYIN on the card. yin.cu weighs each frame's troughs, as src/dsp/pyin_candidates.c does, and viterbi.cu picks the
+/* pYIN on the GPU. yin.cu weighs each frame's troughs, as src/dsp/pyin_candidates.c does, and viterbi.cu picks the
  * path, as src/dsp/pyin_viterbi.c does. Those files explain the method. */
 #ifndef TP_CUDA_PYIN_H
 #define TP_CUDA_PYIN_H
@@ -11,7 +11,7 @@ struct alignas(8) candidate {
     tp_score score; /* its evidence, which the way forward replaces with its best path */
 };
 
-/* Card memory that the stages hand on, by the batch's frame. Scores are not yet relative to the frame's best. */
+/* GPU memory that the stages hand on, by the batch's frame. Scores are not yet relative to the frame's best. */
 struct pyin_lattice {
     int *counts;           /* [frames] */
     candidate *candidates; /* [frames, max_candidates] */

@@ -1,4 +1,4 @@
-/* Checked CUDA calls, finding the card, and buffers that grow. Host code in the module uses no exceptions. */
+/* Checked CUDA calls, finding the GPU, and buffers that grow. Host code in the module uses no exceptions. */
 #ifndef TP_CUDA_RUNTIME_H
 #define TP_CUDA_RUNTIME_H
 
@@ -14,7 +14,7 @@ void tp_cuda_error_set(tp_error *err, const char *code, const char *format, ...)
 #define tp_cuda_fail_unwritten(err)                                                                                    \
     tp_cuda_fail(err, "device_error", "the GPU returned no findings; check nvidia-smi, or use --device cpu")
 
-/* Whether the failure was that of an allocation, on the card or pinned, which leaves the card usable. */
+/* Whether the failure was that of an allocation, on the GPU or pinned, which leaves the GPU usable. */
 bool tp_cuda_is_out_of_memory(const tp_error &err);
 
 void tp_cuda_error_set_result(tp_error *err, cudaError_t result, const char *action);
@@ -29,10 +29,10 @@ inline tp_status tp_cuda_check(cudaError_t result, const char *action, tp_error 
 /* For clean-up alone, where every result is already delivered or an earlier error is already on its way out. */
 inline void tp_cuda_discard(cudaError_t /*result*/) {}
 
-/* Checks the driver and the first visible card, and gives the card's name. */
+/* Checks the driver and the first visible GPU, and gives the GPU's name. */
 tp_status tp_cuda_open(char *name, size_t name_bytes, tp_error *err);
 
-/* Makes that card the calling thread's current one. */
+/* Makes that GPU the calling thread's current one. */
 tp_status tp_cuda_select(tp_error *err);
 
 /* The most shared memory that a block can ask for. */

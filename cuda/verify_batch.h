@@ -1,9 +1,9 @@
 /* A ragged batch of utterances as the verification kernels see it. The batch is one block of memory, laid out alike in
- * pinned host memory and on the card, so arrays are named by byte offsets (`..._at`), each a multiple of 16:
+ * pinned host memory and on the GPU, so arrays are named by byte offsets (`..._at`), each a multiple of 16:
  *
  *   upload      packed_item[n_items]   float_span[n_spans]   the tokens, durations and tracks
- *   download    tp_check_result[n_items]   the tracks that the card makes, and the token means
- *   card only   the running sums of the durations */
+ *   download    tp_check_result[n_items]   the tracks that the GPU makes, and the token means
+ *   GPU only   the running sums of the durations */
 #ifndef TP_CUDA_VERIFY_BATCH_H
 #define TP_CUDA_VERIFY_BATCH_H
 
@@ -44,7 +44,7 @@ struct batch_layout {
     size_t spans_at, arrays_at, results_at, outputs_at, ends_at, total_bytes;
 };
 
-/* Queues the kernels, which fill the download part of `batch` (device memory) from its upload part. */
+/* Queues the kernels, which fill the download part of `batch` (GPU memory) from its upload part. */
 cudaError_t tp_launch_verify(char *batch, const batch_layout &layout, cudaStream_t stream);
 
 #endif

@@ -1,4 +1,4 @@
-/* The invariant's checks on the card. src/compute/invariant_cpu.c defines what they must find, and in which order. */
+/* The invariant's checks on the GPU. src/compute/invariant_cpu.c defines what they must find, and in which order. */
 #include "block.h"
 #include "verify_batch.h"
 

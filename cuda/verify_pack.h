@@ -4,7 +4,7 @@
 
 #include "verify_batch.h"
 
-/* `made` is null, or has for each item a bit for each track that the card will make, which is then not uploaded. */
+/* `made` is null, or has for each item a bit for each track that the GPU will make, which is then not uploaded. */
 
 /* Lays out as many of the first items as fit in about `max_bytes`, and at least one. n_items >= 1. */
 batch_layout tp_plan_batch(const tp_check_item *items, const unsigned *made, size_t n_items, size_t max_bytes);

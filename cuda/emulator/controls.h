@@ -15,10 +15,10 @@ typedef struct {
     long n_calls, n_launches;
 
     int driver_version; /* 0 for no driver */
-    int n_cards;
+    int n_gpus;
     int capability; /* 10 * major + minor */
 
-    uint64_t card_bytes;  /* allocations beyond this fail; starts as TTSPREP_EMULATOR_CARD_BYTES, or 16 GiB */
+    uint64_t gpu_bytes;   /* allocations beyond this fail; starts as TTSPREP_EMULATOR_GPU_BYTES, or 16 GiB */
     long n_out_of_memory; /* how many have */
 
     long n_live;    /* allocations and streams not yet released */

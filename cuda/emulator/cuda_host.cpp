@@ -33,9 +33,9 @@ tp_emulator_controls initial_controls() {
     initial.seed = number_from("TTSPREP_EMULATOR_SEED", 1);
     initial.fail_call = static_cast<long>(number_from("TTSPREP_EMULATOR_FAIL_CALL", 0));
     initial.driver_version = CUDART_VERSION;
-    initial.n_cards = 1;
+    initial.n_gpus = 1;
     initial.capability = 90;
-    initial.card_bytes = number_from("TTSPREP_EMULATOR_CARD_BYTES", uint64_t{16} << 30);
+    initial.gpu_bytes = number_from("TTSPREP_EMULATOR_GPU_BYTES", uint64_t{16} << 30);
     return initial;
 }
 
@@ -81,8 +81,8 @@ bool in_use(const allocation *memory) {
     return false;
 }
 
-size_t free_card_bytes() {
-    return controls.card_bytes - std::min<size_t>(controls.card_bytes, allocated_bytes(place::device));
+size_t free_gpu_bytes() {
+    return controls.gpu_bytes - std::min<size_t>(controls.gpu_bytes, allocated_bytes(place::device));
 }
 
 /* From the table of compute capabilities in the CUDA C++ Programming Guide. */
@@ -93,7 +93,7 @@ size_t max_shared_bytes() {
 
 cudaError_t allocate_call(place where, void **data, size_t bytes) {
     api_call call;
-    bool is_too_much = where == place::device && bytes > free_card_bytes();
+    bool is_too_much = where == place::device && bytes > free_gpu_bytes();
     controls.n_out_of_memory += is_too_much;
     *data = call.must_fail() || is_too_much ? nullptr : allocate(where, bytes);
     if (!*data) return cudaErrorMemoryAllocation;
@@ -115,9 +115,9 @@ cudaError_t release_call(place where, void *data) {
     return call.must_fail() ? cudaErrorUnknown : cudaSuccess;
 }
 
-cudaError_t check_card(const api_call &call, int card) {
+cudaError_t check_gpu(const api_call &call, int gpu) {
     if (call.must_fail()) return cudaErrorUnknown;
-    return card >= 0 && card < controls.n_cards ? cudaSuccess : misuse(describe("there is no card %d", card));
+    return gpu >= 0 && gpu < controls.n_gpus ? cudaSuccess : misuse(describe("there is no GPU %d", gpu));
 }
 
 } // namespace
@@ -125,7 +125,7 @@ cudaError_t check_card(const api_call &call, int card) {
 cudaError_t allow_shared(const void *address, size_t bytes) {
     api_call call;
     if (call.must_fail()) return cudaErrorUnknown;
-    if (bytes > max_shared_bytes()) return misuse(describe("the card has no %zu bytes of shared memory", bytes));
+    if (bytes > max_shared_bytes()) return misuse(describe("the GPU has no %zu bytes of shared memory", bytes));
     allowed_shared_bytes[address] = bytes;
     return cudaSuccess;
 }
@@ -181,13 +181,13 @@ cudaError_t cudaGetDeviceCount(int *count) {
     api_call call;
     if (call.must_fail()) return cudaErrorUnknown;
     if (controls.driver_version < CUDART_VERSION) return cudaErrorInsufficientDriver;
-    *count = controls.n_cards;
+    *count = controls.n_gpus;
     return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int card) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int gpu) {
     api_call call;
-    if (cudaError_t result = check_card(call, card); result != cudaSuccess) return result;
+    if (cudaError_t result = check_gpu(call, gpu); result != cudaSuccess) return result;
     snprintf(properties->name, sizeof properties->name, "host emulator, seed %llu",
              static_cast<unsigned long long>(controls.seed));
     properties->major = controls.capability / 10;
@@ -195,21 +195,21 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int card) {
     return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr /*attribute*/, int card) {
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr /*attribute*/, int gpu) {
     api_call call;
     *value = static_cast<int>(max_shared_bytes());
-    return check_card(call, card);
+    return check_gpu(call, gpu);
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     api_call call;
-    *free_bytes = free_card_bytes();
-    *total_bytes = controls.card_bytes;
+    *free_bytes = free_gpu_bytes();
+    *total_bytes = controls.gpu_bytes;
     return call.must_fail() ? cudaErrorUnknown : cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int card) {
-    return check_card(api_call(), card);
+cudaError_t cudaSetDevice(int gpu) {
+    return check_gpu(api_call(), gpu);
 }
 
 cudaError_t cudaMalloc(void **data, size_t bytes) {
@@ -245,7 +245,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     return call.must_fail() ? cudaErrorUnknown : cudaSuccess;
 }
 
-/* As on a card, work queued behind a failure is lost. */
+/* As on a GPU, work queued behind a failure is lost. */
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     api_call call;
     if (!exists(stream)) return misuse("the stream being synchronised does not exist");
@@ -262,27 +262,27 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     api_call call;
     if (call.must_fail()) return cudaErrorUnknown;
     bool upload = kind == cudaMemcpyHostToDevice;
-    const allocation *card = find_allocation(place::device, upload ? to : from, bytes);
+    const allocation *gpu = find_allocation(place::device, upload ? to : from, bytes);
     const allocation *host = find_allocation(place::pinned, upload ? from : to, bytes);
-    if (!card || !host)
+    if (!gpu || !host)
         return misuse(describe("the %s of a %s copy of %zu bytes is not inside %s memory",
-                               upload == !card ? "destination" : "source", upload ? "host-to-device" : "device-to-host",
-                               bytes, card ? "pinned" : "device"));
+                               upload == !gpu ? "destination" : "source", upload ? "host-to-device" : "device-to-host",
+                               bytes, gpu ? "pinned" : "device"));
     auto copy = [=] {
         memcpy(to, from, bytes);
         return report();
     };
-    return enqueue(stream, {copy, {card, host}});
+    return enqueue(stream, {copy, {gpu, host}});
 }
 
 cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t stream) {
     api_call call;
     if (call.must_fail()) return cudaErrorUnknown;
-    const allocation *card = find_allocation(place::device, data, bytes);
-    if (!card) return misuse(describe("a memset of %zu bytes is not inside device memory", bytes));
+    const allocation *gpu = find_allocation(place::device, data, bytes);
+    if (!gpu) return misuse(describe("a memset of %zu bytes is not inside device memory", bytes));
     auto fill = [=] {
         memset(data, value, bytes);
         return report();
     };
-    return enqueue(stream, {fill, {card}});
+    return enqueue(stream, {fill, {gpu}});
 }

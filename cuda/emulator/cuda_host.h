@@ -2,7 +2,7 @@
  *
  *   - fresh memory is poisoned, and device memory cannot be touched outside kernels and copies;
  *   - a copy's direction and range are checked, and its host side must be pinned;
- *   - a launch gets only the shared memory that its kernel was allowed, and that a card of that capability has;
+ *   - a launch gets only the shared memory that its kernel was allowed, and that a GPU of that capability has;
  *   - nothing queued on a stream happens until that stream is synchronised;
  *   - memory or a stream with work pending cannot be released.
  *
@@ -47,9 +47,9 @@ using cudaStream_t = emulator::stream *;
 const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int card);
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int card);
-cudaError_t cudaSetDevice(int card);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int gpu);
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int gpu);
+cudaError_t cudaSetDevice(int gpu);
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaMalloc(void **data, size_t bytes);

@@ -1,4 +1,4 @@
-/* The CPU makes a job's features as the job is added, while its samples are in the cache. A card makes them once the
+/* The CPU makes a job's features as the job is added, while its samples are in the cache. A GPU makes them once the
  * batch starts, and leaves to the CPU only an analysis whose frames do not fit in its shared memory. */
 #include "compute/backend.h"
 
@@ -16,21 +16,21 @@ _Static_assert((int)TP_MAX_BATCH_JOBS >= (int)TP_CUDA_MAX_JOBS, "the caller has 
 enum { MAX_CHECKED_JOBS = 16 };
 
 /* Values of tp_backend_variant that no tp_simd has. The emulator takes logarithms with the host's library, so its bits
- * are not a card's. */
+ * are not a GPU's. */
 enum { CUDA_VARIANT = 100, EMULATED_VARIANT };
 
 struct tp_backend {
     tp_device *device;
     tp_simd simd;
     tp_feature_plan plan;
-    tp_card card;
+    tp_gpu_features gpu;
 };
 
 struct tp_batch {
     const tp_backend *backend;
     tp_feature_work features;
 
-    tp_cuda_batch *on_card; /* holds the jobs if the GPU makes features; otherwise NULL */
+    tp_cuda_batch *on_gpu; /* holds the jobs if the GPU makes features; otherwise NULL */
     tp_floats scaled;
 
     tp_checker *checker; /* for `jobs`, if the CPU makes all the features */
@@ -39,8 +39,8 @@ struct tp_batch {
 };
 
 void tp_backend_note_supplied(const tp_backend *backend, unsigned features) {
-    if (!backend->card.plan) return;
-    unsigned left = features | (backend->plan.spec.features & ~backend->card.features);
+    if (!backend->gpu.plan) return;
+    unsigned left = features | (backend->plan.spec.features & ~backend->gpu.features);
     bool mel = left & TP_MEL_KINDS, pitch = left & TP_PITCH_KINDS;
     tp_device_note_features(backend->device, mel && pitch ? "mel and pitch" : mel ? "mel" : pitch ? "pitch" : NULL);
 }
@@ -49,8 +49,8 @@ static tp_status fill_backend(tp_backend *backend, const tp_feature_spec *spec, 
     TP_TRY(tp_feature_plan_init(&backend->plan, spec, backend->simd, err));
     const tp_cuda_features *calls = tp_device_feature_calls(backend->device);
     if (!calls) return TP_OK;
-    TP_TRY(tp_card_open(&backend->card, calls, &backend->plan.spec, err));
-    TP_TRY(tp_card_trial(&backend->card, &backend->plan, err));
+    TP_TRY(tp_gpu_features_open(&backend->gpu, calls, &backend->plan.spec, err));
+    TP_TRY(tp_gpu_trial(&backend->gpu, &backend->plan, err));
     tp_backend_note_supplied(backend, 0);
     return TP_OK;
 }
@@ -72,32 +72,32 @@ tp_status tp_backend_open(tp_device *device, const tp_feature_spec *spec, tp_sim
 
 void tp_backend_close(tp_backend *backend) {
     if (!backend) return;
-    tp_card_close(&backend->card);
+    tp_gpu_features_close(&backend->gpu);
     tp_feature_plan_free(&backend->plan);
     free(backend);
 }
 
 int tp_backend_variant(const tp_backend *backend, tp_kind track) {
-    if (backend->card.features >> track & 1)
+    if (backend->gpu.features >> track & 1)
         return strcmp(tp_device_kind(backend->device), "cuda") == 0 ? CUDA_VARIANT : EMULATED_VARIANT;
     return track == TP_KIND_PRIOR ? 0 : (int)backend->simd;
 }
 
 size_t tp_backend_batches_in_turn(const tp_backend *backend) {
-    return backend->card.plan ? TP_MAX_BATCHES_IN_TURN : 1;
+    return backend->gpu.plan ? TP_MAX_BATCHES_IN_TURN : 1;
 }
 
 tp_status tp_batch_create(const tp_backend *backend, tp_batch **batch, tp_error *err) {
     *batch = calloc(1, sizeof **batch);
     if (!*batch) return tp_fail_memory(err);
     (*batch)->backend = backend;
-    if (backend->card.plan) return backend->card.calls->batch_create(backend->card.plan, &(*batch)->on_card, err);
+    if (backend->gpu.plan) return backend->gpu.calls->batch_create(backend->gpu.plan, &(*batch)->on_gpu, err);
     return tp_checker_create(backend->device, &(*batch)->checker, err);
 }
 
 void tp_batch_destroy(tp_batch *batch) {
     if (!batch) return;
-    if (batch->on_card) batch->backend->card.calls->batch_destroy(batch->on_card);
+    if (batch->on_gpu) batch->backend->gpu.calls->batch_destroy(batch->on_gpu);
     tp_feature_work_free(&batch->features);
     tp_floats_free(&batch->scaled);
     tp_checker_destroy(batch->checker);
@@ -106,23 +106,23 @@ void tp_batch_destroy(tp_batch *batch) {
 
 tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64_t n_samples, tp_error *err) {
     const tp_backend *backend = batch->backend;
-    tp_kind_set on_cpu = job->to_make & ~backend->card.features;
+    tp_kind_set on_cpu = job->to_make & ~backend->gpu.features;
     TP_TRY(tp_job_compute(&backend->plan, &batch->features, job, samples, n_samples, on_cpu, err));
-    if (batch->on_card)
-        return tp_card_add(&backend->card, batch->on_card, &backend->plan.spec, job, samples, n_samples, &batch->scaled,
-                           err);
+    if (batch->on_gpu)
+        return tp_gpu_features_add(&backend->gpu, batch->on_gpu, &backend->plan.spec, job, samples, n_samples,
+                                   &batch->scaled, err);
     for (int k = 0; k < TP_N_TRACKS; k++) batch->bytes += (size_t)tp_track_count(&job->item.tracks[k]) * sizeof(float);
     batch->jobs[batch->n_jobs++] = job;
     return TP_OK;
 }
 
 bool tp_batch_is_full(const tp_batch *batch) {
-    if (batch->on_card) return batch->backend->card.calls->batch_is_full(batch->on_card);
+    if (batch->on_gpu) return batch->backend->gpu.calls->batch_is_full(batch->on_gpu);
     return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= tp_device_batch_bytes(batch->backend->device);
 }
 
 tp_status tp_batch_start(tp_batch *batch, tp_error *err) {
-    if (batch->on_card) return batch->backend->card.calls->batch_start(batch->on_card, err);
+    if (batch->on_gpu) return batch->backend->gpu.calls->batch_start(batch->on_gpu, err);
     tp_check_item items[MAX_CHECKED_JOBS];
     tp_check_result results[MAX_CHECKED_JOBS];
     for (size_t i = 0; i < batch->n_jobs; i++) items[i] = batch->jobs[i]->item;
@@ -132,7 +132,7 @@ tp_status tp_batch_start(tp_batch *batch, tp_error *err) {
 }
 
 tp_status tp_batch_finish(tp_batch *batch, tp_error *err) {
-    if (batch->on_card) return batch->backend->card.calls->batch_finish(batch->on_card, err);
+    if (batch->on_gpu) return batch->backend->gpu.calls->batch_finish(batch->on_gpu, err);
     batch->n_jobs = batch->bytes = 0;
     return TP_OK;
 }

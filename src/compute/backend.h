@@ -1,4 +1,4 @@
-/* Where features are made and checked: the pipeline fills batches, and never asks which device takes them.
+/* The back end makes and checks features, on the CPU or a GPU. The pipeline fills batches, and never asks which.
  *
  *   tp_batch_add ... until tp_batch_is_full      tp_batch_start      (other work)      tp_batch_finish
  *
@@ -13,7 +13,7 @@ enum { TP_MAX_BATCH_JOBS = 32, TP_MAX_BATCHES_IN_TURN = 2 };
 /* Threads share it. */
 typedef struct tp_backend tp_backend;
 
-/* Features are made on the card if the device was opened with TP_DEVICE_CUDA, and then only after a known-answer check
+/* Features are made on the GPU if the device was opened with TP_DEVICE_CUDA, and then only after a known-answer check
  * with this spec ("no_device"). The device must outlive the back end. Creation leaves NULL on failure, and closing
  * accepts NULL. */
 tp_status tp_backend_open(tp_device *device, const tp_feature_spec *spec, tp_simd simd, tp_backend **backend,

@@ -52,7 +52,7 @@ typedef struct tp_cuda_batch tp_cuda_batch; /* one thread's; its plan must outli
 
 typedef struct {
     /* Either stage may be NULL. `tracks` gets the bits of those that the plan can make: a stage whose frames do not fit
-     * in this card's shared memory is left out. Creation leaves NULL on failure, and destruction accepts NULL. */
+     * in this GPU's shared memory is left out. Creation leaves NULL on failure, and destruction accepts NULL. */
     tp_status (*plan_create)(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_plan **plan, unsigned *tracks,
                              tp_error *err);
     void (*plan_destroy)(tp_cuda_plan *plan);

@@ -16,7 +16,7 @@ typedef struct {
     size_t item_bytes, result_bytes; /* sizes of tp_check_item and tp_check_result, to catch a stale module */
     size_t batch_bytes;
 
-    /* Finds a usable card and gives its name. Holds nothing that needs closing. */
+    /* Finds a usable GPU and gives its name. Holds nothing that needs closing. */
     tp_status (*open)(char *name, size_t name_bytes, tp_error *err);
 
     /* As tp_checker_create, tp_checker_destroy and tp_checker_run. */
@@ -37,7 +37,7 @@ tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err);
 
 /* NULL unless the device was opened with TP_DEVICE_CUDA: TP_DEVICE_AUTO leaves the features to the CPU. */
 const tp_cuda_features *tp_device_feature_calls(const tp_device *device);
-/* Sets what tp_device_features returns. `left_to_cpu` names the analyses that the card does not do, or is NULL. */
+/* Sets what tp_device_features returns. `left_to_cpu` names the analyses that the GPU does not do, or is NULL. */
 void tp_device_note_features(tp_device *device, const char *left_to_cpu);
 #endif
 

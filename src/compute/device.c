@@ -11,7 +11,7 @@
 struct tp_device {
     const tp_cuda_module *module; /* NULL on the CPU */
     bool is_for_features;
-    atomic_bool has_given_up; /* the card failed after it was opened; the thread that sets this writes `detail` */
+    atomic_bool has_given_up; /* the GPU failed after it was opened; the thread that sets this writes `detail` */
     char detail[sizeof((tp_error){0}.message)];
     char features[96];
 };
@@ -84,7 +84,7 @@ size_t tp_device_batch_bytes(const tp_device *device) {
     return device->module ? device->module->batch_bytes : 0;
 }
 
-/* Under `auto` a card's failure is no error: another program may take it at any time, and the CPU gives the same
+/* Under `auto` a GPU's failure is no error: another program may take it at any time, and the CPU gives the same
  * bits. */
 static tp_status fall_back(tp_device *device, tp_status status, const tp_error *why) {
     if (status == TP_OK || device->is_for_features) return status;

@@ -69,20 +69,21 @@ static tp_status describe_pyin(const tp_pyin_spec *spec, tables *t, tp_cuda_pyin
     return TP_OK;
 }
 
-static tp_status make_plan(tp_card *card, const tp_feature_spec *spec, tables *t, tp_error *err) {
+static tp_status make_plan(tp_gpu_features *gpu, const tp_feature_spec *spec, tables *t, tp_error *err) {
     tp_cuda_mel mel;
     tp_cuda_pyin pyin;
     bool has_mel = spec->features & TP_MEL_KINDS, has_pyin = spec->features & TP_PITCH_KINDS;
     if (has_mel) TP_TRY(describe_mel(&spec->mel, t, &mel, err));
     if (has_pyin) TP_TRY(describe_pyin(&spec->pyin, t, &pyin, err));
-    return card->calls->plan_create(has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &card->plan, &card->features, err);
+    return gpu->calls->plan_create(has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &gpu->plan, &gpu->features, err);
 }
 
-tp_status tp_card_open(tp_card *card, const tp_cuda_features *calls, const tp_feature_spec *spec, tp_error *err) {
+tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_cuda_features *calls, const tp_feature_spec *spec,
+                               tp_error *err) {
     tables t = {0};
-    card->calls = calls;
-    tp_status status = make_plan(card, spec, &t, err);
-    if (spec->prior == TP_PRIOR_TRUNCATED) card->features &= ~TP_BIT(TP_KIND_PRIOR); /* it has no kernel */
+    gpu->calls = calls;
+    tp_status status = make_plan(gpu, spec, &t, err);
+    if (spec->prior == TP_PRIOR_TRUNCATED) gpu->features &= ~TP_BIT(TP_KIND_PRIOR); /* it has no kernel */
     tp_mel_bank_free(&t.bank);
     free(t.window);
     free(t.filters);
@@ -91,16 +92,16 @@ tp_status tp_card_open(tp_card *card, const tp_cuda_features *calls, const tp_fe
     return status;
 }
 
-void tp_card_close(tp_card *card) {
-    if (card->plan) card->calls->plan_destroy(card->plan);
+void tp_gpu_features_close(tp_gpu_features *gpu) {
+    if (gpu->plan) gpu->calls->plan_destroy(gpu->plan);
 }
 
-tp_status tp_card_add(const tp_card *card, tp_cuda_batch *batch, const tp_feature_spec *spec, tp_job *job,
-                      const float *samples, int64_t n_samples, tp_floats *scaled, tp_error *err) {
+tp_status tp_gpu_features_add(const tp_gpu_features *gpu, tp_cuda_batch *batch, const tp_feature_spec *spec,
+                              tp_job *job, const float *samples, int64_t n_samples, tp_floats *scaled, tp_error *err) {
     tp_cuda_job out = {.item = job->item, .result = &job->result};
     for (int track = 0; track < TP_N_TRACKS; track++) {
         const tp_track *shape = &job->item.tracks[track];
-        if (!((job->to_make & card->features) >> track & 1) || tp_track_count(shape) == 0) continue;
+        if (!((job->to_make & gpu->features) >> track & 1) || tp_track_count(shape) == 0) continue;
         assert(out.n_frames == 0 || out.n_frames == shape->n_frames);
         out.outputs[track] = job->tracks[track].data;
         out.n_frames = shape->n_frames;
@@ -110,5 +111,5 @@ tp_status tp_card_add(const tp_card *card, tp_cuda_batch *batch, const tp_featur
     if (spec->prior == TP_PRIOR_INTERPOLATED)
         tp_prior_bank_size(out.n_frames, job->item.tracks[TP_KIND_PRIOR].width, &out.bank_frames, &out.bank_tokens);
     if (out.n_samples > 0) TP_TRY(tp_at_peak_level(spec->peak_level, &samples, n_samples, scaled, err));
-    return card->calls->batch_add(batch, &out, samples, err);
+    return gpu->calls->batch_add(batch, &out, samples, err);
 }

@@ -10,15 +10,16 @@ typedef struct {
     const tp_cuda_features *calls;
     tp_cuda_plan *plan;
     tp_kind_set features; /* the tracks that the GPU can make */
-} tp_card;
+} tp_gpu_features;
 
 /* `spec` has passed tp_feature_plan_init. Close it even if this fails. */
-tp_status tp_card_open(tp_card *card, const tp_cuda_features *calls, const tp_feature_spec *spec, tp_error *err);
-void tp_card_close(tp_card *card);
+tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_cuda_features *calls, const tp_feature_spec *spec,
+                               tp_error *err);
+void tp_gpu_features_close(tp_gpu_features *gpu);
 
 /* Adds a job to the batch. The GPU will make the tracks that are in both job->to_make and `features`, and check
  * all the job's tracks. `scaled` is scratch. */
-tp_status tp_card_add(const tp_card *card, tp_cuda_batch *batch, const tp_feature_spec *spec, tp_job *job,
-                      const float *samples, int64_t n_samples, tp_floats *scaled, tp_error *err);
+tp_status tp_gpu_features_add(const tp_gpu_features *gpu, tp_cuda_batch *batch, const tp_feature_spec *spec,
+                              tp_job *job, const float *samples, int64_t n_samples, tp_floats *scaled, tp_error *err);
 
 #endif

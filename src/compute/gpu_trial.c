@@ -31,7 +31,7 @@ typedef struct {
     tp_kind_set features;
     tp_floats samples, scaled;
     tp_feature_work work;
-    answer card[N_CLIPS], cpu[N_CLIPS];
+    answer gpu[N_CLIPS], cpu[N_CLIPS];
 } trial;
 
 /* A rising buzz that stops for the last quarter, over noise that gives every band something to measure. */
@@ -67,18 +67,18 @@ static tp_status make_job(const trial *t, int64_t n_frames, answer *a, tp_error 
     return TP_OK;
 }
 
-static tp_status run_clips(trial *t, const tp_card *card, tp_cuda_batch *batch, tp_error *err) {
+static tp_status run_clips(trial *t, const tp_gpu_features *gpu, tp_cuda_batch *batch, tp_error *err) {
     const tp_feature_spec *spec = &t->plan->spec;
     for (int clip = 0; clip < N_CLIPS; clip++) {
         TP_TRY(make_clip(&spec->mel.grid, clip, &t->samples, err));
         int64_t n_samples = (int64_t)t->samples.count, n_frames = tp_grid_frames(&spec->mel.grid, n_samples);
         TP_TRY(make_job(t, n_frames, &t->cpu[clip], err));
         TP_TRY(tp_job_compute(t->plan, &t->work, &t->cpu[clip].job, t->samples.data, n_samples, t->features, err));
-        TP_TRY(make_job(t, n_frames, &t->card[clip], err));
-        TP_TRY(tp_card_add(card, batch, spec, &t->card[clip].job, t->samples.data, n_samples, &t->scaled, err));
+        TP_TRY(make_job(t, n_frames, &t->gpu[clip], err));
+        TP_TRY(tp_gpu_features_add(gpu, batch, spec, &t->gpu[clip].job, t->samples.data, n_samples, &t->scaled, err));
     }
-    TP_TRY(card->calls->batch_start(batch, err));
-    return card->calls->batch_finish(batch, err);
+    TP_TRY(gpu->calls->batch_start(batch, err));
+    return gpu->calls->batch_finish(batch, err);
 }
 
 static bool track_agrees(const tp_floats *found, const tp_floats *expected, int track) {
@@ -90,7 +90,7 @@ static bool track_agrees(const tp_floats *found, const tp_floats *expected, int 
     return (float)n_off <= BOUNDS[track].share_excused * (float)expected->count;
 }
 
-/* The card must report no fault in its own tracks, and its token means must have the same bits as the CPU's. */
+/* The GPU must report no fault in its own tracks, and its token means must have the same bits as the CPU's. */
 static bool checks_agree(const answer *a) {
     float means[2][N_TOKENS] = {{0}};
     tp_check_item item = a->job.item;
@@ -105,31 +105,31 @@ static bool checks_agree(const answer *a) {
 static const char *first_disagreement(const trial *t) {
     for (int clip = 0; clip < N_CLIPS; clip++) {
         for (int track = 0; track < TP_N_TRACKS; track++)
-            if (!track_agrees(&t->card[clip].tracks[track], &t->cpu[clip].tracks[track], track))
+            if (!track_agrees(&t->gpu[clip].tracks[track], &t->cpu[clip].tracks[track], track))
                 return BOUNDS[track].name;
-        if (!checks_agree(&t->card[clip])) return "findings or token means";
+        if (!checks_agree(&t->gpu[clip])) return "findings or token means";
     }
     return NULL;
 }
 
-tp_status tp_card_trial(const tp_card *card, const tp_feature_plan *plan, tp_error *err) {
-    trial t = {plan, plan->spec.features & card->features};
+tp_status tp_gpu_trial(const tp_gpu_features *gpu, const tp_feature_plan *plan, tp_error *err) {
+    trial t = {plan, plan->spec.features & gpu->features};
     tp_cuda_batch *batch = NULL;
-    tp_status status = card->calls->batch_create(card->plan, &batch, err);
-    if (status == TP_OK) status = run_clips(&t, card, batch, err);
-    card->calls->batch_destroy(batch);
+    tp_status status = gpu->calls->batch_create(gpu->plan, &batch, err);
+    if (status == TP_OK) status = run_clips(&t, gpu, batch, err);
+    gpu->calls->batch_destroy(batch);
     const char *what = status == TP_OK ? first_disagreement(&t) : NULL;
     if (what)
         status = tp_fail(err, TP_ERR_SYSTEM, "no_device",
                          "the GPU disagrees with the CPU on the %s in the known-answer check; use --device cpu, and "
-                         "report this with the settings, the card's model and the driver's version",
+                         "report this with the settings, the GPU's model and the driver's version",
                          what);
     tp_floats_free(&t.samples);
     tp_floats_free(&t.scaled);
     tp_feature_work_free(&t.work);
     for (int clip = 0; clip < N_CLIPS; clip++)
         for (int track = 0; track < TP_N_TRACKS; track++) {
-            tp_floats_free(&t.card[clip].tracks[track]);
+            tp_floats_free(&t.gpu[clip].tracks[track]);
             tp_floats_free(&t.cpu[clip].tracks[track]);
         }
     return status;

@@ -1,4 +1,4 @@
-/* The known-answer check of a card's features, with the settings that the build will use. */
+/* The known-answer check of a GPU's features, with the settings that the build will use. */
 #ifndef TP_COMPUTE_GPU_TRIAL_H
 #define TP_COMPUTE_GPU_TRIAL_H
 
@@ -6,6 +6,6 @@
 
 /* Makes the plan's features for two short made-up clips, on the GPU and on the CPU. Fails with "no_device" if they
  * disagree. */
-tp_status tp_card_trial(const tp_card *card, const tp_feature_plan *plan, tp_error *err);
+tp_status tp_gpu_trial(const tp_gpu_features *gpu, const tp_feature_plan *plan, tp_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* The invariant that keeps training in bounds, checked on arrays in memory, on the CPU or a CUDA device.
+/* The invariant that keeps training in bounds, checked on arrays in memory, on the CPU or a GPU.
  *
  *   frames = len(pitch) = len(energy) = rows(prior) = sum(durations)      1 <= len(tokens) <= frames
  *   len(tokens) = columns(prior) = len(durations)      every duration >= 0      every float is finite
@@ -83,7 +83,7 @@ typedef struct {
 
 typedef enum { TP_DEVICE_AUTO, TP_DEVICE_CPU, TP_DEVICE_CUDA } tp_device_choice;
 
-/* Where checks run. Threads share it. */
+/* What --device chose: the CPU, or a GPU with the CPU to fall back on. Threads share it. */
 typedef struct tp_device tp_device;
 
 /* CUDA that cannot be used is TP_ERR_SYSTEM ("no_device") for TP_DEVICE_CUDA, and gives the CPU for TP_DEVICE_AUTO. */
@@ -91,7 +91,7 @@ tp_status tp_device_open(tp_device_choice choice, tp_device **device, tp_error *
 void tp_device_close(tp_device *device);
 /* "cpu", "cuda" or "cuda-emulated". */
 const char *tp_device_kind(const tp_device *device);
-/* The card's name, or why TP_DEVICE_AUTO fell back to the CPU, or "". */
+/* The GPU's name, or why TP_DEVICE_AUTO fell back to the CPU, or "". */
 const char *tp_device_detail(const tp_device *device);
 /* Where the last back end opened on this device makes features: a kind as above, perhaps followed by
  * " (pitch on cpu)" or the like. "cpu" until one says otherwise. */

@@ -112,7 +112,7 @@ static void check_values(const tp_check_item *item, tp_check_result *result) {
     }
 }
 
-/* Summed in double in frame order, which every device can repeat exactly. */
+/* Summed in double in frame order, which a GPU can repeat exactly. */
 static void average_tokens(const tp_check_item *item, const tp_track *track, float *means) {
     if (!tp_means_wanted(item, track, means)) return;
     int64_t frame = 0;

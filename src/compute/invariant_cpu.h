@@ -1,4 +1,4 @@
-/* The invariant's checks in plain C. This defines the answer that every device must give. */
+/* The invariant's checks in plain C. This defines the answer that a GPU must give. */
 #ifndef TP_COMPUTE_INVARIANT_CPU_H
 #define TP_COMPUTE_INVARIANT_CPU_H
 

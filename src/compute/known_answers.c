@@ -87,7 +87,7 @@ static tp_status run_trial(const tp_cuda_module *module, trial *t, tp_error *err
         if (!cpu_agrees(t, i))
             status = tp_fail(err, TP_ERR_SYSTEM, "no_device",
                              "the GPU disagrees with the CPU on case %d of the known-answer check; use --device cpu, "
-                             "and report this with the card's model and driver version",
+                             "and report this with the GPU's model and driver version",
                              i + 1);
     return status;
 }

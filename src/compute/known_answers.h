@@ -1,4 +1,4 @@
-/* The short test that a device must pass before its findings are trusted. */
+/* The short test that a GPU must pass before its findings are trusted. */
 #ifndef TP_COMPUTE_KNOWN_ANSWERS_H
 #define TP_COMPUTE_KNOWN_ANSWERS_H
 

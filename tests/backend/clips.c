@@ -99,7 +99,7 @@ static void expect_sound(const clip *c) {
     assert_memory_equal(c->job.item.token_energy, item.token_energy, (size_t)c->n_tokens * sizeof(float));
 }
 
-void expect_parity(const char *name, const clip *card, const clip *cpu, size_t count) {
+void expect_parity(const char *name, const clip *gpu, const clip *cpu, size_t count) {
     static const struct {
         double absolute, relative, share;
     } bounds[TP_N_TRACKS] = {
@@ -110,7 +110,7 @@ void expect_parity(const char *name, const clip *card, const clip *cpu, size_t c
     for (int track = 0; track < TP_N_TRACKS; track++) {
         size_t n_values = 0, n_close = 0;
         for (size_t c = 0; c < count; c++) {
-            const tp_floats *found = &card[c].tracks[track], *expected = &cpu[c].tracks[track];
+            const tp_floats *found = &gpu[c].tracks[track], *expected = &cpu[c].tracks[track];
             n_values += expected->count;
             for (size_t i = 0; i < expected->count; i++)
                 n_close += fabsf(found->data[i] - expected->data[i]) <=
@@ -119,7 +119,7 @@ void expect_parity(const char *name, const clip *card, const clip *cpu, size_t c
         check((double)n_close >= bounds[track].share * (double)n_values, "%s, track %d: %zu of %zu values agree", name,
               track, n_close, n_values);
     }
-    for (size_t c = 0; c < count; c++) expect_sound(&card[c]);
+    for (size_t c = 0; c < count; c++) expect_sound(&gpu[c]);
 }
 
 void expect_same_bits(const clip *found, const clip *expected, size_t count) {

@@ -30,9 +30,9 @@ tp_status run_jobs(const tp_backend *backend, clip *clips, size_t count, tp_erro
 /* Both steps, on a back end of its own. */
 clip *run_clips(tp_device *device, const tp_feature_spec *spec, const clip *clips, size_t count);
 
-/* Expects the card's results to be within the bounds that the CPU keeps to NeMo's, with no fault found and the means
+/* Expects the GPU's results to be within the bounds that the CPU keeps to NeMo's, with no fault found and the means
  * of its own tracks to the bit. */
-void expect_parity(const char *name, const clip *card, const clip *cpu, size_t count);
+void expect_parity(const char *name, const clip *gpu, const clip *cpu, size_t count);
 
 void expect_same_bits(const clip *found, const clip *expected, size_t count);
 

@@ -150,9 +150,9 @@ static void test_without_a_device(void **state) {
     assert_contains(result.out, "verified   on cpu (");
 }
 
-/* The first calls open the card, and the later ones carry batches. With --device cuda a failure ends the build, which
+/* The first calls open the GPU, and the later ones carry batches. With --device cuda a failure ends the build, which
  * tests/backend covers. */
-static void test_the_cpu_takes_over_from_a_failing_card(void **state) {
+static void test_the_cpu_takes_over_from_a_failing_gpu(void **state) {
     (void)state;
     corpus c = varied_corpus();
     build(c, 0, "--device=cpu");
@@ -203,7 +203,7 @@ int main(void) {
         cmocka_unit_test(test_progress_bar),
         cmocka_unit_test(test_same_bytes_for_any_threads_and_device),
         cmocka_unit_test(test_without_a_device),
-        cmocka_unit_test(test_the_cpu_takes_over_from_a_failing_card),
+        cmocka_unit_test(test_the_cpu_takes_over_from_a_failing_gpu),
         cmocka_unit_test(test_quiet_failure_shows_no_warnings),
         cmocka_unit_test(test_json_of_a_run_with_no_result),
     };

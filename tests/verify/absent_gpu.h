@@ -11,7 +11,7 @@
 /* Only a GPU that is not there excuses a skip; one that gives errors or wrong answers does not. */
 static inline bool gpu_may_be_skipped(const tp_error *err) {
     static const char *const absences[] = {"not built with CUDA", "no NVIDIA driver", "driver is too old",
-                                           "sees no card", "has compute capability"};
+                                           "sees no GPU", "has compute capability"};
     const char *required = getenv("TTSPREP_REQUIRE_GPU");
     if (required && strcmp(required, "1") == 0) return false;
     for (size_t i = 0; i < TP_COUNT(absences); i++)

@@ -20,24 +20,24 @@ const char *outcome(cudaError_t result, bool right_answer = true) {
     return right_answer ? "" : "wrong answer";
 }
 
-/* A stream, and COUNT numbers on the card and in pinned memory. */
+/* A stream, and COUNT numbers on the GPU and in pinned memory. */
 struct rig {
     cudaStream_t stream = nullptr;
-    unsigned *card = nullptr, *host = nullptr;
+    unsigned *gpu = nullptr, *host = nullptr;
 
     rig() {
         must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-        must(cudaMalloc(reinterpret_cast<void **>(&card), BYTES));
+        must(cudaMalloc(reinterpret_cast<void **>(&gpu), BYTES));
         must(cudaMallocHost(reinterpret_cast<void **>(&host), BYTES));
     }
     ~rig() {
         must(cudaStreamSynchronize(stream));
-        must(cudaFree(card));
+        must(cudaFree(gpu));
         must(cudaFreeHost(host));
         must(cudaStreamDestroy(stream));
     }
-    void clear() const { must(cudaMemsetAsync(card, 0, BYTES, stream)); }
-    void queue_download() const { must(cudaMemcpyAsync(host, card, BYTES, cudaMemcpyDeviceToHost, stream)); }
+    void clear() const { must(cudaMemsetAsync(gpu, 0, BYTES, stream)); }
+    void queue_download() const { must(cudaMemcpyAsync(host, gpu, BYTES, cudaMemcpyDeviceToHost, stream)); }
     bool all_zero() const { return std::count(host, host + THREADS, 0U) == THREADS; }
     const char *expect_zeros() const {
         queue_download();
@@ -49,7 +49,7 @@ struct rig {
 /* Each kernel leaves a zero for every thread when it is right. */
 template <void (*kernel)(unsigned *, bool)> const char *run_kernel(bool broken) {
     rig r;
-    must(tp_launch(kernel, 2, THREADS, r.stream, r.card, broken));
+    must(tp_launch(kernel, 2, THREADS, r.stream, r.gpu, broken));
     return r.expect_zeros();
 }
 
@@ -130,7 +130,7 @@ const char *launch_with_shared(size_t allowed_bytes, size_t bytes, bool trusts_i
     rig r;
     cudaError_t result = tp_allow_shared(uses_dynamic_shared_memory, allowed_bytes);
     if (result == cudaSuccess)
-        result = tp_launch_shared(uses_dynamic_shared_memory, 2, THREADS, bytes, r.stream, r.card, trusts_it);
+        result = tp_launch_shared(uses_dynamic_shared_memory, 2, THREADS, bytes, r.stream, r.gpu, trusts_it);
     return result == cudaSuccess ? r.expect_zeros() : outcome(result);
 }
 
@@ -142,7 +142,7 @@ const char *launches_with_more_than_allowed(bool broken) {
     return launch_with_shared(60000, broken ? 60001 : 60000, false);
 }
 
-const char *allows_more_than_the_card_has(bool broken) {
+const char *allows_more_than_the_gpu_has(bool broken) {
     return launch_with_shared((size_t{227} << 10) + (broken ? 1 : 0), BYTES, false);
 }
 
@@ -169,7 +169,7 @@ __global__ void write_zeros(unsigned *out) {
 
 const char *launches_no_blocks(bool broken) {
     rig r;
-    return outcome(tp_launch(write_zeros, broken ? 0 : 1, THREADS, r.stream, r.card));
+    return outcome(tp_launch(write_zeros, broken ? 0 : 1, THREADS, r.stream, r.gpu));
 }
 
 __global__ void do_nothing(int /*unused*/) {}
@@ -181,29 +181,29 @@ const char *launches_too_many_threads(bool broken) {
 
 const char *passes_host_pointer_to_kernel(bool broken) {
     rig r;
-    return outcome(tp_launch(write_zeros, 1, THREADS, r.stream, broken ? r.host : r.card));
+    return outcome(tp_launch(write_zeros, 1, THREADS, r.stream, broken ? r.host : r.gpu));
 }
 
 const char *copies_the_wrong_way(bool broken) {
     rig r;
     cudaMemcpyKind kind = broken ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
-    return outcome(cudaMemcpyAsync(r.card, r.host, BYTES, kind, r.stream));
+    return outcome(cudaMemcpyAsync(r.gpu, r.host, BYTES, kind, r.stream));
 }
 
 const char *copies_too_much(bool broken) {
     rig r;
-    return outcome(cudaMemcpyAsync(r.card + (broken ? 1 : 0), r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
+    return outcome(cudaMemcpyAsync(r.gpu + (broken ? 1 : 0), r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
 }
 
 const char *copies_from_unpinned_memory(bool broken) {
     static unsigned pageable[COUNT];
     rig r;
-    return outcome(cudaMemcpyAsync(r.card, broken ? pageable : r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
+    return outcome(cudaMemcpyAsync(r.gpu, broken ? pageable : r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
 }
 
 const char *sets_too_much(bool broken) {
     rig r;
-    return outcome(cudaMemsetAsync(r.card, 0, BYTES + (broken ? 1 : 0), r.stream));
+    return outcome(cudaMemsetAsync(r.gpu, 0, BYTES + (broken ? 1 : 0), r.stream));
 }
 
 const char *reads_before_synchronising(bool broken) {
@@ -217,7 +217,7 @@ const char *reads_before_synchronising(bool broken) {
 const char *reuses_staging_before_synchronising(bool broken) {
     rig r;
     std::fill_n(r.host, COUNT, 0);
-    must(cudaMemcpyAsync(r.card, r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
+    must(cudaMemcpyAsync(r.gpu, r.host, BYTES, cudaMemcpyHostToDevice, r.stream));
     if (!broken) must(cudaStreamSynchronize(r.stream));
     r.host[0] = 1;
     return r.expect_zeros();
@@ -227,8 +227,8 @@ const char *frees_memory_in_use(bool broken) {
     rig r;
     r.clear();
     if (!broken) must(cudaStreamSynchronize(r.stream));
-    cudaError_t result = cudaFree(r.card);
-    if (result == cudaSuccess) r.card = nullptr;
+    cudaError_t result = cudaFree(r.gpu);
+    if (result == cudaSuccess) r.gpu = nullptr;
     return outcome(result);
 }
 
@@ -245,7 +245,7 @@ const char *destroys_busy_stream(bool broken) {
 
 const char *uses_default_stream(bool broken) {
     rig r;
-    return outcome(cudaMemsetAsync(r.card, 0, BYTES, broken ? nullptr : r.stream));
+    return outcome(cudaMemsetAsync(r.gpu, 0, BYTES, broken ? nullptr : r.stream));
 }
 
 const char *reads_device_memory_on_host(bool broken) {
@@ -253,7 +253,7 @@ const char *reads_device_memory_on_host(bool broken) {
     r.clear();
     r.queue_download();
     must(cudaStreamSynchronize(r.stream));
-    return outcome(cudaSuccess, (broken ? r.card : r.host)[0] == 0);
+    return outcome(cudaSuccess, (broken ? r.gpu : r.host)[0] == 0);
 }
 
 unsigned n_started;
@@ -267,7 +267,7 @@ __global__ void note_place(unsigned *places) {
 const char *cuda_running_order(unsigned places[256]) {
     rig r;
     n_started = 0;
-    must(tp_launch(note_place, COUNT / THREADS, THREADS, r.stream, r.card));
+    must(tp_launch(note_place, COUNT / THREADS, THREADS, r.stream, r.gpu));
     r.queue_download();
     cudaError_t result = cudaStreamSynchronize(r.stream);
     std::copy_n(r.host, COUNT, places);
@@ -302,7 +302,7 @@ const cuda_mistake cuda_mistakes[] = {
     IN_KERNEL(writes_far_past_the_end, nullptr),
     ON_HOST(trusts_fresh_dynamic_memory, "wrong answer"),
     ON_HOST(launches_with_more_than_allowed, "asks for 60001 bytes of shared memory"),
-    ON_HOST(allows_more_than_the_card_has, "no 232449 bytes of shared memory"),
+    ON_HOST(allows_more_than_the_gpu_has, "no 232449 bytes of shared memory"),
     ON_HOST(launches_no_blocks, "outside CUDA's limits"),
     ON_HOST(launches_too_many_threads, "outside CUDA's limits"),
     ON_HOST(passes_host_pointer_to_kernel, "argument 1 does not point to device memory"),

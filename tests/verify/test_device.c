@@ -77,8 +77,8 @@ static void test_unusable_machines(void **state) {
     (void)state;
     emulator->capability = 70;
     expect_no_device("compute capability 7.0 and ttsprep needs 7.5", "CUDA_VISIBLE_DEVICES");
-    emulator->n_cards = 0;
-    expect_no_device("sees no card", "nvidia-smi");
+    emulator->n_gpus = 0;
+    expect_no_device("sees no GPU", "nvidia-smi");
     emulator->driver_version = 11040;
     expect_no_device("too old: it supports CUDA 11.4 and ttsprep was built with CUDA 12.0", "update the driver");
     emulator->driver_version = 0;
@@ -151,7 +151,7 @@ static void test_each_call_fails_while_opening(void **state) {
         emulator->keep_failing = i % 2;
         expect_no_device("CUDA could not ", "--device cpu");
     }
-    assert_in_range(n_recovered, 1, 2); /* on the card, and pinned */
+    assert_in_range(n_recovered, 1, 2); /* on the GPU, and pinned */
 }
 
 /* The whole life of a checker whose second batch makes its buffers grow. After a failure that does not last, the

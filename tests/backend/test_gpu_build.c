@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define EMULATOR "TTSPREP_CUDA_MODULE=" EMULATED_MODULE
-#define SMALL_CARD "TTSPREP_EMULATOR_CARD_BYTES=500000"
+#define SMALL_GPU "TTSPREP_EMULATOR_GPU_BYTES=500000"
 
 enum { N_CLIPS = 40 }; /* more than a batch holds */
 
@@ -22,7 +22,7 @@ static corpus timed_corpus(void) {
     return c;
 }
 
-static test_result on_card(corpus c, const char *option, const char *variable) {
+static test_result on_gpu(corpus c, const char *option, const char *variable) {
     return test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "--device", "cuda", "-j1", option),
                                    WORDS(EMULATOR, variable)});
 }
@@ -34,21 +34,21 @@ static const cJSON *report_of(test_result result) {
 static void test_same_bytes_for_any_threads_order_and_memory(void **state) {
     (void)state;
     corpus c = timed_corpus();
-    assert_contains(expect_exit(0, on_card(c, NULL, NULL)).out, "features   on cuda-emulated");
+    assert_contains(expect_exit(0, on_gpu(c, NULL, NULL)).out, "features   on cuda-emulated");
     assert_string_equal(test_text_at(test_read_json(c.dir, "build.json"), "feature_device"), "cuda-emulated");
     expect_invariant(c.dir);
     const snapshot *first = take_snapshot(set_aside(c));
-    expect_exit(0, on_card(c, "-j5", "TTSPREP_EMULATOR_SEED=77"));
+    expect_exit(0, on_gpu(c, "-j5", "TTSPREP_EMULATOR_SEED=77"));
     assert_string_equal(changed_bytes(first, take_snapshot(set_aside(c))), "");
-    expect_exit(0, on_card(c, "-j2", SMALL_CARD));
+    expect_exit(0, on_gpu(c, "-j2", SMALL_GPU));
     assert_string_equal(changed_bytes(first, take_snapshot(c.dir)), "");
 }
 
-/* The card passes its start-up check, and then has room for one of the clips, or for neither. */
-static void test_checks_on_a_busy_card(void **state) {
+/* The GPU passes its start-up check, and then has room for one of the clips, or for neither. */
+static void test_checks_on_a_busy_gpu(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("b.wav", "two", ""));
-    const char *const *env = WORDS(EMULATOR, "TTSPREP_EMULATOR_CARD_BYTES=1200000");
+    const char *const *env = WORDS(EMULATOR, "TTSPREP_EMULATOR_GPU_BYTES=1200000");
     test_write_speech(c.in, "a.wav", (test_speech){.seconds = 24});
     test_write_speech(c.in, "b.wav", (test_speech){.seconds = 24});
     const cJSON *report =
@@ -61,10 +61,10 @@ static void test_checks_on_a_busy_card(void **state) {
     expect_exit(3, test_run((test_command){WORDS("verify", c.dir, "--device=cuda"), env}));
 }
 
-static void test_a_merge_keeps_the_cards_features(void **state) {
+static void test_a_merge_keeps_the_gpus_features(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("a.wav", "one", ""));
-    expect_exit(0, on_card(c, "--shard=0/1", NULL));
+    expect_exit(0, on_gpu(c, "--shard=0/1", NULL));
     assert_contains(run_ttsprep(2, "merge", c.dir, "--device=cpu").err, "made with --device cuda");
     expect_counts(report_of(test_run((test_command){WORDS("merge", c.dir, "--json"), WORDS(EMULATOR)})), 0, 1, 0, 0);
 }
@@ -74,16 +74,16 @@ static void test_another_device_remakes_the_features_alone(void **state) {
     corpus c = make_corpus(ENTRY("a.wav", "one", ""));
     assert_string_equal(test_text_at(build(c, 0, "--device=cpu"), "feature_device"), "cpu");
     const snapshot *before = take_snapshot(c.dir);
-    expect_counts(report_of(on_card(c, "--json", NULL)), 1, 0, 0, 0);
+    expect_counts(report_of(on_gpu(c, "--json", NULL)), 1, 0, 0, 0);
     const char *changed = changed_files(before, take_snapshot(c.dir));
     for (const char *const *kind = WORDS("log_mel", "pitch", "energy", "align_prior_matrix"); *kind; kind++)
         assert_contains(changed, test_format("~sup_data/%s/a.pt", *kind));
     assert_null(strstr(changed, "a.wav"));
-    expect_counts(report_of(on_card(c, "--json", NULL)), 0, 1, 0, 0);
+    expect_counts(report_of(on_gpu(c, "--json", NULL)), 0, 1, 0, 0);
 
     before = take_snapshot(c.dir);
     assert_int_equal(remove(test_format("%s/sup_data/align_prior_matrix/a.pt", c.dir)), 0);
-    expect_counts(report_of(on_card(c, "--json", NULL)), 1, 0, 0, 0);
+    expect_counts(report_of(on_gpu(c, "--json", NULL)), 1, 0, 0, 0);
     assert_string_equal(changed_bytes(before, take_snapshot(c.dir)), "");
 
     expect_counts(build(c, 0, "--device=cpu"), 1, 0, 0, 0);
@@ -98,7 +98,7 @@ static void test_deep_verification_accepts_each_layout_and_method(void **state) 
         corpus c = make_corpus(ENTRY("a.wav", "one", ", 'tokens': ['W', 'N'], 'durations': [0.2, 0.3]")
                                    ENTRY("b.wav", "two", ", 'tokens': ['T', 'UW1'], 'durations': [0.1, 0.4]"));
         if (strstr(*setting, "dle")) set_manifest(c, THREE_ENTRIES); /* which takes no tokens */
-        expect_exit(0, on_card(c, *setting, NULL));
+        expect_exit(0, on_gpu(c, *setting, NULL));
         run_ttsprep(0, "verify", c.dir, "--deep", "--device=cpu");
     }
 }
@@ -109,7 +109,7 @@ static int count_done(corpus c) {
     return n_done;
 }
 
-/* A small card makes many batches, so a few tries find a call between two of them. */
+/* A small GPU makes many batches, so a few tries find a call between two of them. */
 static void test_device_failure_loses_nothing_done(void **state) {
     (void)state;
     corpus c = timed_corpus();
@@ -118,24 +118,24 @@ static void test_device_failure_loses_nothing_done(void **state) {
         check(call < 200, "no failure came between two batches");
         result =
             test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "--device", "cuda", "-j1"),
-                                    WORDS(EMULATOR, SMALL_CARD, test_format("TTSPREP_EMULATOR_FAIL_CALL=%d", call))});
+                                    WORDS(EMULATOR, SMALL_GPU, test_format("TTSPREP_EMULATOR_FAIL_CALL=%d", call))});
         if (result.status == 0) set_aside(c); /* a smaller batch got round it */
     }
     assert_contains(expect_exit(3, result).err, "--device cpu");
     assert_false(test_exists(c.dir, "build.json"));
     int n_done = count_done(c);
     assert_in_range(n_done, 1, N_CLIPS - 1);
-    assert_int_equal(test_number_at(report_of(on_card(c, "--json", NULL)), "counts/reused"), n_done);
+    assert_int_equal(test_number_at(report_of(on_gpu(c, "--json", NULL)), "counts/reused"), n_done);
     const snapshot *resumed = take_snapshot(set_aside(c));
-    expect_exit(0, on_card(c, NULL, NULL));
+    expect_exit(0, on_gpu(c, NULL, NULL));
     assert_string_equal(changed_bytes(resumed, take_snapshot(c.dir)), "");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_same_bytes_for_any_threads_order_and_memory),
-        cmocka_unit_test(test_checks_on_a_busy_card),
-        cmocka_unit_test(test_a_merge_keeps_the_cards_features),
+        cmocka_unit_test(test_checks_on_a_busy_gpu),
+        cmocka_unit_test(test_a_merge_keeps_the_gpus_features),
         cmocka_unit_test(test_another_device_remakes_the_features_alone),
         cmocka_unit_test(test_deep_verification_accepts_each_layout_and_method),
         cmocka_unit_test(test_device_failure_loses_nothing_done),

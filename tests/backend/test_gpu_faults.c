@@ -1,4 +1,4 @@
-/* The card's back end on small, failing and wrong cards, as the emulator plays them. */
+/* The GPU's back end on small, failing and wrong GPUs, as the emulator plays them. */
 #include "clips.h"
 #include "compute/cuda_module.h"
 #include "compute/gpu_trial.h"
@@ -12,7 +12,7 @@
 enum { N_CLIPS = 9 };
 
 static tp_emulator_controls *emulator, working;
-static tp_device *card;
+static tp_device *gpu;
 static tp_feature_spec spec;
 static clip clips[N_CLIPS];
 static const clip *expected;
@@ -31,7 +31,7 @@ static void expect_tidy(void) {
 static tp_backend *open_backend(const tp_feature_spec *with) {
     tp_error err;
     tp_backend *backend;
-    assert_ok(tp_backend_open(card, with, tp_simd_best(), &backend, &err));
+    assert_ok(tp_backend_open(gpu, with, tp_simd_best(), &backend, &err));
     return backend;
 }
 
@@ -41,7 +41,7 @@ static int make_expected(void **state) {
     spec.mel.n_mels = 12;
     spec.pyin = (tp_pyin_spec){spec.mel.grid, 130, 400};
     for (int i = 0; i < N_CLIPS; i++) clips[i] = babble_clip(&spec, 20 + 3 * i, 1 + i);
-    expected = run_clips(card, &spec, clips, N_CLIPS);
+    expected = run_clips(gpu, &spec, clips, N_CLIPS);
     return 0;
 }
 
@@ -49,16 +49,16 @@ static void test_thread_order_changes_nothing(void **state) {
     (void)state;
     tp_feature_spec usual = spec_for(22050, 1024, 1024, 256); /* whose blocks have several warps */
     clip c = babble_clip(&usual, 30, 5);
-    const clip *first = run_clips(card, &usual, &c, 1);
+    const clip *first = run_clips(gpu, &usual, &c, 1);
     for (emulator->seed = 100; emulator->seed < 108; emulator->seed++)
-        expect_same_bits(run_clips(card, &usual, &c, 1), first, 1);
+        expect_same_bits(run_clips(gpu, &usual, &c, 1), first, 1);
     expect_tidy();
 }
 
 static void test_batches_are_sized_to_free_memory(void **state) {
     (void)state;
-    emulator->card_bytes = 400000; /* all the clips together need more */
-    expect_same_bits(run_clips(card, &spec, clips, N_CLIPS), expected, N_CLIPS);
+    emulator->gpu_bytes = 400000; /* all the clips together need more */
+    expect_same_bits(run_clips(gpu, &spec, clips, N_CLIPS), expected, N_CLIPS);
     assert_int_equal(emulator->n_out_of_memory, 0);
     expect_tidy();
 }
@@ -70,21 +70,21 @@ static void test_running_out_of_memory_shrinks_the_batch(void **state) {
     for (uint64_t bytes = 300000; bytes > 50000; bytes = bytes * 2 / 3) {
         *emulator = working;
         tp_backend *backend = open_backend(&spec);
-        emulator->card_bytes = bytes + 20000;
+        emulator->gpu_bytes = bytes + 20000;
         clip *found = make_jobs(&spec, clips, N_CLIPS);
         assert_ok(run_jobs(backend, found, N_CLIPS, &err));
         assert_true(emulator->n_out_of_memory > 0);
         expect_same_bits(found, expected, N_CLIPS);
-        emulator->card_bytes = 30000;
+        emulator->gpu_bytes = 30000;
         assert_fails(run_jobs(backend, found, N_CLIPS, &err), TP_ERR_SYSTEM, "device_memory", "lower -j");
         tp_backend_close(backend);
         expect_tidy();
     }
 }
 
-/* The card holds one of the clips at a time, so each batch must take the memory of the one that is still running.
+/* The GPU holds one of the clips at a time, so each batch must take the memory of the one that is still running.
  * When a call fails on the way, no batch may deliver what its stream never made. */
-static void test_batches_take_turns_on_a_card_that_holds_one_clip(void **state) {
+static void test_batches_take_turns_on_a_gpu_that_holds_one_clip(void **state) {
     (void)state;
     tp_error err;
     for (long call = 0, n_calls = 0; call <= n_calls; call++) {
@@ -92,7 +92,7 @@ static void test_batches_take_turns_on_a_card_that_holds_one_clip(void **state) 
         tp_backend *backend = open_backend(&spec);
         tp_batch *batches[2];
         clip *found = make_jobs(&spec, clips + N_CLIPS - 2, 2);
-        emulator->card_bytes = 80000;
+        emulator->gpu_bytes = 80000;
         for (int i = 0; i < 2; i++) {
             assert_ok(tp_batch_create(backend, &batches[i], &err));
             assert_ok(tp_batch_add(batches[i], &found[i].job, found[i].samples, found[i].n_samples, &err));
@@ -117,7 +117,7 @@ static void test_batches_take_turns_on_a_card_that_holds_one_clip(void **state) 
 
 static tp_status open_and_run(clip *found, tp_error *err) {
     tp_backend *backend;
-    TP_TRY(tp_backend_open(card, &spec, tp_simd_best(), &backend, err));
+    TP_TRY(tp_backend_open(gpu, &spec, tp_simd_best(), &backend, err));
     tp_status status = run_jobs(backend, found, 2, err);
     tp_backend_close(backend);
     return status;
@@ -157,26 +157,26 @@ static void test_kernel_that_does_nothing_is_not_trusted(void **state) {
         tp_error err;
         tp_backend *backend;
         emulator->drop_launch = emulator->n_launches + 1 + (long)i;
-        assert_fails(tp_backend_open(card, &spec, tp_simd_best(), &backend, &err), TP_ERR_SYSTEM, "no_device",
+        assert_fails(tp_backend_open(gpu, &spec, tp_simd_best(), &backend, &err), TP_ERR_SYSTEM, "no_device",
                      symptoms[i]);
         assert_null(backend);
         expect_tidy();
     }
 }
 
-/* Sets the card up with `given`, and checks it against the CPU with `wanted`. */
+/* Sets the GPU up with `given`, and checks it against the CPU with `wanted`. */
 static void expect_trial_to_fail(const tp_feature_spec *given, const tp_feature_spec *wanted, const char *symptom) {
     tp_error err;
     tp_feature_plan plan;
-    tp_card wrong = {0};
+    tp_gpu_features wrong = {0};
     assert_ok(tp_feature_plan_init(&plan, wanted, tp_simd_best(), &err));
-    assert_ok(tp_card_open(&wrong, tp_device_feature_calls(card), given, &err));
-    assert_fails(tp_card_trial(&wrong, &plan, &err), TP_ERR_SYSTEM, "no_device", symptom);
-    tp_card_close(&wrong);
+    assert_ok(tp_gpu_features_open(&wrong, tp_device_feature_calls(gpu), given, &err));
+    assert_fails(tp_gpu_trial(&wrong, &plan, &err), TP_ERR_SYSTEM, "no_device", symptom);
+    tp_gpu_features_close(&wrong);
     tp_feature_plan_free(&plan);
 }
 
-/* The card is asked for pitch bins that are half a bin higher, or for bands that are 0.1% narrower. */
+/* The GPU is asked for pitch bins that are half a bin higher, or for bands that are 0.1% narrower. */
 static void test_small_errors_are_noticed(void **state) {
     (void)state;
     for (int is_pitch = 0; is_pitch < 2; is_pitch++) {
@@ -203,17 +203,17 @@ static void expect_stages(int capability, tp_feature_spec large, const char *whe
     tp_device *cpu;
     emulator->capability = capability;
     clip c = babble_clip(&large, 10, 3);
-    const clip *found = run_clips(card, &large, &c, 1);
-    assert_string_equal(tp_device_features(card), where);
+    const clip *found = run_clips(gpu, &large, &c, 1);
+    assert_string_equal(tp_device_features(gpu), where);
     assert_ok(tp_device_open(TP_DEVICE_CPU, &cpu, &err));
     expect_parity(where, found, run_clips(cpu, &large, &c, 1), 1);
     tp_device_close(cpu);
     expect_tidy();
 }
 
-static void test_stage_too_large_for_the_card_stays_on_the_cpu(void **state) {
+static void test_stage_too_large_for_the_gpu_stays_on_the_cpu(void **state) {
     (void)state;
-    expect_stages(75, spec_for(96000, 4096, 4096, 1024), "cuda-emulated"); /* the largest preset, on the least card */
+    expect_stages(75, spec_for(96000, 4096, 4096, 1024), "cuda-emulated"); /* the largest preset, on the least GPU */
     expect_stages(75, spec_for(96000, 8192, 4096, 1024), "cuda-emulated (mel on cpu)");
     expect_stages(86, spec_for(96000, 8192, 8192, 1024), "cuda-emulated (pitch on cpu)");
     expect_stages(75, spec_for(96000, 8192, 8192, 1024), "cuda-emulated (mel and pitch on cpu)");
@@ -229,7 +229,7 @@ static void test_keys_and_summary_follow_each_stage(void **state) {
     assert_int_equal(tp_backend_variant(backend, TP_KIND_LOG_MEL), tp_simd_best());
     assert_true(tp_backend_variant(backend, TP_KIND_PRIOR) > (int)tp_simd_best());
     tp_backend_note_supplied(backend, TP_PITCH_KINDS);
-    assert_string_equal(tp_device_features(card), "cuda-emulated (mel and pitch on cpu)");
+    assert_string_equal(tp_device_features(gpu), "cuda-emulated (mel and pitch on cpu)");
     tp_backend_close(backend);
 }
 
@@ -238,7 +238,7 @@ int main(void) {
     setenv("TTSPREP_CUDA_MODULE", EMULATED_MODULE, 1);
     void *module = dlopen(EMULATED_MODULE, RTLD_NOW);
     void *symbol = module ? dlsym(module, "ttsprep_emulator_controls") : NULL;
-    if (!symbol || tp_device_open(TP_DEVICE_CUDA, &card, &err) != TP_OK) {
+    if (!symbol || tp_device_open(TP_DEVICE_CUDA, &gpu, &err) != TP_OK) {
         puts(symbol ? err.message : dlerror());
         return EXIT_FAILURE;
     }
@@ -250,15 +250,15 @@ int main(void) {
         cmocka_unit_test_setup(test_thread_order_changes_nothing, use_working_emulator),
         cmocka_unit_test_setup(test_batches_are_sized_to_free_memory, use_working_emulator),
         cmocka_unit_test_setup(test_running_out_of_memory_shrinks_the_batch, use_working_emulator),
-        cmocka_unit_test_setup(test_batches_take_turns_on_a_card_that_holds_one_clip, use_working_emulator),
+        cmocka_unit_test_setup(test_batches_take_turns_on_a_gpu_that_holds_one_clip, use_working_emulator),
         cmocka_unit_test_setup(test_each_call_fails, use_working_emulator),
         cmocka_unit_test_setup(test_kernel_that_does_nothing_is_not_trusted, use_working_emulator),
         cmocka_unit_test_setup(test_small_errors_are_noticed, use_working_emulator),
         cmocka_unit_test_setup(test_a_wrong_padding_is_noticed, use_working_emulator),
-        cmocka_unit_test_setup(test_stage_too_large_for_the_card_stays_on_the_cpu, use_working_emulator),
+        cmocka_unit_test_setup(test_stage_too_large_for_the_gpu_stays_on_the_cpu, use_working_emulator),
         cmocka_unit_test_setup(test_keys_and_summary_follow_each_stage, use_working_emulator),
     };
     int n_failed = cmocka_run_group_tests(tests, make_expected, free_blocks);
-    tp_device_close(card);
+    tp_device_close(gpu);
     return n_failed;
 }

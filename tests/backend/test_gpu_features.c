@@ -1,4 +1,4 @@
-/* The card's features against NeMo's and librosa's stored numbers and against the CPU's. With no argument the card is
+/* The GPU's features against NeMo's and librosa's stored numbers and against the CPU's. With no argument the GPU is
  * the emulator; `cuda` takes a real one, and `cuda short` leaves out the long clips, for compute-sanitizer. */
 #include "audio/audio.h"
 #include "clips.h"
@@ -12,11 +12,11 @@
 
 enum { EXIT_SKIPPED = 77 };
 
-static tp_device *card, *cpu;
+static tp_device *gpu, *cpu;
 
 static void compare(const char *name, const tp_feature_spec *spec, const clip *clips, size_t count) {
-    const clip *found = run_clips(card, spec, clips, count);
-    assert_string_equal(tp_device_features(card), tp_device_kind(card)); /* no stage was left to the CPU */
+    const clip *found = run_clips(gpu, spec, clips, count);
+    assert_string_equal(tp_device_features(gpu), tp_device_kind(gpu)); /* no stage was left to the CPU */
     expect_parity(name, found, run_clips(cpu, spec, clips, count), count);
 }
 
@@ -56,7 +56,7 @@ static void test_numbers_of_nemo_and_librosa(void **state) {
     for (size_t i = 0; i < TP_COUNT(names); i++) {
         tp_feature_spec spec;
         clip expected = read_vector(names[i], &spec);
-        expect_parity(names[i], run_clips(card, &spec, &expected, 1), &expected, 1);
+        expect_parity(names[i], run_clips(gpu, &spec, &expected, 1), &expected, 1);
     }
 }
 
@@ -191,7 +191,7 @@ static void test_company_changes_nothing(void **state) {
         clips[i].features = (unsigned)i & ALL_FEATURES;
     }
     clip *together = make_jobs(&spec, clips, COUNT), *alone = make_jobs(&spec, clips, COUNT);
-    assert_ok(tp_backend_open(card, &spec, tp_simd_best(), &backend, &err));
+    assert_ok(tp_backend_open(gpu, &spec, tp_simd_best(), &backend, &err));
     assert_ok(run_jobs(backend, together, COUNT, &err));
     for (int i = 0; i < COUNT; i++) assert_ok(run_jobs(backend, &alone[i], 1, &err));
     tp_backend_close(backend);
@@ -216,7 +216,7 @@ static void test_supplied_tracks_and_faults(void **state) {
         memcpy(block(source.n_samples, sizeof(float)), source.samples, (size_t)source.n_samples * sizeof(float));
     samples[700] = NAN; /* only frame 7 holds it */
     clips[3].samples = samples;
-    assert_ok(tp_backend_open(card, &spec, tp_simd_best(), &backend, &err));
+    assert_ok(tp_backend_open(gpu, &spec, tp_simd_best(), &backend, &err));
     assert_ok(run_jobs(backend, clips, 4, &err));
     tp_backend_close(backend);
     for (int i = 0; i < 3; i += 2) {
@@ -233,7 +233,7 @@ static void test_supplied_tracks_and_faults(void **state) {
 /* The emulator gets a coarse grid, to be done in seconds. */
 static void test_ten_minute_clip_among_short_ones(void **state) {
     (void)state;
-    bool is_real = strcmp(tp_device_kind(card), "cuda") == 0;
+    bool is_real = strcmp(tp_device_kind(gpu), "cuda") == 0;
     tp_feature_spec spec = is_real ? spec_for(22050, 1024, 1024, 256) : spec_for(4000, 128, 128, 256);
     if (!is_real) {
         spec.mel.n_mels = 12;
@@ -289,16 +289,16 @@ int main(int argc, char **argv) {
     const char *kind = argc > 1 ? argv[1] : "cuda-emulated";
     if (argc == 1) setenv("TTSPREP_CUDA_MODULE", EMULATED_MODULE, 1);
     tp_error err;
-    if (tp_device_open(TP_DEVICE_CUDA, &card, &err) != TP_OK || tp_device_open(TP_DEVICE_CPU, &cpu, &err) != TP_OK) {
+    if (tp_device_open(TP_DEVICE_CUDA, &gpu, &err) != TP_OK || tp_device_open(TP_DEVICE_CPU, &cpu, &err) != TP_OK) {
         bool skipped = strcmp(kind, "cuda") == 0 && gpu_may_be_skipped(&err);
         printf("%s on %s: %s\n", skipped ? "SKIPPED" : "FAILED", kind, err.message);
         return skipped ? EXIT_SKIPPED : EXIT_FAILURE;
     }
-    printf("Device: %s %s\n", tp_device_kind(card), tp_device_detail(card));
-    bool right_device = strcmp(tp_device_kind(card), kind) == 0;
+    printf("Device: %s %s\n", tp_device_kind(gpu), tp_device_detail(gpu));
+    bool right_device = strcmp(tp_device_kind(gpu), kind) == 0;
     if (!right_device) printf("FAILED: that is not %s; check TTSPREP_CUDA_MODULE\n", kind);
     bool passed = right_device && run_groups(argc > 2) == 0;
-    tp_device_close(card);
+    tp_device_close(gpu);
     tp_device_close(cpu);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
