@@ -14,20 +14,20 @@ int tp_edge_frames(const tp_grid *grid) {
     return (overhang_samples + grid->hop_samples - 1) / grid->hop_samples;
 }
 
-static tp_agreement verdict(int64_t n_alike, int64_t n_compared) {
-    double share = n_compared > 0 ? (double)n_alike / (double)n_compared : 1;
-    return (tp_agreement){.is_alike = share >= MIN_SHARE, .share = share};
+static tp_agreement verdict(int64_t n_agreeing, int64_t n_compared) {
+    double share = n_compared > 0 ? (double)n_agreeing / (double)n_compared : 1;
+    return (tp_agreement){.agrees = share >= MIN_SHARE, .share = share};
 }
 
 static tp_agreement compare_magnitudes(const float *stored, const float *fresh, int64_t first, int64_t end,
                                        float floor_value) {
-    int64_t n_compared = 0, n_alike = 0;
+    int64_t n_compared = 0, n_agreeing = 0;
     for (int64_t i = first; i < end; i++) {
         if (fmaxf(fabsf(stored[i]), fresh[i]) < floor_value) continue;
         n_compared++;
-        n_alike += fabsf(stored[i] - fresh[i]) <= RELATIVE_TOLERANCE * fresh[i] + floor_value;
+        n_agreeing += fabsf(stored[i] - fresh[i]) <= RELATIVE_TOLERANCE * fresh[i] + floor_value;
     }
-    return verdict(n_alike, n_compared);
+    return verdict(n_agreeing, n_compared);
 }
 
 tp_agreement tp_energy_agreement(const tp_grid *grid, const float *stored, const float *fresh, int64_t n_frames) {
@@ -40,12 +40,12 @@ tp_agreement tp_prior_agreement(const float *stored, const float *fresh, int64_t
 
 tp_agreement tp_log_mel_agreement(const tp_grid *grid, const float *stored, const float *fresh, int64_t n_mels,
                                   int64_t n_frames) {
-    int64_t n_compared = 0, n_alike = 0, n_edge = tp_edge_frames(grid);
+    int64_t n_compared = 0, n_agreeing = 0, n_edge = tp_edge_frames(grid);
     for (int64_t band = 0; band < n_mels; band++)
         for (int64_t i = band * n_frames + n_edge; i < (band + 1) * n_frames - n_edge; i++) {
             if (fmaxf(stored[i], fresh[i]) < LOG_MEL_FLOOR) continue;
             n_compared++;
-            n_alike += fabsf(stored[i] - fresh[i]) <= 3 * RELATIVE_TOLERANCE;
+            n_agreeing += fabsf(stored[i] - fresh[i]) <= 3 * RELATIVE_TOLERANCE;
         }
-    return verdict(n_alike, n_compared);
+    return verdict(n_agreeing, n_compared);
 }

@@ -8,7 +8,7 @@
 #include "dsp/grid.h"
 
 typedef struct {
-    bool is_alike;
+    bool agrees;
     double share;     /* of the values compared, those that fit */
     int shift_frames; /* if not 0, it is wrong because it fits this many frames late */
 } tp_agreement;

@@ -20,31 +20,31 @@
 enum {
     FORGIVEN_WINDOWS = 4, /* errors come in runs as long as a syllable, so this much of them proves nothing */
     MIN_FORGIVEN_FRAMES = 16,
-    MAX_SHIFT_FRAMES = 16 /* further off, a track is as unlike as another clip's */
+    MAX_SHIFT_FRAMES = 16 /* further off, a track agrees no better than another clip's */
 };
 
 typedef struct {
-    double n, n_alike;
+    double n, n_agreeing;
 } tally;
 
 /* How well a stored track fits at one lag. */
 typedef struct {
-    bool is_alike;
+    bool agrees;
     double share;
     double n_misfits; /* in frames; comparable between lags */
 } fit;
 
-static void count(tally *t, bool is_alike) {
+static void count(tally *t, bool agrees) {
     t->n++;
-    t->n_alike += is_alike;
+    t->n_agreeing += agrees;
 }
 
 static double share_of(tally t) {
-    return t.n > 0 ? t.n_alike / t.n : 1;
+    return t.n > 0 ? t.n_agreeing / t.n : 1;
 }
 
 static double misfits_of(tally t) {
-    return t.n - t.n_alike;
+    return t.n - t.n_agreeing;
 }
 
 static float stored_at(const float *stored, int64_t t, int64_t n_frames) {
@@ -105,19 +105,19 @@ static fit fit_probability(const float *stored, const tp_fresh_pitch *fresh, int
 tp_agreement tp_pitch_agreement(tp_kind kind, const float *stored, const tp_fresh_pitch *fresh) {
     int max_lag = (fresh->grid.win_samples / 2 + fresh->grid.hop_samples - 1) / fresh->grid.hop_samples, shift = 0;
     fit in_place = {.n_misfits = INFINITY}, shifted = in_place;
-    bool is_alike = false;
+    bool agrees = false;
     for (int lag = -MAX_SHIFT_FRAMES; lag <= max_lag + MAX_SHIFT_FRAMES; lag++) {
         fit f = kind == TP_KIND_P_VOICED ? fit_probability(stored, fresh, lag)
                                          : fit_track(kind == TP_KIND_PITCH, stored, fresh, lag);
         if (lag >= 0 && lag <= max_lag) {
-            is_alike |= f.is_alike;
+            agrees |= f.agrees;
             if (f.n_misfits < in_place.n_misfits) in_place = f;
-        } else if (f.is_alike && f.n_misfits < shifted.n_misfits) {
+        } else if (f.agrees && f.n_misfits < shifted.n_misfits) {
             shifted = f;
             shift = lag;
         }
     }
     /* Pitch moves slowly, so a shifted track can pass the bounds; it shows by fitting far better elsewhere. */
     bool is_shifted = 2 * shifted.n_misfits + forgiven_frames(&fresh->grid) < in_place.n_misfits;
-    return (tp_agreement){is_alike && !is_shifted, in_place.share, is_shifted ? shift : 0};
+    return (tp_agreement){agrees && !is_shifted, in_place.share, is_shifted ? shift : 0};
 }

@@ -3,6 +3,8 @@ target_link_libraries(ttsprep_test_clips PUBLIC ttsprep_features_support ttsprep
 target_compile_definitions(ttsprep_test_clips INTERFACE EMULATED_MODULE="$<TARGET_FILE:ttsprep_cuda_emulated>")
 add_dependencies(ttsprep_test_clips ttsprep_cuda_emulated)
 
+ttsprep_test(agreement LINKS ttsprep_compute)
+
 ttsprep_test(gpu_features LINKS ttsprep_test_clips)
 add_test(NAME gpu_features_on_gpu COMMAND test_gpu_features cuda)
 set_tests_properties(gpu_features_on_gpu PROPERTIES SKIP_RETURN_CODE 77)

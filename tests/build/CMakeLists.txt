@@ -7,6 +7,7 @@ endforeach()
 foreach(subject content keeping relocate splits text)
   ttsprep_test(build_${subject} LINKS ttsprep_test_verdict)
 endforeach()
+ttsprep_test(build_recipes LINKS ttsprep_test_corpus ttsprep)
 
 add_dependencies(test_build_command ttsprep_cuda_emulated)
 target_compile_definitions(test_build_command PRIVATE EMULATED_MODULE="$<TARGET_FILE:ttsprep_cuda_emulated>")

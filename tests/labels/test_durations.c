@@ -54,6 +54,17 @@ static void boundaries_are_rounded_not_lengths(void **state) {
     assert_tokens(convert(0, 0.1, 0.1, false), "a:1 b:2 c:1 d:2 e:0 f:5 ");
 }
 
+/* Frame t is centred at (t + 0.5) * 10 ms, and goes to the label there. The last 9 ms have no frame. */
+static void frames_of_half_overlap_padding_go_to_the_label_at_their_centre(void **state) {
+    (void)state;
+    tp_grid grid = grid_10ms;
+    grid.padding = TP_PADDING_HALF_OVERLAP;
+    tp_clip_window window = {0, 1744, 0.109};
+    set_alignment("0 .014 a .014 .026 b .026 .107 c .107 .109 d");
+    assert_tokens(tp_durations_from_alignment(&grid, "clip.lab", &alignment, &window, &durations, &err),
+                  "a:1 b:2 c:7 d:0 ");
+}
+
 static void blanks_and_gaps_become_pauses(void **state) {
     (void)state;
     set_alignment(".1 .2 _ .2 .3 a .3 .4 _ .5 .6 _ .6 .7 b .703 .8 c .8 .802 _ .802 .9 sp .9 1 _");
@@ -231,6 +242,7 @@ static void real_boundaries_are_within_half_a_hop(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boundaries_are_rounded_not_lengths),
+        cmocka_unit_test(frames_of_half_overlap_padding_go_to_the_label_at_their_centre),
         cmocka_unit_test(blanks_and_gaps_become_pauses),
         cmocka_unit_test(boundaries_follow_trimming),
         cmocka_unit_test(up_to_50_ms_at_the_end_is_absorbed),
