@@ -43,12 +43,12 @@ static bool is_same(const float *stored, const tp_floats *fresh, int64_t n_frame
 /* By the bounds of `verify --deep`. */
 static bool fits_audio(const float *stored, tp_kind kind, tp_fresh_feature fresh, int64_t n_frames) {
     const tp_floats *own = &fresh.tracks[kind];
-    if (kind == TP_KIND_ENERGY) return tp_energy_agreement(fresh.grid, stored, own->data, n_frames).is_alike;
+    if (kind == TP_KIND_ENERGY) return tp_energy_agreement(fresh.grid, stored, own->data, n_frames).agrees;
     if (kind == TP_KIND_LOG_MEL)
-        return tp_log_mel_agreement(fresh.grid, stored, own->data, (int64_t)own->count / n_frames, n_frames).is_alike;
+        return tp_log_mel_agreement(fresh.grid, stored, own->data, (int64_t)own->count / n_frames, n_frames).agrees;
     tp_fresh_pitch pitch = {*fresh.grid, fresh.tracks[TP_KIND_PITCH].data, fresh.tracks[TP_KIND_P_VOICED].data,
                             n_frames};
-    return tp_pitch_agreement((tp_kind)kind, stored, &pitch).is_alike;
+    return tp_pitch_agreement((tp_kind)kind, stored, &pitch).agrees;
 }
 
 static tp_status report_stale(tp_script *script, const tp_loaded *loaded, tp_kind kind, const char *fault,

@@ -92,7 +92,7 @@ static const float *comparable(const tp_loaded *loaded, tp_kind file, int64_t n_
 
 static tp_status report(const tp_scan *scan, const tp_loaded *loaded, tp_kind file, tp_agreement likeness,
                         tp_error *err) {
-    if (likeness.is_alike) return TP_OK;
+    if (likeness.agrees) return TP_OK;
     const char *cause = loaded->sample->rival ? "another clip has the same cache file"
                                               : "it was made from other audio, or with other settings";
     if (likeness.shift_frames != 0)
@@ -162,7 +162,7 @@ static tp_status redo_prior(const tp_scan *scan, tp_recompute_work *work, const 
     tp_floats *prior = &work->tracks[TP_KIND_PRIOR];
     TP_TRY(tp_floats_resize(prior, (size_t)loaded->files[TP_KIND_PRIOR].n_values, err));
     tp_agreement likeness = {0};
-    for (int attempt = 0; attempt < (scan->verify->is_own ? 1 : 2) && !likeness.is_alike; attempt++) {
+    for (int attempt = 0; attempt < (scan->verify->is_own ? 1 : 2) && !likeness.agrees; attempt++) {
         tp_prior_kind kind =
             scan->dataset->signal.interpolate_prior == (attempt == 0) ? TP_PRIOR_INTERPOLATED : TP_PRIOR_EXACT;
         TP_TRY(tp_prior_compute(&work->prior, kind, track->n_frames, track->width, prior->data, err));
