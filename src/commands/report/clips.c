@@ -15,7 +15,9 @@ enum {
     CLOSING_BYTES = 100000 /* for what follows the clips */
 };
 
-#define MEL_RANGE 9.2F /* nats, which is 80 dB */
+#define MEL_RANGE 9.2F           /* nats, which is 80 dB */
+#define EPSILON_FOR_OFFSET 1e-9F /* guards the logarithm in place of a recipe's offset, which the picture leaves out   \
+                                  */
 
 typedef struct {
     tp_page *page;
@@ -80,8 +82,9 @@ static void add_byte(artist *a, float share) {
 /* [bands, columns], with 255 for the loudest. */
 static tp_status put_mel(artist *a, tp_error *err) {
     tp_mel_spec spec = tp_settings_mel(&a->page->built.settings);
+    float epsilon = spec.log_offset > 0 ? EPSILON_FOR_OFFSET : spec.power_epsilon;
     /* The page centres column i on i times a column's width, and its colours suit the plain logarithm. */
-    tp_recipe_apply(&(tp_recipe){.padding = TP_PADDING_HALF_FFT, .power_epsilon = spec.power_epsilon}, &spec);
+    tp_recipe_apply(&(tp_recipe){.padding = TP_PADDING_HALF_FFT, .power_epsilon = epsilon}, &spec);
     spec.grid.hop_samples *= (int)a->stride;
     if (spec.n_mels > MAX_BANDS) spec.n_mels = MAX_BANDS;
     TP_TRY(compute_mel(a, &spec, err));
