@@ -148,7 +148,7 @@ static void log_mels(tp_mel_work *work, int count) {
     const tp_mel_plan *plan = work->plan;
     const tp_mel_spec *spec = &plan->spec;
     bool is_plain = spec->log_offset == 0 && !spec->has_unit_height_bank;
-    plan->kernels.log_filter(plan->bank.filters, spec->n_mels, work->bins, is_plain ? plan->least_log : -INFINITY,
+    plan->kernels.log_filter(plan->bank.filters, spec->n_mels, work->bins, is_plain ? plan->least_log : logf(FLT_MIN),
                              work->mels);
     if (is_plain) return;
     for (int m = 0; m < spec->n_mels; m++) {

@@ -94,7 +94,7 @@ static void check_log_filter(const tp_kernels *kernels, int n) {
     for (int i = 0; i < n; i++) weights[i] = fabsf(weights[i]);
     tp_mel_filter filters[] = {{0, n, weights}, {n / 2, n - n / 2, weights}, {0, 0, weights}};
     float *out = block(3 * lanes, sizeof *out);
-    float least_log = n % 2 ? -INFINITY : logf(1e-5F);
+    float least_log = logf(n % 2 ? FLT_MIN : 1e-5F);
     kernels->log_filter(filters, 3, rows, least_log, out);
     for (int i = 0; i < 3 * lanes; i++) {
         const tp_mel_filter *filter = &filters[i / lanes];

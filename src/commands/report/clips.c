@@ -15,9 +15,10 @@ enum {
     CLOSING_BYTES = 100000 /* for what follows the clips */
 };
 
-#define MEL_RANGE 9.2F           /* nats, which is 80 dB */
-#define EPSILON_FOR_OFFSET 1e-9F /* guards the logarithm in place of a recipe's offset, which the picture leaves out   \
-                                  */
+#define MEL_RANGE 9.2F /* nats, which is 80 dB */
+
+/* Guards the logarithm in place of a recipe's offset, which the picture leaves out. */
+#define EPSILON_FOR_OFFSET 1e-9F
 
 typedef struct {
     tp_page *page;

@@ -74,7 +74,7 @@ typedef struct {
     void (*magnitudes)(float *rows, const float *gains, int n, float epsilon, float *norm);
 
     /* out [n_filters] rows: the logarithm of the filter's weighted sum of the rows of `magnitudes`, or `least_log` if
-     * that is more. A sum under FLT_MIN counts as FLT_MIN. */
+     * that is more. least_log >= ln FLT_MIN. */
     void (*log_filter)(const tp_mel_filter *filters, int n_filters, const float *magnitudes, float least_log,
                        float *out);
 

@@ -47,7 +47,8 @@ static void magnitudes(float *rows, const float *gains, int n, float epsilon, fl
     *(vfloat *)norm = square_root(total);
 }
 
-/* ln x for x >= FLT_MIN; infinity and NaN pass through. With x = 2^e m and m within a factor sqrt(2) of 1,
+/* ln x for x >= FLT_MIN, and at most ln FLT_MIN for a smaller x; infinity and NaN pass through.
+ * With x = 2^e m and m within a factor sqrt(2) of 1,
  * ln m = 2 atanh(s) for s = (m - 1) / (m + 1), and |s| < 0.172 leaves the series below 3e-8 after four terms. */
 INLINE vfloat logarithm(vfloat x) {
     const int32_t sqrt_half_bits = 0x3F3504F3, mantissa_mask = 0x7FFFFF;
@@ -69,7 +70,7 @@ static void log_filter(const tp_mel_filter *filters, int n_filters, const float 
         sums[m] = sum;
     }
     for (int m = 0; m < n_filters; m++) {
-        vfloat value = logarithm(choose(sums[m] < FLT_MIN, splat(FLT_MIN), sums[m]));
+        vfloat value = logarithm(sums[m]);
         sums[m] = choose(value < least_log, splat(least_log), value);
     }
 }
