@@ -6,7 +6,6 @@
 #include "commands/merge.h"
 #include "commands/relocate/relocate.h"
 #include "commands/verify/verify.h"
-#include "commands/verify/versions.h"
 #include "config/advice.h"
 #include "config/config_file.h"
 #include "config/tokenizer_setup.h"
@@ -135,11 +134,14 @@ ttsprep_status ttsprep_verify(const char *dir, const ttsprep_settings *settings,
     tp_call call;
     TP_TRY(tp_call_begin_command(&call, options, report, err));
     options = tp_options_or_defaults(options);
-    tp_verify_request request = {
-        dir, &settings->values, options->deep, options->strict, tp_options_device(options), tp_options_pool(options)};
-    tp_status status = tp_versions_parse(options->nemo_version, &request.nemo_versions, err);
-    if (status == TP_OK) status = tp_verify_run(&request, &(*report)->parts, err);
-    return tp_call_end_command(&call, status, report);
+    tp_verify_request request = {.dir = dir,
+                                 .settings = &settings->values,
+                                 .deep = options->deep,
+                                 .strict = options->strict,
+                                 .device = tp_options_device(options),
+                                 .pool = tp_options_pool(options),
+                                 .trainer_version = options->nemo_version};
+    return tp_call_end_command(&call, tp_verify_run(&request, &(*report)->parts, err), report);
 }
 
 /* A YAML file may be for a trainer, or name a dictionary, that this machine or `build` cannot serve. It is described

@@ -14,8 +14,8 @@ typedef struct tp_stored_finding {
     tp_severity severity;
     uint32_t strings[N_STRINGS]; /* index + 1 into tp_findings.strings, or 0 for NULL */
     size_t order, line, serial;
-    unsigned nemo_versions;
-    bool stops_nemo;
+    unsigned versions;
+    bool stops_training;
 } stored;
 
 static tp_status store(tp_findings *findings, const tp_finding *f, tp_error *err) {
@@ -25,8 +25,8 @@ static tp_status store(tp_findings *findings, const tp_finding *f, tp_error *err
                    .order = f->place.order,
                    .line = f->place.line,
                    .serial = findings->count,
-                   .nemo_versions = f->nemo_versions,
-                   .stops_nemo = f->stops_nemo};
+                   .versions = f->versions,
+                   .stops_training = f->stops_training};
     for (int i = 0; i < N_STRINGS; i++) {
         size_t index;
         if (!strings[i]) continue;
@@ -71,19 +71,20 @@ tp_status tp_findings_catch(tp_findings *findings, tp_place place, tp_status sta
                                  : status;
 }
 
-void tp_findings_settle(tp_findings *findings, unsigned nemo_versions) {
+void tp_findings_settle(tp_findings *findings, const tp_versions *known, unsigned versions) {
     size_t n_kept = 0;
-    findings->nemo_versions = nemo_versions;
+    findings->known_versions = known;
+    findings->versions = versions;
     for (size_t i = 0; i < findings->count; i++) {
         stored item = findings->items[i];
-        if (item.stops_nemo) findings->stopped_versions |= item.nemo_versions & nemo_versions;
-        if (!item.nemo_versions || (item.nemo_versions & nemo_versions)) findings->items[n_kept++] = item;
+        if (item.stops_training) findings->stopped_versions |= item.versions & versions;
+        if (!item.versions || (item.versions & versions)) findings->items[n_kept++] = item;
     }
     findings->count = n_kept;
     findings->n_errors = 0;
     for (size_t i = 0; i < n_kept; i++) {
         stored *item = &findings->items[i];
-        if (item->stops_nemo && findings->stopped_versions == nemo_versions) item->severity = TP_ERROR;
+        if (item->stops_training && findings->stopped_versions == versions) item->severity = TP_ERROR;
         findings->n_errors += item->severity == TP_ERROR;
     }
     findings->n_warnings = n_kept - findings->n_errors;
@@ -104,15 +105,20 @@ tp_finding tp_findings_at(const tp_findings *findings, size_t index) {
     const char *s[N_STRINGS];
     for (int i = 0; i < N_STRINGS; i++)
         s[i] = item->strings[i] ? tp_names_at(&findings->strings, item->strings[i] - 1) : NULL;
-    return (tp_finding){item->severity,      s[CODE],         {item->order, s[MANIFEST], item->line, s[AUDIO]},
-                        s[MESSAGE],          s[CAUSE],        s[FIX],
-                        item->nemo_versions, item->stops_nemo};
+    return (tp_finding){item->severity,
+                        s[CODE],
+                        {item->order, s[MANIFEST], item->line, s[AUDIO]},
+                        s[MESSAGE],
+                        s[CAUSE],
+                        s[FIX],
+                        item->versions,
+                        item->stops_training};
 }
 
-static void write_versions(tp_json *json, unsigned versions) {
-    tp_json_open(json, "nemo_versions", '[');
+static void write_versions(tp_json *json, const tp_versions *known, unsigned versions) {
+    tp_json_open(json, known->json_key, '[');
     for (unsigned version = 1; version <= versions; version <<= 1)
-        if (versions & version) tp_json_string(json, NULL, tp_nemo_version_name(version));
+        if (versions & version) tp_json_string(json, NULL, tp_version_name(known, version));
     tp_json_close(json, ']');
 }
 
@@ -135,7 +141,8 @@ void tp_findings_write(const tp_findings *findings, tp_json *json, const char *k
         tp_json_string(json, "audio_filepath", f.place.audio_filepath);
         tp_json_string(json, "message", tp_buf_text(&message));
         tp_json_string(json, "fix", f.fix);
-        if (findings->nemo_versions) write_versions(json, f.nemo_versions ? f.nemo_versions : findings->nemo_versions);
+        if (findings->known_versions)
+            write_versions(json, findings->known_versions, f.versions ? f.versions : findings->versions);
         tp_json_close(json, '}');
     }
     tp_json_close(json, ']');
@@ -158,7 +165,9 @@ static void put_group(const tp_findings *findings, const group *g, const char *e
     size_t n_shown = g->count < N_EXAMPLES ? g->count : N_EXAMPLES;
     tp_buf_printf(text, "%s: %s", first.severity == TP_ERROR ? error_word : "warning", first.code);
     if (first.place.line) tp_buf_printf(text, " (%zu %s)", g->count, tp_plural(g->count, "entry", "entries"));
-    if (first.nemo_versions) tp_buf_printf(text, ", in NeMo %s", tp_nemo_version_name(first.nemo_versions));
+    if (first.versions && findings->known_versions)
+        tp_buf_printf(text, ", in %s %s", findings->known_versions->trainer,
+                      tp_version_name(findings->known_versions, first.versions));
     tp_buf_putc(text, '\n');
     for (size_t i = 0; i < n_shown; i++) {
         tp_finding f = tp_findings_at(findings, g->examples[i]);
@@ -187,7 +196,7 @@ static tp_status gather_groups(const tp_findings *findings, tp_names *keys, grou
         char key[48];
         size_t index, n_groups = keys->count;
         snprintf(key, sizeof key, "%d %u %u %d %u", item->severity, item->strings[CODE], item->strings[CAUSE],
-                 item->line > 0, item->nemo_versions);
+                 item->line > 0, item->versions);
         if (!tp_grow(groups, &capacity, n_groups + 1, sizeof **groups)) return tp_fail_memory(err);
         TP_TRY(tp_names_add(keys, key, &index, err));
         group *g = &(*groups)[index];

@@ -4,7 +4,6 @@
 
 #include "base/json.h"
 #include "base/names.h"
-#include "base/nemo_versions.h"
 
 #include <pthread.h>
 
@@ -26,9 +25,23 @@ typedef struct {
     const char *message; /* what is wrong with this entry */
     const char *cause;   /* a diagnosis in words that are the same for all the entries it explains */
     const char *fix;
-    unsigned nemo_versions; /* that it holds for; 0 if the version makes no difference */
-    bool stops_nemo;        /* a warning only as long as another version would train */
+    unsigned versions;   /* of the trainer, that it holds for; 0 if the version makes no difference */
+    bool stops_training; /* a warning only as long as another version would train */
 } tp_finding;
+
+enum { TP_MAX_VERSIONS = 4 };
+
+/* The versions of a trainer that data is held to. A set of them is an unsigned, whose bit i stands for names[i]. */
+typedef struct {
+    const char *trainer; /* its name in a report */
+    const char *json_key;
+    const char *names[TP_MAX_VERSIONS];
+} tp_versions;
+
+/* Of the first version in a set that is not empty. */
+static inline const char *tp_version_name(const tp_versions *known, unsigned versions) {
+    return known->names[__builtin_ctz(versions)];
+}
 
 /* Starts as TP_FINDINGS_EMPTY. Threads may add at once; reading is for afterwards. */
 typedef struct {
@@ -37,8 +50,9 @@ typedef struct {
     struct tp_stored_finding *items;
     size_t count, capacity;
     size_t n_errors, n_warnings;
-    unsigned nemo_versions;    /* that the data was held to; 0 if it is not for NeMo, or was not verified */
-    unsigned stopped_versions; /* of those, the ones that a finding with stops_nemo holds for */
+    const tp_versions *known_versions; /* NULL unless the data was held to some */
+    unsigned versions;                 /* that it was held to */
+    unsigned stopped_versions;         /* of those, the ones that a finding with stops_training holds for */
 } tp_findings;
 
 #define TP_FINDINGS_EMPTY ((tp_findings){.lock = PTHREAD_MUTEX_INITIALIZER})
@@ -53,16 +67,16 @@ tp_status tp_findings_note(tp_findings *findings, tp_severity severity, const ch
 /* Turns a TP_ERR_DATA in `err` into a finding and returns TP_OK; passes any other status on. */
 tp_status tp_findings_catch(tp_findings *findings, tp_place place, tp_status status, tp_error *err);
 
-/* Drops the findings that hold for none of these versions. If those with stops_nemo leave none of them able to train,
- * they become errors. */
-void tp_findings_settle(tp_findings *findings, unsigned nemo_versions);
+/* Drops the findings that hold for none of these versions. If those with stops_training leave none of them able to
+ * train, they become errors. */
+void tp_findings_settle(tp_findings *findings, const tp_versions *known, unsigned versions);
 
 void tp_findings_sort(tp_findings *findings);
 
 /* Its strings are valid until the next is added. */
 tp_finding tp_findings_at(const tp_findings *findings, size_t index);
 
-/* An array of {severity, code, manifest, line, audio_filepath, message, fix}, and nemo_versions if the findings
+/* An array of {severity, code, manifest, line, audio_filepath, message, fix}, and the versions if the findings
  * have any. */
 void tp_findings_write(const tp_findings *findings, tp_json *json, const char *key);
 

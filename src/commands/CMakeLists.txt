@@ -57,29 +57,16 @@ ttsprep_layer(commands
     scripts/run.c
     scripts/script.c
     scripts/speaker_stats.c
-    verify/command.c
-    verify/corpus.c
     verify/diagnose.c
-    verify/entries.c
     verify/folder.c
+    verify/hashes.c
     verify/hypothesis.c
     verify/judge.c
-    verify/listed.c
-    verify/listed_load.c
-    verify/load_audio.c
-    verify/load_files.c
-    verify/load_labels.c
-    verify/manifest_form.c
-    verify/python_json.c
+    verify/manifests.c
     verify/recompute.c
-    verify/remedy.c
     verify/scan.c
     verify/splits.c
-    verify/state.c
-    verify/statistics.c
-    verify/texts.c
     verify/unfinished.c
     verify/verify.c
-    verify/versions.c
     ${CMAKE_CURRENT_BINARY_DIR}/page_files.c
   LINKS ttsprep_aligner ttsprep_trainers)

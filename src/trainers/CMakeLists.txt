@@ -2,18 +2,40 @@ ttsprep_layer(trainers
   SOURCES
     fastpitch_dle.c
     fastspeech2.c
+    foreign_folder.c
+    list_fields.c
+    list_reader.c
     lists.c
+    loaded.c
+    nemo/advice.c
     nemo/args.c
     nemo/command.c
+    nemo/command_checks.c
+    nemo/corpus_checks.c
+    nemo/entries.c
     nemo/feature_args.c
+    nemo/folder.c
     nemo/index.c
+    nemo/load_audio.c
+    nemo/load_files.c
+    nemo/load_labels.c
+    nemo/manifest_form.c
     nemo/names.c
     nemo/nemo.c
     nemo/overrides.c
+    nemo/python_json.c
+    nemo/reader.c
+    nemo/reading.c
     nemo/recipes.c
+    nemo/remedy.c
+    nemo/statistics.c
     nemo/targets.c
+    nemo/texts.c
     nemo/training.c
+    nemo/versions.c
     nemo/yaml.c
     nemo/yaml_warnings.c
+    plain_load.c
     registry.c
+    verification.c
   LINKS ttsprep_quality)

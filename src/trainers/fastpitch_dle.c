@@ -1,9 +1,9 @@
 /* layout=fastpitch_dle, for FastPitch in NVIDIA's DeepLearningExamples: its prepare_dataset.py,
  * fastpitch/data_function.py and common/text/. */
-#include "trainers/fastpitch_dle.h"
-
 #include "base/words.h"
 #include "corpus/pitch_stats.h"
+#include "trainers/list_reader.h"
+#include "trainers/lists.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@
 /* ---- Limits */
 
 /* The symbol set english_basic. */
-bool tp_dle_has_character(const char *character) {
+static bool has_character(const char *character) {
     char c = character[0];
     return c && !character[1] && ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || strchr("_-!'(),.:;? ", c));
 }
@@ -33,7 +33,7 @@ static tp_status check_settings(const tp_settings *settings, tp_error *err) {
 
 static bool is_harmless(const char *symbol) {
     bool is_special = symbol[0] == '<' && symbol[1]; /* <pad> and its like, which no text gives */
-    return is_special || tp_dle_has_character(symbol);
+    return is_special || has_character(symbol);
 }
 
 static tp_status check_corpus(const tp_corpus *corpus, tp_error *err) {
@@ -143,6 +143,86 @@ static const char *remark_on_durations(const tp_corpus *corpus) {
     return "; FastPitch learns its own";
 }
 
+/* ---- Reading */
+
+static bool recognises(tp_verify *verify) {
+    return tp_folder_has_kind(verify, &verify->trainer->scheme, TP_KIND_LOG_MEL);
+}
+
+/* Whether a file of another tool's is a list at all is told by its first line. */
+static bool is_list(const char *text) {
+    const char *bar = text + strcspn(text, "|\n");
+    return *bar == '|' && bar - text > 4 && (strncmp(bar - 3, ".pt", 3) == 0 || strncmp(bar - 4, ".wav", 4) == 0);
+}
+
+static void put_id(const tp_list_line *line, tp_buf *id) {
+    const char *name = tp_path_name(line->fields[0]);
+    tp_buf_append(id, name, (size_t)(tp_path_extension(name) - name));
+}
+
+static tp_status read_index(tp_verify *verify, tp_error *err) {
+    static const tp_list_format format = {.put_id = put_id,
+                                          .kinds = TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_PITCH),
+                                          .spells_tokens = true,
+                                          .refuses_overlap = true};
+    TP_TRY(tp_list_read_all(verify, &format, ".txt", is_list, err));
+    bool has_priors = tp_folder_has_kind(verify, &verify->trainer->scheme, TP_KIND_PRIOR);
+    for (tp_sample_set *set = verify->sets; set < verify->sets + verify->n_sets; set++)
+        if (has_priors) set->kinds |= TP_BIT(TP_KIND_PRIOR);
+    if (verify->n_samples > 0 || verify->is_own) return TP_OK;
+    return tp_fail(err, TP_ERR_USAGE, "not_a_dataset",
+                   "%s: no .txt file here lists mels or audio; copy or link the trainer's file lists into this folder",
+                   verify->dir);
+}
+
+static bool names_tensor(const char *field) {
+    return strcmp(tp_path_extension(field), ".pt") == 0;
+}
+
+/* Its prepare_dataset.py makes mels/ beside the corpus's wavs/. */
+static tp_status locate(const tp_verify *verify, tp_loaded *loaded, tp_error *err) {
+    const char *first = tp_line_of(verify, loaded)->fields[0];
+    TP_TRY(tp_list_locate(verify, loaded, err));
+    if (!names_tensor(first)) return tp_path_join(verify->dir, first, &loaded->audio_path, err);
+    if (verify->is_own || tp_file_stamp(loaded->audio_path.data, &(tp_stamp){0})) return TP_OK;
+    tp_buf_clear(&loaded->audio_path);
+    tp_buf_printf(&loaded->audio_path, "%s/wavs/%s.wav", verify->dir, tp_sample_name(verify, loaded->sample));
+    return tp_buf_status(&loaded->audio_path, err);
+}
+
+/* The trainer computes the mel of a line that names audio, and the pitch of one that names none. */
+static tp_status load_files(const tp_scan *scan, tp_loaded *loaded, bool has_mel, bool has_pitch, tp_error *err) {
+    const tp_list_line *line = tp_line_of(scan->verify, loaded);
+    const char *dir = scan->verify->dir;
+    tp_kind_set mel = TP_BIT(TP_KIND_LOG_MEL), pitch = TP_BIT(TP_KIND_PITCH);
+    if (has_mel) TP_TRY(tp_path_join(dir, line->fields[0], &loaded->files[TP_KIND_LOG_MEL].path, err));
+    if (has_pitch) TP_TRY(tp_path_join(dir, line->fields[1], &loaded->files[TP_KIND_PITCH].path, err));
+    TP_TRY(tp_load_recording(scan, loaded, !has_mel, err));
+    return tp_load_tensors(scan, loaded, scan->set->kinds & ~(has_mel ? 0 : mel) & ~(has_pitch ? 0 : pitch),
+                           mel | pitch | TP_BIT(TP_KIND_PRIOR), err);
+}
+
+static tp_status load(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded, tp_error *err) {
+    (void)audio;
+    const tp_list_line *line = tp_line_of(scan->verify, loaded);
+    bool has_mel = names_tensor(line->fields[0]), has_pitch = line->n_fields > 2 && names_tensor(line->fields[1]);
+    size_t text = 1 + has_pitch;
+    if (line->n_fields <= text || line->n_fields > text + 2)
+        return tp_list_refuse_fields(scan, loaded,
+                                     "mel or audio|pitch|text|speaker, or leave out the pitch or the speaker", err);
+    TP_TRY(tp_list_note_form(scan, "name a pitch file, and others do not", has_pitch, err));
+    TP_TRY(tp_list_note_form(scan, "have a speaker, and others do not", line->n_fields > text + 1, err));
+    TP_TRY(tp_list_note_form(scan, "name a mel, and others audio", has_mel, err));
+    TP_TRY(load_files(scan, loaded, has_mel, has_pitch, err));
+    if (loaded->from_entry.n_frames == 0) return TP_OK;
+    if (line->n_fields > text + 1) TP_TRY(tp_list_take_speaker_number(scan, loaded, line->fields[text + 1], err));
+    TP_TRY(tp_list_take_characters(scan, loaded, line->fields[text], has_character, err));
+    return has_pitch ? TP_OK : tp_verify_unchecked(scan->verify, err, "pitch that the trainer has yet to compute");
+}
+
+static const tp_reader reader = {TP_LIST_READER(tp_lists), .recognises = recognises, .read_index = read_index,
+                                 .locate = locate, .load = load};
+
 /* It has only English letters, and its own marks. */
 static const tp_default defaults[] = {{"features", "[log_mel,pitch,align_prior_matrix]"},
                                       {"tokenizer", "EnglishCharsTokenizer"},
@@ -167,4 +247,5 @@ const tp_trainer tp_fastpitch_dle = {
     .placed_files = {{ARGS}},
     .remark_on_durations = remark_on_durations,
     .without_validation = "and this trainer will not start without one",
+    .reader = &reader,
 };

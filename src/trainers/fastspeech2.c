@@ -1,8 +1,8 @@
 /* layout=fastspeech2, for ming024's FastSpeech 2: its preprocessor/preprocessor.py, dataset.py and text/. */
-#include "trainers/fastspeech2.h"
-
 #include "corpus/pitch_stats.h"
 #include "text/pause.h"
+#include "trainers/list_reader.h"
+#include "trainers/lists.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +10,9 @@
 
 #define AUDIO_MARK "-wav-"
 #define UNUSED_SPEAKER "unused|" /* and the id. No real speaker has a "|" */
+#define STATS_JSON "stats.json"
 #define PREPROCESS_YAML "preprocess.yaml"
+#define READ_KINDS (TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_DURATIONS)) /* beside pitch/ and energy/ */
 
 enum { MAX_ID_BYTES = 240 }; /* of the 255 in a file name, the longest kind and the extension take the rest */
 
@@ -65,7 +67,7 @@ static bool is_silence(const char *phone) {
 }
 
 /* ARPAbet, pinyin and pauses. */
-bool tp_fs2_has_phone(const char *phone) {
+static bool has_phone(const char *phone) {
     static const char vowels[] = " AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW ";
     static const char consonants[] = " B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH ";
     static const char initials[] = " b c ch d f g h j k l m n p q r rr s sh t w x y z zh ";
@@ -95,7 +97,7 @@ static tp_status check_corpus(const tp_corpus *corpus, tp_error *err) {
                        "lexicon=FILE, or alignments=FOLDER");
     const char *advice =
         tp_corpus_aligns(corpus) ? "lexicon=FILE of ARPAbet or pinyin, and no tokenizer" : "ARPAbet or pinyin";
-    return tp_list_check_symbols(corpus, tp_fs2_has_phone, advice, "phones", err);
+    return tp_list_check_symbols(corpus, has_phone, advice, "phones", err);
 }
 
 static bool is_dropped(const tp_corpus *corpus, int64_t id) {
@@ -288,7 +290,7 @@ static tp_status write_variances(tp_index_writer *out, tp_error *err) {
         tp_floats_free(&v->values);
         tp_pt_encoder_free(&v->encoder);
     }
-    return status == TP_OK ? tp_index_write(out, TP_FS2_STATS_JSON, fill_stats, both, err) : status;
+    return status == TP_OK ? tp_index_write(out, STATS_JSON, fill_stats, both, err) : status;
 }
 
 /* ---- The lists, the speakers and the configuration */
@@ -387,6 +389,77 @@ static const char *remark_on_durations(const tp_corpus *corpus) {
     return ", without the pauses at each clip's ends";
 }
 
+/* ---- Reading */
+
+typedef struct {
+    tp_lists lists;
+    variance scales[2]; /* of pitch and energy; a deviation is 0 if stats.json is faulty */
+} reading;
+
+static bool recognises(tp_verify *verify) {
+    const tp_scheme *scheme = &verify->trainer->scheme;
+    return tp_folder_has_kind(verify, scheme, TP_KIND_LOG_MEL) && tp_folder_has_kind(verify, scheme, TP_KIND_DURATIONS);
+}
+
+static bool take_scale(const cJSON *root, const char *key, variance *scale) {
+    const cJSON *list = cJSON_GetObjectItemCaseSensitive(root, key);
+    double values[4];
+    for (int i = 0; i < 4; i++)
+        if (!isfinite(values[i] = cJSON_GetNumberValue(cJSON_GetArrayItem(list, i)))) return false;
+    *scale = (variance){.mean = values[2], .deviation = values[3]};
+    return cJSON_IsArray(list) && values[0] <= values[1];
+}
+
+static tp_status read_stats(const char *path, variance *scales, tp_error *err) {
+    cJSON *root = NULL;
+    TP_TRY(tp_json_read(path, &root, err));
+    bool is_sound = take_scale(root, "pitch", &scales[0]) && take_scale(root, "energy", &scales[1]);
+    cJSON_Delete(root);
+    if (is_sound) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "pitch_stats",
+                   "%s: it does not give \"pitch\" and \"energy\" as [min, max, mean, deviation]; make it again", path);
+}
+
+static void put_id(const tp_list_line *line, tp_buf *id) {
+    tp_buf_printf(id, "%s" AUDIO_MARK "%s", line->fields[1], line->fields[0]);
+}
+
+static tp_status read_index(tp_verify *verify, tp_error *err) {
+    static const tp_list_format format = {put_id, READ_KINDS, .spells_tokens = true, .needs_speakers = true};
+    tp_status status = read_stats(tp_verify_path(verify, STATS_JSON), ((reading *)verify->state)->scales, err);
+    TP_TRY(tp_verify_catch(verify, (tp_place){0}, status, err));
+    return tp_list_read_pair(verify, &format, TP_TRAIN_LIST, TP_VALIDATION_LIST, err);
+}
+
+/* Pitch and energy have a value for each token or, if the trainer is set to frame_level, for each frame. */
+static tp_status load_variance(const tp_scan *scan, tp_loaded *loaded, tp_kind kind, tp_error *err) {
+    const variance *scale = &((const reading *)scan->verify->state)->scales[kind == TP_KIND_ENERGY];
+    tp_floats *frames = &loaded->frames, *means = &loaded->means;
+    TP_TRY(tp_load_token_values(scan, loaded, kind, err));
+    if (frames->count == 0 || scale->deviation == 0) return TP_OK;
+    if (kind == TP_KIND_PITCH) fill_unvoiced(frames->data, (int64_t)frames->count);
+    token_means(frames->data, &loaded->files[TP_KIND_DURATIONS].ints, means->data);
+    for (size_t i = 0; i < means->count; i++) means->data[i] = scaled(scale, means->data[i]);
+    return tp_check_token_values(scan, loaded, err);
+}
+
+static tp_status load(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded, tp_error *err) {
+    (void)audio;
+    const tp_list_line *line = tp_line_of(scan->verify, loaded);
+    if (line->n_fields != 4)
+        return tp_list_refuse_fields(scan, loaded, "name|speaker|{phones}|text, with no other \"|\"", err);
+    TP_TRY(tp_list_take_speaker_name(scan, loaded, line->fields[1], err));
+    TP_TRY(tp_load_recording(scan, loaded, false, err));
+    TP_TRY(tp_load_tensors(scan, loaded, scan->set->kinds, READ_KINDS, err));
+    if (loaded->from_entry.n_frames == 0) return TP_OK;
+    TP_TRY(tp_list_take_phones(scan, loaded, line->fields[2], has_phone, err));
+    TP_TRY(load_variance(scan, loaded, TP_KIND_PITCH, err));
+    return load_variance(scan, loaded, TP_KIND_ENERGY, err);
+}
+
+static const tp_reader reader = {TP_LIST_READER(reading), .recognises = recognises, .read_index = read_index,
+                                 .locate = tp_list_locate, .load = load};
+
 static const tp_default defaults[] = {{"features", "[log_mel,pitch,energy]"}, {"tokenizer", "null"}, {0}};
 
 const tp_trainer tp_fastspeech2 = {
@@ -397,7 +470,7 @@ const tp_trainer tp_fastspeech2 = {
                            [TP_KIND_ENERGY] = {"frame_energy"},
                            [TP_KIND_DURATIONS] = {"duration"}},
                .put_name = put_name,
-               .own_names = {"pitch", "energy", TP_TRAIN_LIST, TP_VALIDATION_LIST, TP_FS2_STATS_JSON, PREPROCESS_YAML},
+               .own_names = {"pitch", "energy", TP_TRAIN_LIST, TP_VALIDATION_LIST, STATS_JSON, PREPROCESS_YAML},
                .index_folders = {"pitch", "energy"}},
     .rules = {.make_id = make_id, .unused_speaker = UNUSED_SPEAKER, .spells_tokens = true, .cuts_outer_pauses = true},
     .check_corpus = check_corpus,
@@ -408,4 +481,5 @@ const tp_trainer tp_fastspeech2 = {
     .placed_files = {{PREPROCESS_YAML, tp_yaml_quote}},
     .remark_on_durations = remark_on_durations,
     .without_validation = "so the training data will serve as one",
+    .reader = &reader,
 };

@@ -23,6 +23,8 @@ typedef struct {
     tp_status (*check_buildable)(const tp_settings *settings, tp_error *err);
 } tp_yaml_settings;
 
+typedef struct tp_reader tp_reader;
+
 typedef struct {
     tp_layout layout; /* its name, its defaults, its recipe, and the settings that it refuses */
     tp_scheme scheme; /* where its files lie, and their shapes */
@@ -52,6 +54,10 @@ typedef struct {
     const char *without_validation; /* follows the warning "there is no validation set, " */
 
     const tp_yaml_settings *yaml;
+
+    /* ---- How it reads a folder (trainers/reader.h). Without one, `verify` reads a build's manifests. */
+
+    const tp_reader *reader;
 } tp_trainer;
 
 static inline const tp_trainer *tp_trainer_of(const tp_settings *settings) {

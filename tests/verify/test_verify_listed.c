@@ -1,8 +1,12 @@
 /* layout=fastspeech2 and layout=fastpitch_dle: what a build writes, and what verify finds in such folders. */
+#include "base/path.h"
+#include "commands/verify/verify.h"
+#include "trainers/registry.h"
 #include "verify/verdict.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FS2 "layout=fastspeech2"
@@ -158,7 +162,7 @@ static void test_fastpitch_dle(void **state) {
     verify(0, c.dir, "--strict");
     test_write(c.dir, "train.txt", "mels/a.pt|pitch/a.pt|cafe, ok?\n");
     put_tensor(c.dir, "mels/a.pt", (tp_tensor){TP_FLOAT32, 2, {80, CLIP_FRAMES}, zeros});
-    expect_errors(c, "1:prior_shape 0:file_modified");
+    expect_errors(c, "1:file_modified 1:prior_shape");
 
     c = foreign(THREE_ENTRIES, DLE);
     assert_contains(compact(test_at(verify(0, c.dir), "unchecked")), "cleaners");
@@ -172,6 +176,152 @@ static void test_fastpitch_dle(void **state) {
     assert_contains(codes_of(verify(1, c.dir, "sample_rate=16000"), "error"), "1:sample_rate_differs");
 }
 
+static const char *path_in(const char *dir, const char *name) {
+    return test_format("%s/%s", dir, name);
+}
+
+static void copy_file(const char *dir, const char *from, const char *to) {
+    size_t size;
+    const char *bytes = test_read(path_in(dir, from), &size);
+    assert_int_equal(tp_file_write(path_in(dir, to), &(tp_bytes){bytes, size}, 1, NULL, &(tp_error){0}), TP_OK);
+}
+
+static const char *unchecked_of(const cJSON *report) {
+    return compact(test_at(report, "unchecked"));
+}
+
+static void test_deep_finds_another_clips_features(void **state) {
+    (void)state;
+    corpus c = foreign(THREE_ENTRIES, DLE);
+    verify(0, c.dir, "--deep", "--strict");
+    copy_file(c.dir, "mels/c.pt", "mels/a.pt");
+    copy_file(c.dir, "pitch/c.pt", "pitch/b.pt");
+    static const float zeros[CLIP_FRAMES * 5];
+    put_tensor(c.dir, "alignment_priors/c.pt", (tp_tensor){TP_FLOAT32, 2, {CLIP_FRAMES, 5}, zeros});
+    verify(0, c.dir, "--strict");
+    assert_string_equal(codes_of(verify(1, c.dir, "--deep"), "error"),
+                        "1:wrong_content 2:wrong_content 3:wrong_content");
+    assert_int_equal(rename(path_in(c.dir, "audio"), path_in(c.dir, "wavs")),
+                     0); /* as the trainer's own corpus has it */
+    assert_contains(codes_of(verify(1, c.dir, "--deep"), "error"), "1:wrong_content");
+    assert_contains(unchecked_of(verify(1, c.dir, "--deep", "hop_length=128")), "another length");
+
+    c = foreign(PHONE_ENTRIES, FS2);
+    verify(0, c.dir, "--deep", "--strict");
+    copy_file(c.dir, "mel/bo-b-mel-b.npy", "mel/ann-mel-a.npy");
+    assert_contains(codes_of(verify(1, c.dir, "--deep"), "error"), "1:wrong_content");
+    assert_int_equal(rename(path_in(c.dir, "audio"), path_in(c.dir, "elsewhere")), 0);
+    assert_contains(unchecked_of(verify(0, c.dir, "--deep")), "is not in the folder");
+}
+
+static void test_deep_holds_scaled_means_to_their_frames(void **state) {
+    (void)state;
+    corpus c = make_corpus(PHONE_ENTRIES);
+    build(c, 0, FS2);
+    assert_string_equal(unchecked_of(verify(0, c.dir, "--deep", "--strict")), "[]");
+    test_write(c.dir, "val.txt", "b|bo-b|{HH sp AY1}|hi\n");
+    test_write(c.dir, "train.txt", "a|ann|{HH sp AY1}|x\n");
+    copy_file(c.dir, "pitch/bo-b-pitch-b.npy", "pitch/ann-pitch-a.npy");
+    verify(0, c.dir);
+    assert_string_equal(codes_of(verify(1, c.dir, "--deep"), "error"), "1:token_means");
+}
+
+static void test_wrong_lengths_get_a_cause(void **state) {
+    (void)state;
+    static const float zeros[1 + CLIP_SAMPLES / 128];
+    corpus c = foreign(THREE_ENTRIES, DLE);
+    for (const char *const *name = WORDS("pitch/a.pt", "pitch/b.pt", "pitch/c.pt"); *name; name++)
+        put_tensor(c.dir, *name, (tp_tensor){TP_FLOAT32, 2, {1, TP_COUNT(zeros)}, zeros});
+    assert_contains(test_text_at(finding(verify(1, c.dir), "pitch_length"), "message"),
+                    "pitch has 87 frames but the mel has 44: the cache was probably made with hop_length=128");
+    assert_int_equal(rename(path_in(c.dir, "audio"), path_in(c.dir, "elsewhere")), 0);
+    assert_contains(test_text_at(finding(verify(1, c.dir), "pitch_length"), "message"),
+                    "pitch/a.pt has 87 frames but the mel has 44");
+}
+
+static void test_audio_in_both_lists(void **state) {
+    (void)state;
+    corpus c = foreign(THREE_ENTRIES, DLE);
+    test_write(c.dir, "train.txt", "mels/a.pt|pitch/a.pt|one\nmels/b.pt|pitch/b.pt|two\n");
+    test_write(c.dir, "val.txt", "mels/c.pt|pitch/c.pt|three\n");
+    verify(0, c.dir, "--strict");
+    copy_file(c.dir, "audio/c.wav", "audio/b.wav");
+    expect_errors(c, "2:in_both_splits");
+    assert_int_equal(rename(path_in(c.dir, "val.txt"), path_in(c.dir, "more.txt")), 0);
+    assert_contains(unchecked_of(verify(0, c.dir)), "more.txt");
+
+    c = foreign(PHONE_ENTRIES, FS2);
+    test_write(c.dir, "val.txt", "b|bo-b|{HH sp AY1}|hi\n");
+    expect_errors(c, "1:in_both_splits");
+    test_write(c.dir, "train.txt", "a|ann|{HH sp AY1}|x\n");
+    assert_int_equal(rename(path_in(c.dir, "audio"), path_in(c.dir, "elsewhere")), 0);
+    assert_contains(unchecked_of(verify(0, c.dir)), "splits");
+}
+
+static void test_files_that_the_trainer_does_not_read(void **state) {
+    (void)state;
+    corpus c = make_corpus(PHONE_ENTRIES);
+    build(c, 0, FS2);
+    assert_int_equal(remove(path_in(c.dir, "audio/ann-wav-a.wav")), 0);
+    assert_int_equal(remove(path_in(c.dir, "frame_energy/ann-frame_energy-a.npy")), 0);
+    assert_contains(unchecked_of(verify(0, c.dir, "--strict")), "frame_energy/");
+    copy_file(c.dir, "token_pitch/bo-b-token_pitch-b.npy", "token_pitch/ann-token_pitch-a.npy");
+    expect_errors(c, "0:file_modified");
+}
+
+static void test_a_moved_folder_is_told_to_relocate(void **state) {
+    (void)state;
+    for (const char *const *layout = WORDS(FS2, DLE, "layout=nemo", "layout=nemo_features"); *layout; layout++) {
+        corpus c = make_corpus(strcmp(*layout, FS2) == 0 ? PHONE_ENTRIES : THREE_ENTRIES);
+        build(c, 0, *layout);
+        const char *moved = path_in(test_folder(), "it's $here");
+        assert_int_equal(rename(c.dir, moved), 0);
+        const cJSON *report = verify(1, moved);
+        assert_string_equal(codes_of(report, "error"), "0:folder_moved");
+        const char *fix = test_text_at(finding(report, "folder_moved"), "fix");
+        const char *script =
+            test_format("ttsprep() { %s '%s' \"$@\" >/dev/null; } && %s", CROSS_EMULATOR, TTSPREP_COMMAND, fix);
+        assert_int_equal(system(script), 0); /* NOLINT(cert-env33-c): that is the test */
+        verify(0, moved, "--strict");
+        run_ttsprep(0, "relocate", moved, "--to", c.dir);
+        assert_contains(test_text_at(finding(verify(1, moved), "folder_moved"), "message"),
+                        test_format("as %s, which does not exist here", c.dir));
+    }
+}
+
+/* The errors in a folder of layout=fastpitch_dle, if that trainer had no reader. */
+static const char *errors_without_reader(const char *dir) {
+    tp_settings settings;
+    tp_error err;
+    assert_int_equal(tp_settings_init(&settings, tp_layouts, &err), TP_OK);
+    assert_int_equal(tp_settings_assign(&settings, DLE, &err), TP_OK);
+    tp_trainer bare = *tp_trainer_of(&settings);
+    bare.reader = NULL;
+    settings.layout = &bare.layout;
+    tp_report report = {0};
+    tp_verify_run(&(tp_verify_request){dir, &settings, .deep = true, .device = TP_DEVICE_CPU, .pool = {1}}, &report,
+                  &err);
+    const cJSON *json = test_read_json(dir, tp_path_name(test_write(dir, "report.json", tp_buf_text(&report.json))));
+    tp_buf_free(&report.summary);
+    tp_buf_free(&report.findings);
+    tp_buf_free(&report.json);
+    tp_settings_free(&settings);
+    return codes_of(json, "error");
+}
+
+static void test_a_trainer_needs_no_reader(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("b.wav", "two", ""));
+    build(c, 0, DLE, "--val", test_write_json(c.in, "val.jsonl", ENTRY("c.wav", "three", "")));
+    test_write(c.dir, "train.txt", "not read\n");
+    assert_string_equal(errors_without_reader(c.dir), "");
+    copy_file(c.dir, "audio/c.wav", "audio/b.wav");
+    copy_file(c.dir, "tokens/c.pt", "tokens/a.pt");
+    assert_int_equal(remove(path_in(c.dir, "pitch/b.pt")), 0);
+    assert_string_equal(errors_without_reader(c.dir), "1:file_modified 1:prior_shape 2:file_modified 2:file_missing "
+                                                      "2:wrong_content 2:in_both_splits");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_fastspeech2_drops_outer_pauses),
@@ -181,6 +331,13 @@ int main(void) {
         cmocka_unit_test(test_the_trainers_own_folder_is_kept),
         cmocka_unit_test(test_fastspeech2_faults),
         cmocka_unit_test(test_fastpitch_dle),
+        cmocka_unit_test(test_deep_finds_another_clips_features),
+        cmocka_unit_test(test_deep_holds_scaled_means_to_their_frames),
+        cmocka_unit_test(test_wrong_lengths_get_a_cause),
+        cmocka_unit_test(test_audio_in_both_lists),
+        cmocka_unit_test(test_files_that_the_trainer_does_not_read),
+        cmocka_unit_test(test_a_moved_folder_is_told_to_relocate),
+        cmocka_unit_test(test_a_trainer_needs_no_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

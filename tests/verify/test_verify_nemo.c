@@ -1,5 +1,5 @@
 /* What each version of NeMo would refuse, and the fixes as a shell runs them. tests/nemo/ asks NeMo itself. */
-#include "commands/verify/remedy.h"
+#include "trainers/nemo/remedy.h"
 #include "verify/verdict.h"
 
 #include <sndfile.h>
@@ -277,7 +277,7 @@ static void test_the_build_command_takes_more_words(void **state) {
                      1 + CLIP_SAMPLES / 128);
     verify.rebuild = "run the build again";
     assert_null(tp_remedy_with(&verify, "--set hop_length=128"));
-    tp_training_free(&verify.training);
+    tp_strings_free(&verify.strings);
 }
 
 int main(void) {

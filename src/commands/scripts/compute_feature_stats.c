@@ -72,8 +72,8 @@ static tp_status measure(tp_script *script, tp_featurizers *featurizers, tp_erro
     tp_stats_spec spec;
     TP_TRY(tp_featurizers_read(script, tp_script_text(script, CONFIG), script->flags.values[MANIFEST].all.count,
                                featurizers, err));
-    TP_TRY(read_spec(script, script->corpus.training.datasets, &spec, err));
-    TP_TRY(read_sources(script, script->corpus.training.datasets, err));
+    TP_TRY(read_spec(script, script->training->datasets, &spec, err));
+    TP_TRY(read_sources(script, script->training->datasets, err));
     TP_TRY(tp_script_claim_output(script, path, "stats", &flags[OVERWRITE], tp_script_number(script, OVERWRITE) != 0,
                                   err));
     tp_buf_puts(script->out, "Found featurizers for ");

@@ -33,7 +33,7 @@ static tp_status check_featurizers(tp_verify *corpus, const tp_featurizers *feat
     const tp_grid *first = &featurizers->specs[0].mel.grid;
     for (size_t i = 0; i < featurizers->n_specs; i++) {
         const tp_grid *own = &featurizers->specs[i].mel.grid;
-        TP_TRY(check_mel_options(&corpus->training.yaml, featurizers->sections[i], err));
+        TP_TRY(check_mel_options(&tp_training_of(corpus)->yaml, featurizers->sections[i], err));
         if ((int64_t)own->rate_hz * first->hop_samples != (int64_t)first->rate_hz * own->hop_samples)
             TP_TRY(tp_verify_find(corpus, TP_WARNING, "settings_disagree", (tp_place){0}, NULL,
                                   "give them one sample_rate and hop_length, if one model is to read both", err,
@@ -47,7 +47,7 @@ static tp_status compute(tp_script *script, tp_featurizers *featurizers, tp_erro
     TP_TRY(tp_featurizers_read(script, tp_script_text(script, CONFIG), 1, featurizers, err));
     TP_TRY(check_featurizers(&script->corpus, featurizers, err));
     TP_TRY(tp_script_need_folder(tp_script_text(script, AUDIO_DIR), "audio", NULL, err));
-    script->corpus.training.datasets->sources[0] = (tp_source){
+    script->training->datasets->sources[0] = (tp_source){
         tp_script_text(script, MANIFEST), tp_script_text(script, AUDIO_DIR), tp_script_text(script, FEATURE_DIR)};
     tp_script_set_workers(script, tp_script_number(script, WORKERS));
     TP_TRY(tp_feature_files_write(script, featurizers->specs, featurizers->n_specs,

@@ -1,9 +1,9 @@
 /* extract_sup_data.py: fills TTSDataset's cache, and prints the pitch statistics. */
 #include "base/path.h"
 #include "commands/scripts/feature_files.h"
-#include "commands/verify/command.h"
-#include "commands/verify/texts.h"
+#include "trainers/nemo/command_checks.h"
 #include "trainers/nemo/recipes.h"
+#include "trainers/nemo/texts.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ static tp_status read_config(tp_script *script, tp_error *err) {
                                        &script->config, err);
     tp_buf_free(&path);
     tp_buf_free(&scratch);
-    return status == TP_OK ? tp_training_read(&script->config, false, &script->corpus.training, err) : status;
+    return status == TP_OK ? tp_training_read(&script->config, false, script->training, err) : status;
 }
 
 static tp_status check_dataset(const tp_training *training, tp_error *err) {
@@ -89,8 +89,8 @@ static tp_status warn_about_hop(tp_verify *corpus, const tp_grid *grid, tp_error
 }
 
 static void print_heading(tp_script *script) {
-    tp_yaml *yaml = &script->corpus.training.yaml;
-    const tp_dataset *dataset = script->corpus.training.datasets;
+    tp_yaml *yaml = &script->training->yaml;
+    const tp_dataset *dataset = script->training->datasets;
     const tp_node *node = tp_yaml_peek(yaml, dataset->key, "manifest_filepath");
     tp_strings names = {0};
     for (size_t i = 0; i < dataset->n_sources; i++) tp_strings_add(&names, "%s", dataset->sources[i].manifest);
@@ -107,8 +107,7 @@ static tp_status print_statistics(tp_script *script, tp_error *err) {
     tp_pitch_sums total = {0};
     for (size_t i = 0; i < script->corpus.n_samples; i++) tp_pitch_sums_add(&total, &script->corpus.samples[i].pitch);
     tp_pitch_stats stats = tp_pitch_stats_of(&total);
-    if (!stats.is_measured && script->corpus.findings.n_errors > 0)
-        return tp_fail(err, TP_ERR_DATA, TP_SCRIPT_STOPPED, "no entry is left");
+    if (!stats.is_measured && script->corpus.findings.n_errors > 0) return tp_script_stop(script, err);
     if (!stats.is_measured)
         return tp_fail(err, TP_ERR_DATA, "no_voiced_frames",
                        "too few frames have a pitch to measure its spread; check that the audio is speech, within "
@@ -124,7 +123,7 @@ static tp_status print_statistics(tp_script *script, tp_error *err) {
 }
 
 static tp_status run(tp_script *script, tp_error *err) {
-    tp_training *training = &script->corpus.training;
+    tp_training *training = script->training;
     TP_TRY(read_config(script, err));
     TP_TRY(check_dataset(training, err));
     TP_TRY(open_tokenizer(script, err));

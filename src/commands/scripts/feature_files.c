@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     tp_checker *checker;
-    tp_audio_work audio;
+    tp_chain audio;
     tp_loaded loaded;
     tp_feature_work features[TP_N_TRACKS];
     tp_floats tracks[TP_N_TRACKS];
@@ -29,43 +29,25 @@ static bool is_cached(const tp_dataset *dataset) {
     return dataset->dataset_class == TP_DATASET_CACHED;
 }
 
-tp_status tp_feature_file_read(const tp_script *script, const tp_sample *sample, tp_kind kind, tp_loaded_file *file,
-                               tp_error *err) {
-    TP_TRY(tp_sample_file_path(&script->corpus, sample, kind, &file->path, err));
-    const char *path = file->path.data;
-    TP_TRY(tp_file_read(path, TP_TENSOR_MAX_BYTES, &file->bytes, err));
-    TP_TRY((is_cached(tp_sample_dataset(&script->corpus, sample)) ? tp_pt_parse : tp_npy_parse)(
-        &file->parsed, path, file->bytes.data, file->bytes.size, err));
-    if (file->parsed.is_dict)
-        return tp_fail(err, TP_ERR_DATA, "bad_shape", "%s: it holds a dict, not a tensor; compute it again", path);
-    return tp_tensor_to_floats(file->parsed.tensors, &file->converted, err);
-}
-
 /* TTSDataset's entries are loaded as the verifier loads them, since the original goes through the same class. */
-static tp_status load_as_dataset(const job *j, worker *w, tp_floats **samples, tp_error *err) {
+static tp_status load_as_dataset(const job *j, worker *w, bool *is_usable, tp_error *err) {
     tp_loaded *loaded = &w->loaded;
-    w->audio.decodes_later = true;
     TP_TRY(tp_load_audio(&j->scan, &w->audio, loaded, err));
     TP_TRY(tp_load_labels(&j->scan, loaded, err));
     loaded->from_entry.has_tokens &= loaded->is_text_certain;
-    if (loaded->from_entry.n_frames == 0 || loaded->info.n_channels > 1) return TP_OK; /* each has been reported */
-    return tp_audio_work_condition(&w->audio, loaded->audio_path.data, j->scan.dataset, samples,
-                                   &loaded->n_unpadded_samples, err);
+    *is_usable = loaded->from_entry.n_frames > 0 && loaded->info.n_channels == 1; /* either fault has been reported */
+    if (!*is_usable) return TP_OK;
+    return tp_decode_for_set(&w->audio, loaded->audio_path.data, j->scan.set, &loaded->n_unpadded_samples, err);
 }
 
-static tp_status load_as_featurizer(const job *j, worker *w, int rate_hz, tp_floats **samples, tp_error *err) {
-    tp_loaded *loaded = &w->loaded;
-    tp_verify *corpus = j->scan.verify;
-    bool is_first = !*samples;
-    TP_TRY(tp_sample_audio_path(corpus, loaded->sample, loaded->place.audio_filepath, &loaded->audio_path, err));
-    TP_TRY(tp_audio_work_load(&w->audio, loaded->audio_path.data, rate_hz, samples, err));
-    if (!is_first) return TP_OK;
-    TP_TRY(tp_audio_probe(loaded->audio_path.data, &loaded->info, err));
-    if (loaded->info.n_channels == 1) return TP_OK;
+static tp_status load_as_featurizer(worker *w, int rate_hz, tp_error *err) {
+    const tp_loaded *loaded = &w->loaded;
+    TP_TRY(tp_chain_decode(&w->audio, loaded->audio_path.data, NULL, TP_READ_PLAIN, err));
+    if (w->audio.info.n_channels == 1) return tp_chain_resample(&w->audio, rate_hz, TP_RESAMPLER_SOXR_HQ, err);
     return tp_fail(err, TP_ERR_DATA, "stereo_audio",
                    "%s: it has %d channels, and NeMo's datasets do not mix them down; mix it down with `ttsprep nemo "
                    "preprocess_audio`",
-                   loaded->place.audio_filepath, loaded->info.n_channels);
+                   loaded->place.audio_filepath, w->audio.info.n_channels);
 }
 
 static tp_status check(worker *w, const tp_check_item *item, tp_error *err) {
@@ -79,25 +61,26 @@ static tp_status check(worker *w, const tp_check_item *item, tp_error *err) {
                    w->loaded.place.audio_filepath, tp_buf_text(&w->words));
 }
 
-static tp_status compute(const job *j, worker *w, size_t index, const tp_floats *samples, tp_error *err) {
+static tp_status compute(const job *j, worker *w, size_t index, tp_error *err) {
     const tp_feature_spec *spec = &j->plans[index].spec;
     const tp_grid *grid = &spec->mel.grid;
-    int64_t n_samples = (int64_t)samples->count;
+    int64_t n_samples = w->audio.n_samples;
     if (n_samples < tp_grid_min_samples(grid))
         return tp_fail(err, TP_ERR_DATA, "too_short",
                        "%s: it has %lld samples, and one frame needs %lld; remove the entry",
                        w->loaded.place.audio_filepath, (long long)n_samples, (long long)tp_grid_min_samples(grid));
     unsigned wanted = spec->features | (spec->features & TP_PITCH_KINDS ? TP_PITCH_KINDS : 0);
-    TP_TRY(
-        tp_features_compute(&j->plans[index], &w->features[index], samples->data, n_samples, wanted, w->tracks, err));
+    TP_TRY(tp_features_compute(&j->plans[index], &w->features[index], w->audio.samples, n_samples, wanted, w->tracks,
+                               err));
     tp_check_item item = w->loaded.from_entry;
-    if (!is_cached(j->scan.dataset)) item.n_frames = tp_grid_frames(grid, n_samples);
+    if (!is_cached(j->script->training->datasets)) item.n_frames = tp_grid_frames(grid, n_samples);
     for (int kind = 0; kind < TP_N_TRACKS; kind++) {
         if (!(spec->features & TP_BIT(kind))) continue;
         int64_t width = kind == TP_KIND_LOG_MEL ? spec->mel.n_mels : 1;
         item.tracks[kind] = (tp_track){true, (int64_t)w->tracks[kind].count / width, width, w->tracks[kind].data};
-        w->tensors[kind] = tp_scheme_tensor(is_cached(j->scan.dataset) ? &tp_nemo.scheme : &tp_nemo_features.scheme,
-                                            (tp_kind)kind, item.n_frames, 0, spec->mel.n_mels);
+        w->tensors[kind] =
+            tp_scheme_tensor(is_cached(j->script->training->datasets) ? &tp_nemo.scheme : &tp_nemo_features.scheme,
+                             (tp_kind)kind, item.n_frames, 0, spec->mel.n_mels);
         w->tensors[kind].data = w->tracks[kind].data;
         w->grids[kind] = grid;
     }
@@ -128,20 +111,20 @@ static tp_status write_file(const job *j, worker *w, tp_kind kind, tp_error *err
     }
     file->values = w->tracks[kind].data;
     if (tensor.dtype == TP_BOOL) TP_TRY(pack_bools(w, kind, &tensor, err));
-    TP_TRY((is_cached(j->scan.dataset) ? tp_pt_encode : tp_npy_encode)(&w->encoder, &tensor, err));
+    TP_TRY((is_cached(j->script->training->datasets) ? tp_pt_encode : tp_npy_encode)(&w->encoder, &tensor, err));
     return tp_script_write(j->script, file->path.data, w->encoder.pieces, TP_COUNT(w->encoder.pieces), err);
 }
 
 static tp_status process(const job *j, worker *w, bool is_repeat, tp_error *err) {
-    const tp_dataset *dataset = j->scan.dataset;
-    tp_floats *samples = NULL;
-    if (is_cached(dataset)) TP_TRY(load_as_dataset(j, w, &samples, err));
+    const tp_dataset *dataset = j->script->training->datasets;
+    bool is_usable = true;
+    if (is_cached(dataset)) TP_TRY(load_as_dataset(j, w, &is_usable, err));
+    if (!is_usable) return TP_OK;
     for (size_t i = 0; i < j->n_plans; i++) {
         int rate_hz = j->plans[i].spec.mel.grid.rate_hz;
         if (!is_cached(dataset) && (i == 0 || rate_hz != j->plans[i - 1].spec.mel.grid.rate_hz))
-            TP_TRY(load_as_featurizer(j, w, rate_hz, &samples, err));
-        if (!samples) return TP_OK;
-        TP_TRY(compute(j, w, i, samples, err));
+            TP_TRY(load_as_featurizer(w, rate_hz, err));
+        TP_TRY(compute(j, w, i, err));
     }
     if (is_repeat) return TP_OK;
     for (tp_kind kind = 0; kind < TP_KIND_TOKENS; kind++)
@@ -158,9 +141,9 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     loaded->sample = &j->scan.samples[index];
     bool is_repeat = j->firsts.data[loaded->sample->name] != (int64_t)index;
     /* A repeat in TTSDataset still has its own text to check. */
-    if (loaded->sample->rival || (is_repeat && !is_cached(j->scan.dataset))) return TP_OK;
+    if (loaded->sample->rival || (is_repeat && !is_cached(j->script->training->datasets))) return TP_OK;
     loaded->from_entry = loaded->from_files = (tp_check_item){0};
-    TP_TRY(tp_sample_parse(j->scan.verify, loaded->sample, &loaded->entry, &loaded->place, err));
+    TP_TRY(tp_nemo_locate(j->scan.verify, loaded, err));
     return tp_findings_catch(&j->scan.verify->findings, loaded->place, process(j, w, is_repeat, err), err);
 }
 
@@ -171,7 +154,7 @@ static tp_status start_worker(void *shared, void *state, tp_error *err) {
 static void stop_worker(void *state) {
     worker *w = state;
     tp_checker_destroy(w->checker);
-    tp_audio_work_free(&w->audio);
+    tp_chain_free(&w->audio);
     tp_loaded_free(&w->loaded);
     for (int i = 0; i < TP_N_TRACKS; i++) {
         tp_feature_work_free(&w->features[i]);
@@ -191,11 +174,8 @@ static tp_status run(job *j, const tp_feature_spec *specs, tp_error *err) {
     }
     TP_TRY(tp_device_open(j->script->running.device, &corpus->device, err));
     TP_TRY(tp_script_read_entries(j->script, err));
-    j->scan = (tp_scan){.verify = corpus,
-                        .dataset = corpus->training.datasets,
-                        .grid = specs->mel.grid,
-                        .samples = corpus->samples,
-                        .n_samples = corpus->n_samples};
+    corpus->sets->grid = specs->mel.grid;
+    j->scan = (tp_scan){corpus, corpus->sets, corpus->samples, corpus->n_samples, .decodes_later = true};
     for (size_t i = 0; i < corpus->n_samples; i++) /* names are numbered in the order of the samples */
         if (corpus->samples[i].name == j->firsts.count) TP_TRY(tp_ints_push(&j->firsts, (int64_t)i, err));
     tp_task task = {"Computing", corpus->n_samples, j, sizeof(worker), start_worker, take_sample, NULL, stop_worker};

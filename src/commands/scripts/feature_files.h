@@ -10,8 +10,4 @@
 tp_status tp_feature_files_write(tp_script *script, const tp_feature_spec *specs, size_t n_specs, bool overwrites,
                                  tp_error *err);
 
-/* Reads a .pt or .npy file that holds one tensor, and gives its values as floats in file->converted. */
-tp_status tp_feature_file_read(const tp_script *script, const tp_sample *sample, tp_kind kind, tp_loaded_file *file,
-                               tp_error *err);
-
 #endif

@@ -57,7 +57,7 @@ static tp_status read_one(tp_yaml *yaml, const char *key, tp_dataset *dataset, t
 
 tp_status tp_featurizers_read(tp_script *script, const char *path, size_t n_sources, tp_featurizers *featurizers,
                               tp_error *err) {
-    tp_yaml *yaml = &script->corpus.training.yaml;
+    tp_yaml *yaml = &script->training->yaml;
     tp_dataset *dataset;
     TP_TRY(tp_script_open_yaml(script, path, err));
     TP_TRY(tp_script_add_dataset(script, TP_DATASET_FEATURES, n_sources, &dataset, err));

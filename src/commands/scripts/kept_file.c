@@ -1,6 +1,5 @@
 #include "commands/scripts/kept_file.h"
 
-#include "commands/scripts/feature_files.h"
 #include "compute/agreement.h"
 
 #include <math.h>
@@ -10,6 +9,18 @@
 #define SAME_TOLERANCE 1e-3F
 #define MAX_OTHER_SHARE 0.01
 #define FORGIVEN_VALUES 3
+
+tp_status tp_feature_file_read(const tp_script *script, const tp_sample *sample, tp_kind kind, tp_loaded_file *file,
+                               tp_error *err) {
+    TP_TRY(tp_sample_file_path(&script->corpus, sample, kind, &file->path, err));
+    const char *path = file->path.data;
+    TP_TRY(tp_file_read(path, TP_TENSOR_MAX_BYTES, &file->bytes, err));
+    bool is_cached = tp_sample_dataset(&script->corpus, sample)->dataset_class == TP_DATASET_CACHED;
+    TP_TRY((is_cached ? tp_pt_parse : tp_npy_parse)(&file->parsed, path, file->bytes.data, file->bytes.size, err));
+    if (file->parsed.is_dict)
+        return tp_fail(err, TP_ERR_DATA, "bad_shape", "%s: it holds a dict, not a tensor; compute it again", path);
+    return tp_tensor_to_floats(file->parsed.tensors, &file->converted, err);
+}
 
 /* TTSDataset converts any type that can hold the values, and a featurizer's mask must be bool to serve as an index. */
 static bool has_usable_type(tp_kind kind, const tp_tensor *stored, const tp_tensor *ours) {

@@ -15,4 +15,8 @@ typedef struct {
  * cannot use, or that does not fit the audio, is an error; one that fits with other values is a warning. */
 tp_status tp_kept_file_judge(tp_script *script, tp_loaded *loaded, tp_kind kind, tp_fresh_feature fresh, tp_error *err);
 
+/* Reads a .pt or .npy file that holds one tensor, and gives its values as floats in file->converted. */
+tp_status tp_feature_file_read(const tp_script *script, const tp_sample *sample, tp_kind kind, tp_loaded_file *file,
+                               tp_error *err);
+
 #endif

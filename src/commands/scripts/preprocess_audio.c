@@ -58,7 +58,7 @@ typedef struct {
     tp_entry entry;
     tp_place place;
     tp_buf source, relative, output;
-    tp_processed_audio audio;
+    tp_processed_audio processed;
 } worker;
 
 typedef struct {
@@ -175,19 +175,19 @@ static tp_status measure(const job *j, const worker *w, outcome *result, tp_erro
 
 static tp_status process(const job *j, worker *w, outcome *result, tp_error *err) {
     tp_verify *corpus = &j->script->corpus;
-    TP_TRY(tp_processed_audio_make(&j->processing, w->source.data, &w->audio, err));
-    result->source_s = w->audio.source_s;
-    result->output_s = (double)w->audio.n_samples / w->audio.rate_hz;
-    if (w->audio.n_samples > 0)
-        TP_TRY(tp_processed_audio_write(j->script, &j->processing, &w->audio, w->output.data, err));
+    TP_TRY(tp_processed_audio_make(&j->processing, w->source.data, &w->processed, err));
+    result->source_s = w->processed.source_s;
+    result->output_s = (double)w->processed.audio.n_samples / w->processed.audio.rate_hz;
+    if (w->processed.audio.n_samples > 0)
+        TP_TRY(tp_processed_audio_write(j->script, &j->processing, &w->processed, w->output.data, err));
     result->is_done = true;
-    if (w->audio.n_samples == 0)
+    if (w->processed.audio.n_samples == 0)
         return tp_verify_find(corpus, TP_WARNING, "too_short", w->place, NULL, "check the recording, and db_threshold",
                               err, "no sound is left of it, so the entry is filtered out");
-    if (w->audio.n_clipped == 0) return TP_OK;
+    if (w->processed.n_clipped == 0) return TP_OK;
     return tp_verify_find(corpus, TP_WARNING, "clipped", w->place, NULL, "add --overwrite_audio to write it unclipped",
                           err, "%s was there already, with %lld of its samples clipped", w->output.data,
-                          (long long)w->audio.n_clipped);
+                          (long long)w->processed.n_clipped);
 }
 
 static tp_status take_sample(void *shared, void *state, size_t index, tp_error *err) {
@@ -205,7 +205,7 @@ static void stop_worker(void *state) {
     tp_buf_free(&w->source);
     tp_buf_free(&w->relative);
     tp_buf_free(&w->output);
-    tp_processed_audio_free(&w->audio);
+    tp_processed_audio_free(&w->processed);
 }
 
 static void put_duration(tp_json *json, double seconds) {
@@ -261,7 +261,7 @@ static tp_status finish(job *j, tp_error *err) {
     }
     /* Losing every entry means a wrong folder or option, and an earlier manifest is worth more than an empty one. */
     if (j->kept.size + j->filtered.size == 0 && script->corpus.findings.n_errors > 0)
-        return tp_fail(err, TP_ERR_DATA, TP_SCRIPT_STOPPED, "no entry is left");
+        return tp_script_stop(script, err);
     TP_TRY(write_manifest(script, OUT_MANIFEST, &j->kept, err));
     TP_TRY(write_manifest(script, FILTER_FILE, &j->filtered, err));
     tp_buf_printf(script->out, "Duration of original audio: %.2f hours\nDuration of processed audio: %.2f hours\n",

@@ -13,7 +13,7 @@
 #define LOSSY_TOLERANCE_S 0.1
 
 tp_status tp_processing_read_trimmer(tp_script *script, const char *path, tp_processing *processing, tp_error *err) {
-    tp_yaml *yaml = &script->corpus.training.yaml;
+    tp_yaml *yaml = &script->training->yaml;
     TP_TRY(tp_script_open_yaml(script, path, err));
     const char *class_name = tp_yaml_class(yaml, "");
     if (strcmp(class_name, "EnergyAudioTrimmer") != 0)
@@ -41,61 +41,49 @@ tp_status tp_processing_read_trimmer(tp_script *script, const char *path, tp_pro
                    "%s: a value is negative, or a length or speech_frame_threshold is 0; correct it", path);
 }
 
-static tp_status trim(const tp_processing *processing, tp_processed_audio *result, int64_t *start, int64_t *end,
-                      tp_error *err) {
-    float *judged = result->audio.decoded.data;
-    int64_t n = *end;
+static tp_status trim(const tp_processing *processing, tp_processed_audio *result, tp_error *err) {
+    tp_chain *audio = &result->audio;
+    float *judged = audio->samples;
+    int64_t n = audio->n_samples, start = 0, end = n;
     /* The trimmer's gain is left in only where the peak is set afterwards, which then gives NeMo's very samples. */
     if (processing->trims_at_full_scale && processing->peak == 0 && n > 0) {
         TP_TRY(tp_floats_resize(&result->other, (size_t)n, err));
         judged = memcpy(result->other.data, judged, (size_t)n * sizeof *judged);
     }
     if (processing->trims_at_full_scale) tp_scale_peak(judged, n, 1);
-    return tp_trim_by_energy(&processing->trim, judged, n, result->rate_hz, &result->audio.scratch, start, end, err);
+    TP_TRY(tp_trim_by_energy(&processing->trim, judged, n, audio->rate_hz, &audio->scratch, &start, &end, err));
+    tp_chain_cut(audio, start, end);
+    return TP_OK;
 }
 
 tp_status tp_processed_audio_make(const tp_processing *processing, const char *source, tp_processed_audio *result,
                                   tp_error *err) {
-    tp_audio_work *work = &result->audio;
-    tp_audio_info info;
-    TP_TRY(tp_audio_read_clip(source, NULL, &work->decoded, &info, &(tp_audio_mixdown){0}, err));
-    int64_t start = 0, end = (int64_t)work->decoded.count;
-    result->rate_hz = info.rate_hz;
+    tp_chain *audio = &result->audio;
+    TP_TRY(tp_chain_decode(audio, source, NULL, TP_READ_SPEECH, err));
     result->n_clipped = 0;
-    result->source_s = (double)end / info.rate_hz;
-    if (processing->trims) TP_TRY(trim(processing, result, &start, &end, err));
-    if ((result->n_samples = end - start) == 0) return TP_OK;
-    float *samples = work->decoded.data + start;
-    if (processing->rate_hz && processing->rate_hz != info.rate_hz) {
-        if (!work->resampler) TP_TRY(tp_resampler_create(TP_RESAMPLER_SOXR_HQ, &work->resampler, err));
-        result->rate_hz = processing->rate_hz;
-        tp_status status =
-            tp_resample(work->resampler, samples, end - start, info.rate_hz, result->rate_hz, &work->resampled, err);
-        if (status != TP_OK) tp_error_prefix(err, "%s", source);
-        TP_TRY(status);
-        samples = work->resampled.data;
-        result->n_samples = (int64_t)work->resampled.count;
-    }
-    if (processing->peak > 0) tp_scale_peak(samples, result->n_samples, processing->peak);
-    result->samples = samples;
+    result->source_s = (double)audio->n_samples / audio->rate_hz;
+    if (processing->trims) TP_TRY(trim(processing, result, err));
+    if (audio->n_samples == 0) return TP_OK;
+    if (processing->rate_hz) TP_TRY(tp_chain_resample(audio, processing->rate_hz, TP_RESAMPLER_SOXR_HQ, err));
+    if (processing->peak > 0) tp_scale_peak(audio->samples, audio->n_samples, processing->peak);
     return TP_OK;
 }
 
 /* Resampling and lossy coding overshoot. */
 static int64_t count_past_full_scale(const tp_processed_audio *result) {
     int64_t count = 0;
-    for (int64_t i = 0; i < result->n_samples; i++) count += fabsf(result->samples[i]) > 1;
+    for (int64_t i = 0; i < result->audio.n_samples; i++) count += fabsf(result->audio.samples[i]) > 1;
     return count;
 }
 
 /* How the decoded file in result->other differs from the result, or NULL. */
 static const char *difference(const tp_processed_audio *result, const tp_audio_info *info, bool is_lossy) {
-    double spare_s = fabs((double)result->other.count - (double)result->n_samples) / result->rate_hz;
-    if (info->rate_hz != result->rate_hz) return "another sample rate";
+    double spare_s = fabs((double)result->other.count - (double)result->audio.n_samples) / result->audio.rate_hz;
+    if (info->rate_hz != result->audio.rate_hz) return "another sample rate";
     if (info->n_channels > 1) return "more channels";
     if (spare_s > (is_lossy ? LOSSY_TOLERANCE_S : 0)) return "another length";
-    for (int64_t i = 0; i < result->n_samples && !is_lossy; i++)
-        if (fabsf(result->other.data[i] - fmaxf(-1, fminf(1, result->samples[i]))) > SAME_TOLERANCE)
+    for (int64_t i = 0; i < result->audio.n_samples && !is_lossy; i++)
+        if (fabsf(result->other.data[i] - fmaxf(-1, fminf(1, result->audio.samples[i]))) > SAME_TOLERANCE)
             return "other samples";
     return NULL;
 }
@@ -106,7 +94,7 @@ static tp_status judge_existing(tp_processed_audio *result, const char *path, bo
     if (status != TP_OK && status != TP_ERR_DATA) return status;
     const char *fault = status == TP_OK ? difference(result, &info, is_lossy) : "other contents";
     int64_t n_past = status == TP_OK && !is_lossy ? count_past_full_scale(result) : 0;
-    if (n_past > 0) tp_scale_peak(result->samples, result->n_samples, 1);
+    if (n_past > 0) tp_scale_peak(result->audio.samples, result->audio.n_samples, 1);
     if (n_past > 0 && !difference(result, &info, false)) return TP_OK;
     result->n_clipped = n_past;
     if (!fault) return TP_OK;
@@ -125,13 +113,14 @@ tp_status tp_processed_audio_write(tp_script *script, const tp_processing *proce
         TP_TRY(tp_script_keep(script, path, err));
         return judge_existing(result, path, tp_audio_format_is_lossy(format), err);
     }
-    if (count_past_full_scale(result) > 0) tp_scale_peak(result->samples, result->n_samples, 1);
-    TP_TRY(tp_audio_encode(format, result->samples, result->n_samples, result->rate_hz, &result->file, err));
+    if (count_past_full_scale(result) > 0) tp_scale_peak(result->audio.samples, result->audio.n_samples, 1);
+    TP_TRY(tp_audio_encode(format, result->audio.samples, result->audio.n_samples, result->audio.rate_hz, &result->file,
+                           err));
     return tp_script_write(script, path, &(tp_bytes){result->file.data, result->file.size}, 1, err);
 }
 
 void tp_processed_audio_free(tp_processed_audio *result) {
-    tp_audio_work_free(&result->audio);
+    tp_chain_free(&result->audio);
     tp_floats_free(&result->other);
     tp_buf_free(&result->file);
 }

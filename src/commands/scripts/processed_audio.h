@@ -18,13 +18,10 @@ tp_status tp_processing_read_trimmer(tp_script *script, const char *path, tp_pro
 
 /* A worker's buffers. Starts as {0}. */
 typedef struct {
-    tp_audio_work audio;
+    tp_chain audio;  /* its samples are the result */
     tp_floats other; /* a copy at full scale, then the existing output */
     tp_buf file;
 
-    float *samples; /* the result, within `audio` */
-    int64_t n_samples;
-    int rate_hz;
     double source_s;
     int64_t n_clipped; /* samples that an existing file has lost to clipping, as NeMo's script writes it */
 } tp_processed_audio;

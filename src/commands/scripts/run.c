@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "commands/scripts/script.h"
+#include "trainers/nemo/nemo.h"
 
 #include <string.h>
 
@@ -30,7 +31,8 @@ static tp_status parse(const tp_script_kind *kind, tp_script *script, tp_error *
 
 static tp_status make_report(const tp_script_kind *kind, tp_script *script, tp_report *report, tp_error *err) {
     tp_verify *corpus = &script->corpus;
-    corpus->findings.nemo_versions = TP_NEMO_ALL;
+    corpus->findings.known_versions = &tp_nemo_versions;
+    corpus->findings.versions = TP_NEMO_ALL;
     tp_findings_sort(&corpus->findings);
     TP_TRY(tp_findings_report(&corpus->findings, "error", &report->findings, err));
     TP_TRY(tp_buf_status(&report->summary, err));
@@ -49,6 +51,8 @@ static tp_status make_report(const tp_script_kind *kind, tp_script *script, tp_r
 }
 
 static tp_status run(const tp_script_kind *kind, tp_script *script, tp_report *report, tp_error *err) {
+    TP_TRY(tp_verify_take_reader(&script->corpus, tp_nemo.reader, err));
+    script->training = tp_training_of(&script->corpus);
     TP_TRY(parse(kind, script, err));
     if (script->flags.wants_help) {
         tp_buf_printf(script->out, "Usage: ttsprep nemo %s OPTION...%s\n\n%s\n\n", kind->name,
@@ -57,10 +61,11 @@ static tp_status run(const tp_script_kind *kind, tp_script *script, tp_report *r
         return make_report(kind, script, report, err);
     }
     tp_status status = kind->run(script, err);
-    if (status == TP_ERR_DATA && strcmp(err->code, TP_SCRIPT_STOPPED) != 0)
+    if (status == TP_ERR_DATA && !script->is_stopped)
         TP_TRY(tp_findings_catch(&script->corpus.findings, (tp_place){0}, status, err));
     if (status != TP_OK && status != TP_ERR_DATA) return status;
-    TP_TRY(tp_yaml_status(&script->corpus.training.yaml, err));
+    TP_TRY(tp_yaml_status(&script->training->yaml, err));
+    TP_TRY(tp_strings_status(&script->corpus.strings, err));
     TP_TRY(make_report(kind, script, report, err));
     size_t n_errors = script->corpus.findings.n_errors;
     if (n_errors == 0) return TP_OK;
@@ -78,11 +83,9 @@ tp_status tp_script_run(const tp_script_request *request, tp_report *report, tp_
                        request->name);
     tp_script script = {
         .request = request, .running = {.device = request->device, .pool = request->pool}, .out = &report->summary};
-    script.corpus = (tp_verify){.request = &script.running,
-                                .rebuild = "prepare the data with `ttsprep build MANIFEST -o DIR`, which mends this",
-                                .n_symbols = -1,
-                                .findings = TP_FINDINGS_EMPTY,
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    script.corpus = TP_VERIFY_OF(&script.running);
+    script.corpus.trainer = &tp_nemo;
+    script.corpus.rebuild = "prepare the data with `ttsprep build MANIFEST -o DIR`, which mends this";
     tp_status status = run(kind, &script, report, err);
     tp_verify_free(&script.corpus);
     tp_hydra_command_free(&script.config);

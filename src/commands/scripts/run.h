@@ -2,7 +2,7 @@
 #ifndef TP_COMMANDS_SCRIPTS_RUN_H
 #define TP_COMMANDS_SCRIPTS_RUN_H
 
-#include "commands/verify/verify.h"
+#include "trainers/verification.h"
 
 typedef struct {
     const char *name; /* may have a folder and ".py" */

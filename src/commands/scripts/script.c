@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/words.h"
-#include "commands/verify/entries.h"
+#include "trainers/nemo/entries.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,13 +19,13 @@ void tp_script_set_workers(tp_script *script, double count) {
 tp_status tp_script_open_yaml(tp_script *script, const char *path, tp_error *err) {
     const tp_strings *overrides = &script->flags.bare_words;
     TP_TRY(tp_hydra_command_read(path, (const char *const *)overrides->items, overrides->count, &script->config, err));
-    tp_yaml_open(&script->corpus.training.yaml, &script->config);
-    return tp_yaml_status(&script->corpus.training.yaml, err);
+    tp_yaml_open(&script->training->yaml, &script->config);
+    return tp_yaml_status(&script->training->yaml, err);
 }
 
 tp_status tp_script_add_dataset(tp_script *script, tp_dataset_class dataset_class, size_t n_sources,
                                 tp_dataset **dataset, tp_error *err) {
-    TP_TRY(tp_training_add(&script->corpus.training, n_sources, dataset, err));
+    TP_TRY(tp_training_add(script->training, n_sources, dataset, err));
     (*dataset)->dataset_class = dataset_class;
     (*dataset)->needs_only_audio = true;
     return TP_OK;
@@ -39,7 +39,8 @@ tp_status tp_script_need_folder(const char *path, const char *what, const char *
 
 tp_status tp_script_read_entries(tp_script *script, tp_error *err) {
     tp_verify *corpus = &script->corpus;
-    TP_TRY(tp_yaml_status(&corpus->training.yaml, err));
+    TP_TRY(tp_yaml_status(&tp_training_of(corpus)->yaml, err));
+    TP_TRY(tp_strings_status(&corpus->strings, err));
     size_t n_earlier = corpus->findings.count;
     TP_TRY(tp_entries_read(corpus, err));
     bool stops = corpus->n_samples == 0;
@@ -47,11 +48,11 @@ tp_status tp_script_read_entries(tp_script *script, tp_error *err) {
         tp_finding finding = tp_findings_at(&corpus->findings, i);
         stops |= finding.severity == TP_ERROR && finding.place.line == 0;
     }
-    return stops ? tp_fail(err, TP_ERR_DATA, TP_SCRIPT_STOPPED, "a manifest cannot be used") : TP_OK;
+    return stops ? tp_script_stop(script, err) : TP_OK;
 }
 
 tp_status tp_script_guard_inputs(const tp_script *script, const char *output, tp_error *err) {
-    const tp_dataset *dataset = script->corpus.training.datasets;
+    const tp_dataset *dataset = script->training->datasets;
     bool is_input = script->config.path && tp_same_file(output, script->config.path);
     for (size_t i = 0; i < dataset->n_sources; i++) is_input |= tp_same_file(output, dataset->sources[i].manifest);
     if (!is_input && !tp_is_folder(output)) return TP_OK;

@@ -4,7 +4,7 @@
 
 #include "commands/scripts/flags.h"
 #include "commands/scripts/run.h"
-#include "commands/verify/loaded.h"
+#include "trainers/nemo/load.h"
 
 #include <stdatomic.h>
 
@@ -15,7 +15,9 @@ typedef struct {
     tp_verify_request running; /* the device and the pool */
     /* The entries as NeMo reads and names them, in one dataset, and the findings: the verifier's own view. */
     tp_verify corpus;
-    tp_buf *out; /* what the original prints */
+    tp_training *training; /* the corpus's */
+    bool is_stopped;       /* by a fault that is among the findings already */
+    tp_buf *out;           /* what the original prints */
     atomic_size_t n_written, n_kept;
     tp_names swept; /* the folders cleared of temporary files; corpus.lock guards it */
 } tp_script;
@@ -30,8 +32,11 @@ typedef struct {
 extern const tp_script_kind tp_extract_sup_data, tp_compute_features, tp_preprocess_audio, tp_compute_speaker_stats,
     tp_compute_feature_stats;
 
-/* The code of a TP_ERR_DATA whose cause is among the findings already. */
-#define TP_SCRIPT_STOPPED "script_stopped"
+/* Ends the run for a fault that is among the findings already. */
+static inline tp_status tp_script_stop(tp_script *script, tp_error *err) {
+    script->is_stopped = true;
+    return tp_fail(err, TP_ERR_DATA, "script_failed", "the script could not go on; see its findings");
+}
 
 static inline const char *tp_script_text(const tp_script *script, int flag) {
     return script->flags.values[flag].text;
@@ -47,7 +52,7 @@ static inline double tp_script_number(const tp_script *script, int flag) {
 /* Takes a worker count as joblib does: -1 is all CPUs and -2 all but one. 0 leaves the default. */
 void tp_script_set_workers(tp_script *script, double count);
 
-/* Reads a YAML file, with the overrides, into corpus.training.yaml. Comes before anything else is put in the corpus. */
+/* Reads a YAML file, with the overrides, into training->yaml. Comes before anything else is put in the corpus. */
 tp_status tp_script_open_yaml(tp_script *script, const char *path, tp_error *err);
 
 /* Adds the corpus's dataset for a script that needs only the entries' audio_filepath. */

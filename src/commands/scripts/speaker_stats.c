@@ -1,6 +1,6 @@
 #include "commands/scripts/speaker_stats.h"
 
-#include "commands/scripts/feature_files.h"
+#include "commands/scripts/kept_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,8 +19,10 @@ typedef struct {
 /* Gives the part of the file that the entry describes. */
 static tp_status load(const job *j, tp_loaded *loaded, tp_kind kind, tp_error *err) {
     tp_loaded_file *file = &loaded->files[kind];
-    const tp_dataset *dataset = j->script->corpus.training.datasets;
-    TP_TRY(tp_feature_file_read(j->script, loaded->sample, kind, file, err));
+    const tp_dataset *dataset = j->script->training->datasets;
+    tp_status status = tp_feature_file_read(j->script, loaded->sample, kind, file, err);
+    loaded->sample->has_absent_file = status == TP_ERR_DATA && !tp_file_stamp(file->path.data, &(tp_stamp){0});
+    TP_TRY(status);
     file->values = file->converted.data;
     file->n_values = (int64_t)file->converted.count;
     if (file->parsed.tensors->n_dims != 1)
@@ -71,7 +73,7 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     tp_pitch_sums sums[TP_N_TRACKS] = {0};
     tp_status status = add_up(j, loaded, sums, err);
     if (status == TP_OK) memcpy(j->by_sample + index * j->spec->n_files, sums, j->spec->n_files * sizeof *sums);
-    if (status != TP_ERR_DATA || strcmp(err->code, "file_missing") != 0)
+    if (status != TP_ERR_DATA || !loaded->sample->has_absent_file)
         return tp_findings_catch(&corpus->findings, loaded->place, status, err);
     tp_split_fix(err->message);
     return tp_findings_note(&corpus->findings, j->spec->absent_file, "file_missing", loaded->place, err,
@@ -163,8 +165,7 @@ static tp_status run(job *j, const char *path, tp_error *err) {
     TP_TRY(tp_buf_status(&j->text, err));
     /* Earlier statistics are worth more than those of a part of the corpus. */
     tp_stamp stamp;
-    if (script->corpus.findings.n_errors > 0 && tp_file_stamp(path, &stamp))
-        return tp_fail(err, TP_ERR_DATA, TP_SCRIPT_STOPPED, "an entry is faulty");
+    if (script->corpus.findings.n_errors > 0 && tp_file_stamp(path, &stamp)) return tp_script_stop(script, err);
     return tp_script_write(script, path, &(tp_bytes){j->text.data, j->text.size - 1}, 1, err); /* no final newline */
 }
 

@@ -1,8 +1,7 @@
 #include "commands/verify/diagnose.h"
 
 #include "commands/verify/hypothesis.h"
-#include "commands/verify/loaded.h"
-#include "compute/faults.h"
+#include "trainers/reader.h"
 
 #include <stdlib.h>
 
@@ -23,26 +22,10 @@ typedef struct {
     tp_clue *clues; /* those that have no cause yet */
     size_t n_clues;
     tp_hypotheses hypotheses;
-    tp_audio_work audio;
-    tp_entry entry;
+    tp_chain audio;
+    tp_loaded loaded;
     tp_buf text;
 } inquiry;
-
-static const char *cause_of_prediction(tp_verify *verify, const tp_mismatch *m) {
-    const tp_dataset *dataset = tp_sample_dataset(verify, &verify->samples[m->sample]);
-    tp_grid own = tp_settings_grid(&dataset->signal);
-    int hop = tp_training_grid(&verify->training, dataset).hop_samples;
-    if (!tp_file_is_from_pyin(m->file))
-        return "the dataset and the model's preprocessor disagree on hop_length or n_fft";
-    if (own.win_samples / 4 == hop)
-        return own.win_samples % 2
-                   ? "an odd win_length makes NeMo's pitch a frame short whenever the length is a multiple of the hop"
-                   : "an odd n_fft makes the mel a frame short whenever the length is a multiple of the hop";
-    return tp_verify_string(verify,
-                            "NeMo computes pitch with a hop of %d samples, a quarter of win_length=%d, whatever "
-                            "hop_length says; the mel's hop is %d",
-                            own.win_samples / 4, own.win_samples, hop);
-}
 
 /* Only the first clues vote, so that a decoded sample counts as much as the rest. */
 static size_t support_of(const inquiry *q, const tp_hypothesis *h, size_t n_voters) {
@@ -102,17 +85,16 @@ static const char *describe(inquiry *q, const tp_hypothesis *best, size_t suppor
                                    : "the cache was probably made ");
     tp_hypothesis_describe(q->verify, best, c, &q->text);
     if (!best->is_implied && !is_stray) put_rivals(q, best, c, n_voters);
-    q->verify->training.yaml.strings.failed |= q->text.failed;
+    q->verify->strings.failed |= q->text.failed;
     return tp_verify_string(q->verify, "%s", tp_buf_text(&q->text));
 }
 
 static bool could_be_trimmed(const inquiry *q, const tp_clue *c) {
     const tp_mismatch *m = c->mismatch;
-    const tp_dataset *dataset = tp_sample_dataset(q->verify, &q->verify->samples[m->sample]);
-    tp_grid grid = tp_training_grid(&q->verify->training, dataset);
-    return dataset->dataset_class == TP_DATASET_CACHED &&
-           m->n_frames <
-               tp_grid_frames(&grid, tp_resampled_length(m->n_source_samples, m->source_rate_hz, grid.rate_hz));
+    const tp_sample_set *set = tp_set_of(q->verify, &q->verify->samples[m->sample]);
+    return !set->analyses_whole_files &&
+           m->n_frames < tp_grid_frames(&set->grid,
+                                        tp_resampled_length(m->n_source_samples, m->source_rate_hz, set->grid.rate_hz));
 }
 
 /* Gives the best hypothesis to the clues that it fits, and takes those off the list. False if none is credible. */
@@ -139,18 +121,19 @@ static bool explain_some(inquiry *q) {
     return true;
 }
 
+static tp_status locate(inquiry *q, const tp_mismatch *m, tp_error *err) {
+    q->loaded.sample = &q->verify->samples[m->sample];
+    return q->verify->reader->locate(q->verify, &q->loaded, err);
+}
+
 static tp_status measure_trims(inquiry *q, tp_clue *c, tp_error *err) {
-    const tp_sample *sample = &q->verify->samples[c->mismatch->sample];
-    const tp_dataset *dataset = tp_sample_dataset(q->verify, sample);
-    tp_place place;
-    tp_floats *samples;
-    TP_TRY(tp_sample_parse(q->verify, sample, &q->entry, &place, err));
-    TP_TRY(tp_sample_audio_path(q->verify, sample, place.audio_filepath, &q->text, err));
-    TP_TRY(tp_audio_work_load(&q->audio, q->text.data, dataset->rate_hz, &samples, err));
+    TP_TRY(locate(q, c->mismatch, err));
+    const tp_sample_set *set = tp_set_of(q->verify, q->loaded.sample);
+    TP_TRY(tp_decode_at(&q->audio, q->loaded.audio_path.data, set->grid.rate_hz, err));
     for (int trim = TP_TRIM_OFF + 1; trim < TP_N_TRIMS; trim++) {
-        tp_trim_spec spec = tp_trim_variant(dataset, trim);
+        tp_trim_spec spec = tp_trim_variant(set, trim);
         int64_t start, end;
-        TP_TRY(tp_trim(&spec, samples->data, (int64_t)samples->count, &q->audio.scratch, &start, &end, err));
+        TP_TRY(tp_trim(&spec, q->audio.samples, q->audio.n_samples, &q->audio.scratch, &start, &end, err));
         c->n_trimmed_samples[trim] = end - start;
     }
     c->is_measured = true;
@@ -179,14 +162,8 @@ static tp_status find_causes(inquiry *q, tp_error *err) {
         q->n_clues = 0;
         for (tp_mismatch *m = verify->mismatches; m < verify->mismatches + verify->n_mismatches; m++) {
             if (m->file != q->file) continue;
-            if (m->is_absent)
-                m->cause = cause_of_prediction(verify, m);
-            else if (m->is_segment)
-                m->cause = "the file is not of a segment, which is all that NeMo loads under segment_max_duration";
-            else if (verify->samples[m->sample].rival)
-                m->cause = "the file is another clip's, which NeMo gives the same cache name";
-            else
-                q->clues[q->n_clues++] = (tp_clue){.mismatch = m};
+            if (verify->reader->explain) verify->reader->explain(verify, m);
+            if (!m->cause) q->clues[q->n_clues++] = (tp_clue){.mismatch = m};
         }
         TP_TRY(explain(q, err));
     }
@@ -194,18 +171,10 @@ static tp_status find_causes(inquiry *q, tp_error *err) {
 }
 
 static tp_status report(inquiry *q, const tp_mismatch *m, tp_error *err) {
-    tp_place place;
-    tp_fault fault = {.kind = TP_FAULT_TRACK_LENGTH, .track = m->file};
-    TP_TRY(tp_sample_parse(q->verify, &q->verify->samples[m->sample], &q->entry, &place, err));
-    bool is_averaged = m->file == TP_KIND_PITCH || m->file == TP_KIND_ENERGY;
-    const char *outcome = !is_averaged         ? ""
-                          : m->skips_averaging ? " (as many as its tokens, so NeMo can silently skip averaging it)"
-                          : m->n_frames < m->n_expected ? " (index out of bounds in average_features)"
-                                                        : " (silently wrong targets)";
-    return tp_verify_find(q->verify, TP_ERROR, tp_fault_code(&fault), place, m->cause, NULL, err,
-                          "%s %s %lld frames but the mel has %lld%s", tp_kind_name(m->file),
-                          m->is_absent ? "will have" : "has", (long long)m->n_frames, (long long)m->n_expected,
-                          outcome);
+    TP_TRY(locate(q, m, err));
+    return tp_verify_find(q->verify, TP_ERROR, tp_kinds[m->file].length_code, q->loaded.place, m->cause, NULL, err,
+                          "%s %s %lld frames but %s %lld%s", tp_kind_name(m->file), m->is_absent ? "will have" : "has",
+                          (long long)m->n_frames, m->reference, (long long)m->n_expected, m->outcome);
 }
 
 static int compare_mismatches(const void *a, const void *b) {
@@ -218,14 +187,14 @@ tp_status tp_diagnose(tp_verify *verify, tp_error *err) {
     qsort(verify->mismatches, verify->n_mismatches, sizeof *verify->mismatches, compare_mismatches);
     tp_clue *clues = calloc(verify->n_samples, sizeof *clues);
     if (!clues) return tp_fail_memory(err);
-    inquiry q = {.verify = verify, .clues = clues, .audio.is_unmended = true};
+    inquiry q = {.verify = verify, .clues = clues};
     tp_status status = find_causes(&q, err);
     for (size_t i = 0; i < verify->n_mismatches && status == TP_OK; i++)
         status = report(&q, &verify->mismatches[i], err);
     free(clues);
     free(q.hypotheses.items);
-    tp_audio_work_free(&q.audio);
-    tp_entry_free(&q.entry);
+    tp_chain_free(&q.audio);
+    tp_loaded_free(&q.loaded);
     tp_buf_free(&q.text);
     return status;
 }

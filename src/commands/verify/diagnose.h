@@ -3,7 +3,7 @@
 #ifndef TP_COMMANDS_VERIFY_DIAGNOSE_H
 #define TP_COMMANDS_VERIFY_DIAGNOSE_H
 
-#include "commands/verify/state.h"
+#include "trainers/verification.h"
 
 /* Makes a finding, with its cause, of each of verify->mismatches. */
 tp_status tp_diagnose(tp_verify *verify, tp_error *err);

@@ -2,7 +2,7 @@
 #ifndef TP_COMMANDS_VERIFY_HYPOTHESIS_H
 #define TP_COMMANDS_VERIFY_HYPOTHESIS_H
 
-#include "commands/verify/state.h"
+#include "trainers/verification.h"
 
 /* Ways of trimming that are tried. With the first, nothing is trimmed. */
 enum { TP_TRIM_AS_SET = -1, TP_TRIM_OFF = 0, TP_N_TRIMS = 25 };
@@ -23,7 +23,7 @@ typedef struct {
     int64_t n_trimmed_samples[TP_N_TRIMS];
 } tp_clue;
 
-tp_trim_spec tp_trim_variant(const tp_dataset *dataset, int trim);
+tp_trim_spec tp_trim_variant(const tp_sample_set *set, int trim);
 
 typedef struct {
     tp_hypothesis *items;

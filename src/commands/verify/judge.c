@@ -1,6 +1,7 @@
 #include "commands/verify/judge.h"
 
 #include "compute/faults.h"
+#include "trainers/reader.h"
 
 #include <math.h>
 
@@ -11,44 +12,29 @@
 /* Another tool may have summed in float32, as average_features does. */
 #define MEAN_TOLERANCE 2e-3
 
-static tp_status report(const tp_scan *scan, const tp_loaded *loaded, tp_severity severity, const tp_fault *fault,
-                        const char *where, const char *cause, const char *fix, tp_error *err) {
+static tp_advice advice_on(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, bool is_of_entry,
+                           tp_advice advice) {
+    if (scan->verify->reader->advise) scan->verify->reader->advise(scan, loaded, fault, is_of_entry, &advice);
+    return advice;
+}
+
+static tp_status report(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, tp_advice advice,
+                        tp_error *err) {
+    if (advice.is_harmless) return TP_OK;
+    const char *where = advice.where;
     tp_buf clause = {0};
     tp_fault_describe(fault, &clause);
     tp_status status = tp_buf_status(&clause, err);
     if (status == TP_OK)
-        status = tp_verify_find(scan->verify, severity, tp_fault_code(fault), loaded->place, cause, fix, err,
-                                "%s%s%s%s", where ? "in " : "", where ? where : "", where ? ", " : "", clause.data);
+        status =
+            tp_verify_find(scan->verify, advice.severity, tp_fault_code(fault), loaded->place, advice.cause, advice.fix,
+                           err, "%s%s%s%s", where ? "in " : "", where ? where : "", where ? ", " : "", clause.data);
     tp_buf_free(&clause);
     return status;
 }
 
 static tp_status judge_entry_fault(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, tp_error *err) {
-    const tp_verify *verify = scan->verify;
-    if (fault->kind == TP_FAULT_DURATION_SUM && loaded->is_length_unknown && !loaded->length_from) return TP_OK;
-    switch (fault->kind) {
-    case TP_FAULT_TOO_MANY_TOKENS:
-        return report(scan, loaded, loaded->is_text_certain ? TP_ERROR : TP_WARNING, fault, NULL,
-                      tp_tokenizer_is_random(verify->tokenizer)
-                          ? "that is the longest sequence that phoneme_probability can give"
-                          : NULL,
-                      "check that the transcript belongs to this clip, or remove the entry", err);
-    case TP_FAULT_SPEAKER_RANGE:
-        return report(scan, loaded, TP_ERROR, fault, NULL, NULL,
-                      verify->is_own ? NULL
-                                     : "number the speakers from 0, and set n_speakers to one more than the highest id",
-                      err);
-    case TP_FAULT_TRACK_LENGTH:
-        return report(scan, loaded, TP_ERROR, fault, NULL,
-                      "for an entry with \"offset\", NeMo rounds the slice of the features down and the audio up",
-                      "shorten \"duration\" by a millisecond, or cut the clips into files of their own", err);
-    case TP_FAULT_DURATION_COUNT:
-        if (!loaded->is_text_certain || tp_tokenizer_is_random(verify->tokenizer)) return TP_OK;
-        /* fall through */
-    default:
-        return report(scan, loaded, TP_ERROR, fault, scan->dataset->durs_file, NULL,
-                      verify->is_own ? NULL : TP_FIX_DURATIONS, err);
-    }
+    return report(scan, loaded, fault, advice_on(scan, loaded, fault, true, (tp_advice){.severity = TP_ERROR}), err);
 }
 
 static tp_status keep_mismatch(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, tp_error *err) {
@@ -63,8 +49,8 @@ static tp_status keep_mismatch(const tp_scan *scan, const tp_loaded *loaded, con
                             .is_absent = loaded->files[fault->track].is_absent,
                             .is_segment = loaded->is_segment,
                             .audio_is_newer = loaded->files[fault->track].is_older_than_audio,
-                            .skips_averaging =
-                                fault->track == TP_KIND_PITCH && fault->found == loaded->sample->n_text_tokens};
+                            .reference = fault->track == TP_KIND_LOG_MEL ? "the audio gives" : "the mel has",
+                            .outcome = ""};
     pthread_mutex_lock(&verify->lock);
     bool has_room =
         tp_grow(&verify->mismatches, &verify->mismatches_capacity, verify->n_mismatches + 1, sizeof mismatch);
@@ -76,38 +62,44 @@ static tp_status keep_mismatch(const tp_scan *scan, const tp_loaded *loaded, con
 /* With no length from the audio there is nothing to diagnose from. */
 static tp_status report_disagreement(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault,
                                      tp_error *err) {
-    return tp_verify_find(scan->verify, TP_ERROR, tp_fault_code(fault), loaded->place, NULL,
-                          "delete the clip's cache files, so that NeMo makes them afresh", err,
-                          "%s has %lld frames but %s has %lld", loaded->files[fault->track].path.data,
-                          (long long)fault->found, loaded->length_from ? loaded->length_from : "the untrimmed audio",
-                          (long long)fault->expected);
+    tp_advice advice = advice_on(scan, loaded, fault, false, (tp_advice){.severity = TP_ERROR});
+    const char *other = loaded->length_from   ? loaded->length_from
+                        : loaded->lacks_audio ? "the mel"
+                                              : "the untrimmed audio";
+    if (advice.is_harmless) return TP_OK;
+    return tp_verify_find(scan->verify, advice.severity, tp_fault_code(fault), loaded->place, advice.cause, advice.fix,
+                          err, "%s has %lld frames but %s has %lld", loaded->files[fault->track].path.data,
+                          (long long)fault->found, other, (long long)fault->expected);
 }
 
 static tp_status judge_file_fault(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, tp_error *err) {
     if (fault->kind == TP_FAULT_TRACK_LENGTH) {
-        bool can_diagnose = loaded->files[fault->track].is_absent || !loaded->is_length_unknown;
+        bool can_diagnose =
+            loaded->files[fault->track].is_absent || !(loaded->is_length_unknown || loaded->lacks_audio);
         return (can_diagnose ? keep_mismatch : report_disagreement)(scan, loaded, fault, err);
     }
     tp_kind file = fault->kind == TP_FAULT_NOT_FINITE       ? fault->track
                    : fault->kind == TP_FAULT_PRIOR_COLUMNS  ? TP_KIND_PRIOR
                    : fault->kind >= TP_FAULT_DURATION_COUNT ? TP_KIND_DURATIONS
                                                             : TP_KIND_TOKENS;
-    const char *cause = fault->kind == TP_FAULT_NOT_FINITE && file == TP_KIND_PITCH
-                            ? "librosa marks unvoiced frames with NaN unless it is given fill_na=0"
-                            : NULL;
-    return report(scan, loaded, TP_ERROR, fault, loaded->files[file].path.data, cause, NULL, err);
+    tp_advice advice = {.severity = TP_ERROR};
+    if (loaded->files[file].parsed.count > 0)
+        advice.where = loaded->files[file].path.data; /* not for a list's tokens */
+    if (fault->kind == TP_FAULT_NOT_FINITE && file == TP_KIND_PITCH)
+        advice.cause = "librosa marks unvoiced frames with NaN unless it is given fill_na=0";
+    return report(scan, loaded, fault, advice_on(scan, loaded, fault, false, advice), err);
 }
 
 static tp_status judge_pitch(const tp_scan *scan, const tp_loaded *loaded, tp_error *err) {
     const tp_loaded_file *f = &loaded->files[TP_KIND_PITCH];
     tp_pitch_sums sums = f->values ? tp_pitch_sums_of(f->values, f->n_values) : (tp_pitch_sums){0};
     if (sums.count == 0 || !isfinite(sums.sum)) return TP_OK;
-    tp_pyin_spec range = tp_settings_pyin(&scan->dataset->signal);
+    tp_pyin_spec range = tp_settings_pyin(scan->set->settings);
     if (sums.min < 0 || sums.max < fmin(MIN_PITCH_HZ, range.fmin_hz))
         return tp_verify_find(scan->verify, TP_ERROR, "pitch_not_hz", loaded->place,
                               "it was probably stored normalised, or as a logarithm", NULL, err,
-                              "the pitch in %s runs from %.3g to %.3g, and NeMo expects hertz", f->path.data, sums.min,
-                              sums.max);
+                              "the pitch in %s runs from %.3g to %.3g, and %s expects hertz", f->path.data, sums.min,
+                              sums.max, tp_verify_trainer_name(scan->verify));
     loaded->sample->pitch = sums;
     if (sums.min * PITCH_RANGE_SLACK >= range.fmin_hz && sums.max <= range.fmax_hz * PITCH_RANGE_SLACK) return TP_OK;
     return tp_verify_find(scan->verify, TP_WARNING, "pitch_range_differs", loaded->place,

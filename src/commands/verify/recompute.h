@@ -3,16 +3,12 @@
 #ifndef TP_COMMANDS_VERIFY_RECOMPUTE_H
 #define TP_COMMANDS_VERIFY_RECOMPUTE_H
 
-#include "commands/verify/loaded.h"
+#include "trainers/loaded.h"
 
-/* One dataset's plans. Each is NULL if it is not needed or its settings cannot work. */
+/* One set's plans. Each is empty if it is not needed or its settings cannot work. */
 typedef struct {
-    tp_mel_spec mel_spec;
-    tp_pyin_spec pyin_spec;
-    tp_mel_plan *mel;
-    tp_pyin_plan *pyin;
-    tp_speech_plan *speech; /* in its place, for a folder built with that method */
-    bool scales_peak;       /* before the mel; pYIN does not depend on the level */
+    tp_feature_plan spectrum, pitch;
+    tp_speech_plan *speech; /* in place of pYIN, for a folder built with that method */
     size_t pitch_stride;    /* without --deep, every this many samples stands in for an absent cache; 0 for none */
 } tp_recompute_plan;
 
@@ -21,15 +17,14 @@ void tp_recompute_plan_free(tp_recompute_plan *plan);
 
 /* A worker's. Starts as {0}. */
 typedef struct {
-    tp_mel_work *mel;
-    tp_pyin_work *pyin;
+    tp_feature_work spectrum, pitch;
     tp_speech_work *speech;
     tp_prior_work prior;
-    tp_floats tracks[TP_N_TRACKS];
+    tp_floats tracks[TP_N_TRACKS], transposed;
 } tp_recompute_work;
 
-tp_status tp_recompute(const tp_scan *scan, const tp_recompute_plan *plan, tp_recompute_work *work,
-                       tp_audio_work *audio, const tp_loaded *loaded, tp_error *err);
+tp_status tp_recompute(const tp_scan *scan, const tp_recompute_plan *plan, tp_recompute_work *work, tp_chain *audio,
+                       const tp_loaded *loaded, tp_error *err);
 void tp_recompute_work_free(tp_recompute_work *work);
 
 #endif

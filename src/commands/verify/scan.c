@@ -1,8 +1,8 @@
 #include "commands/verify/scan.h"
 
 #include "commands/verify/judge.h"
-#include "commands/verify/python_json.h"
 #include "commands/verify/recompute.h"
+#include "trainers/reader.h"
 
 enum { MAX_BATCH = 64 };
 
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     tp_checker *checker;
-    tp_audio_work audio;
+    tp_chain audio;
     tp_recompute_work recompute;
     tp_loaded batch[MAX_BATCH];
     size_t n_batched, batched_bytes;
@@ -36,31 +36,16 @@ static tp_status flush_batch(void *shared, void *state, tp_error *err) {
     return TP_OK;
 }
 
-static void reset(tp_loaded *loaded, tp_sample *sample) {
-    loaded->sample = sample;
-    loaded->length_from = NULL;
-    loaded->from_entry = loaded->from_files = (tp_check_item){0};
-    for (tp_loaded_file *f = loaded->files; f < loaded->files + TP_N_TENSORS; f++) {
-        f->values = NULL;
-        f->parsed.count = 0;
-        f->is_absent = f->is_older_than_audio = false;
-        tp_buf_clear(&f->bytes);
-    }
-}
-
 static tp_status take_sample(void *shared, void *state, size_t index, tp_error *err) {
     const shared_state *s = shared;
     const tp_scan *scan = &s->scan;
     worker *w = state;
     tp_loaded *loaded = &w->batch[w->n_batched];
-    reset(loaded, &scan->samples[index]);
-    TP_TRY(tp_sample_parse(scan->verify, loaded->sample, &loaded->entry, &loaded->place, err));
-    TP_TRY(tp_load_audio(scan, &w->audio, loaded, err));
-    if (loaded->from_entry.n_frames > 0)
-        loaded->sample->audio_s = (double)loaded->info.n_samples / loaded->info.rate_hz;
-    TP_TRY(tp_load_labels(scan, loaded, err));
+    tp_loaded_reset(loaded, &scan->samples[index]);
+    TP_TRY(scan->verify->reader->locate(scan->verify, loaded, err));
+    if (loaded->audio_path.size > 0) loaded->sample->hashed = TP_BIT(TP_KIND_WAV) | TP_BIT(TP_KIND_FLAC);
+    TP_TRY(scan->verify->reader->load(scan, &w->audio, loaded, err));
     if (loaded->from_entry.n_frames == 0) return TP_OK; /* there is no length to hold the rest to */
-    TP_TRY(tp_load_files(scan, loaded, err));
     TP_TRY(tp_recompute(scan, &s->plan, &w->recompute, &w->audio, loaded, err));
     for (int file = 0; file < TP_N_TENSORS; file++) w->batched_bytes += loaded->files[file].bytes.size;
     bool is_full = ++w->n_batched == MAX_BATCH || w->batched_bytes >= tp_device_batch_bytes(scan->verify->device);
@@ -74,46 +59,20 @@ static tp_status start_worker(void *shared, void *state, tp_error *err) {
 static void stop_worker(void *state) {
     worker *w = state;
     tp_checker_destroy(w->checker);
-    tp_audio_work_free(&w->audio);
+    tp_chain_free(&w->audio);
     tp_recompute_work_free(&w->recompute);
     for (size_t i = 0; i < MAX_BATCH; i++) tp_loaded_free(&w->batch[i]);
 }
 
-static tp_status read_durations(tp_scan *scan, tp_error *err) {
-    const char *path = scan->dataset->durs_file;
-    TP_TRY(tp_file_read(path, TP_TENSOR_MAX_BYTES, &scan->durations_bytes, err));
-    TP_TRY(tp_pt_parse(&scan->durations, path, scan->durations_bytes.data, scan->durations_bytes.size, err));
-    scan->has_durations = scan->durations.is_dict;
-    if (scan->has_durations) return TP_OK;
-    return tp_fail(err, TP_ERR_DATA, "bad_shape",
-                   "%s: it holds one tensor; save a dict from each audio file's stem to its durations", path);
-}
-
-/* Of the forms that an id table may have, NeMo reads only the JSON object. */
-static tp_status read_speakers(tp_scan *scan, tp_error *err) {
-    const char *path = scan->dataset->speaker_path;
-    cJSON *root = NULL;
-    tp_status status = tp_python_json_read(path, &root, err);
-    bool is_object = cJSON_IsObject(root);
-    cJSON_Delete(root);
-    TP_TRY(status);
-    if (!is_object)
-        return tp_fail(err, TP_ERR_DATA, "bad_table",
-                       "%s: it is not a JSON object; write it as {\"name\": 0, \"other name\": 1}", path);
-    TP_TRY(tp_id_table_read(path, NULL, &scan->speakers, err));
-    scan->has_speakers = true;
-    return TP_OK;
-}
-
-static tp_status scan_dataset(shared_state *s, tp_error *err) {
+static tp_status scan_set(shared_state *s, tp_error *err) {
     tp_scan *scan = &s->scan;
     tp_verify *verify = scan->verify;
-    const tp_dataset *dataset = scan->dataset;
-    if (dataset->durs_file) TP_TRY(tp_findings_catch(&verify->findings, (tp_place){0}, read_durations(scan, err), err));
-    if (dataset->speaker_path)
-        TP_TRY(tp_findings_catch(&verify->findings, (tp_place){0}, read_speakers(scan, err), err));
+    const tp_sample_set *set = scan->set;
+    scan->pitch = tp_settings_features(set->settings, set->kinds & TP_PITCH_KINDS ? TP_PITCH_KINDS : 0);
+    scan->spectrum = tp_settings_features(set->settings, set->kinds & TP_MEL_KINDS);
+    if (verify->reader->begin_scan) TP_TRY(verify->reader->begin_scan(scan, err));
     TP_TRY(tp_recompute_plan_init(scan, &s->plan, err));
-    tp_task task = {dataset->is_validation ? "Verifying validation" : "Verifying",
+    tp_task task = {set->is_validation ? "Verifying validation" : "Verifying",
                     scan->n_samples,
                     s,
                     sizeof(worker),
@@ -126,16 +85,11 @@ static tp_status scan_dataset(shared_state *s, tp_error *err) {
 
 tp_status tp_scan_run(tp_verify *verify, tp_error *err) {
     for (size_t first = 0, end; first < verify->n_samples; first = end) {
-        const tp_dataset *dataset = tp_sample_dataset(verify, &verify->samples[first]);
-        for (end = first; end < verify->n_samples && verify->samples[end].dataset == verify->samples[first].dataset;)
-            end++;
-        shared_state s = {.scan = {verify, dataset, tp_training_grid(&verify->training, dataset),
-                                   verify->samples + first, end - first}};
-        tp_status status = scan_dataset(&s, err);
+        for (end = first; end < verify->n_samples && verify->samples[end].set == verify->samples[first].set;) end++;
+        shared_state s = {
+            .scan = {verify, tp_set_of(verify, &verify->samples[first]), verify->samples + first, end - first}};
+        tp_status status = scan_set(&s, err);
         tp_recompute_plan_free(&s.plan);
-        tp_buf_free(&s.scan.durations_bytes);
-        tp_tensor_file_free(&s.scan.durations);
-        tp_id_table_free(&s.scan.speakers);
         TP_TRY(status);
     }
     return TP_OK;

@@ -2,7 +2,7 @@
 #ifndef TP_COMMANDS_VERIFY_SCAN_H
 #define TP_COMMANDS_VERIFY_SCAN_H
 
-#include "commands/verify/state.h"
+#include "trainers/verification.h"
 
 tp_status tp_scan_run(tp_verify *verify, tp_error *err);
 

@@ -1,9 +1,8 @@
 #include "commands/verify/splits.h"
 
-#include "audio/audio.h"
-#include "base/path.h"
 #include "dsp/sound.h"
 #include "quality/leaks.h"
+#include "trainers/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,20 +17,12 @@ typedef struct {
     tp_sound *sounds;     /* [n_samples] */
     bool *is_compared;    /* [n_samples] by its sound, which must be decoded */
     tp_ints cut_samples;  /* whose "source" has an offset */
-    tp_entry entry, other;
-    tp_buf path;
+    tp_loaded own, twin;
 } checker;
 
-/* That is what nemo.args asks for after a build without --val, which has warned of it already. */
-static tp_status report_shared_manifest(checker *c, const char *path, tp_error *err) {
-    tp_verify *verify = c->verify;
-    TP_TRY(tp_path_folder(path, &c->path, err));
-    verify->lacks_validation = true;
-    if (tp_file_stamp(tp_verify_string(verify, "%s/" TP_BUILD_JSON, c->path.data), &(tp_stamp){0})) return TP_OK;
-    return tp_verify_find(verify, TP_WARNING, "no_validation_set", (tp_place){0}, NULL,
-                          "hold some clips out, as `ttsprep manifest --val` does", err,
-                          "%s serves for both training and validation, so validation will look better than it is",
-                          path);
+static tp_status locate(const checker *c, size_t index, tp_loaded *loaded, tp_error *err) {
+    loaded->sample = &c->verify->samples[index];
+    return c->verify->reader->locate(c->verify, loaded, err);
 }
 
 /* A build's manifests say which part of which recording each clip was. */
@@ -46,17 +37,16 @@ static void take_part(const cJSON *fields, tp_split_clip *clip) {
 static tp_status describe_clip(checker *c, size_t index, tp_error *err) {
     tp_verify *verify = c->verify;
     const tp_sample *sample = &verify->samples[index];
-    const tp_dataset *dataset = tp_sample_dataset(verify, sample);
+    const tp_sample_set *set = tp_set_of(verify, sample);
     tp_split_clip *clip = &c->clips[index];
-    tp_place place;
-    TP_TRY(tp_sample_parse(verify, sample, &c->entry, &place, err));
-    TP_TRY(tp_sample_audio_path(verify, sample, place.audio_filepath, &c->path, err));
-    *clip = (tp_split_clip){dataset->is_validation, tp_verify_string(verify, "%s", c->path.data), .end_s = INFINITY};
+    TP_TRY(locate(c, index, &c->own, err));
+    *clip =
+        (tp_split_clip){set->is_validation, tp_verify_string(verify, "%s", c->own.audio_path.data), .end_s = INFINITY};
     if (sample->pitch.count > 0) clip->pitch_hz = (float)(sample->pitch.sum / (double)sample->pitch.count);
-    if (dataset->dataset_class == TP_DATASET_FEATURES) take_part(c->entry.root, clip);
-    if (cJSON_GetObjectItemCaseSensitive(tp_entry_field(&c->entry, "source"), "offset"))
+    if (set->analyses_whole_files) take_part(c->own.entry.root, clip);
+    if (c->own.entry.root && cJSON_GetObjectItemCaseSensitive(tp_entry_field(&c->own.entry, "source"), "offset"))
         TP_TRY(tp_ints_push(&c->cut_samples, (int64_t)index, err));
-    return tp_yaml_status(&verify->training.yaml, err);
+    return tp_strings_status(&verify->strings, err);
 }
 
 static int compare_lengths(const void *a, const void *b, void *samples) {
@@ -84,26 +74,26 @@ static tp_status choose_compared(checker *c, tp_ints *order, tp_error *err) {
 }
 
 typedef struct {
-    tp_floats samples;
+    tp_chain audio;
     tp_sound_work sound;
 } worker;
 
 static tp_status measure_clip(void *shared, void *state, size_t index, tp_error *err) {
     const checker *c = shared;
     worker *w = state;
-    tp_audio_info info;
+    const tp_chain *audio = &w->audio;
     if (!c->is_compared[index]) return TP_OK;
-    tp_status status = tp_audio_read_unmended(c->clips[index].path, NULL, &w->samples, &info, err);
-    if (status != TP_OK || w->samples.count == 0) return status == TP_ERR_SYSTEM ? status : TP_OK;
-    tp_recording recording = {w->samples.data, (int64_t)w->samples.count, info.rate_hz,
-                              .kept_to_s = (double)w->samples.count / info.rate_hz};
+    tp_status status = tp_chain_decode(&w->audio, c->clips[index].path, NULL, TP_READ_UNMENDED, err);
+    if (status != TP_OK || audio->n_samples == 0) return status == TP_ERR_SYSTEM ? status : TP_OK;
+    tp_recording recording = {audio->samples, audio->n_samples, audio->rate_hz,
+                              .kept_to_s = (double)audio->n_samples / audio->rate_hz};
     c->clips[index].sound = &c->sounds[index];
     return tp_sound_measure(&w->sound, &recording, &c->sounds[index], err);
 }
 
 static void stop_worker(void *state) {
     worker *w = state;
-    tp_floats_free(&w->samples);
+    tp_chain_free(&w->audio);
     tp_sound_work_free(&w->sound);
 }
 
@@ -119,9 +109,8 @@ static tp_status measure_clips(checker *c, tp_error *err) {
 /* A clip that a build cut out is a file of its own, so its place in the recording comes from its "source". */
 static tp_status go_by_source(checker *c, size_t index, tp_error *err) {
     tp_verify *verify = c->verify;
-    tp_place place;
-    TP_TRY(tp_sample_parse(verify, &verify->samples[index], &c->entry, &place, err));
-    const cJSON *source = tp_entry_field(&c->entry, "source");
+    TP_TRY(locate(c, index, &c->own, err));
+    const cJSON *source = tp_entry_field(&c->own.entry, "source");
     const char *path = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(source, "audio_filepath"));
     if (!path || !tp_file_stamp(path, &(tp_stamp){0})) return TP_OK;
     c->clips[index].path = tp_verify_string(verify, "%s", path);
@@ -131,30 +120,23 @@ static tp_status go_by_source(checker *c, size_t index, tp_error *err) {
 
 static tp_status report(checker *c, size_t index, tp_error *err) {
     tp_verify *verify = c->verify;
-    tp_place place, other;
-    TP_TRY(tp_sample_parse(verify, &verify->samples[index], &c->entry, &place, err));
-    TP_TRY(tp_sample_parse(verify, &verify->samples[c->clips[index].twin - 1], &c->other, &other, err));
+    TP_TRY(locate(c, index, &c->own, err));
+    TP_TRY(locate(c, c->clips[index].twin - 1, &c->twin, err));
+    tp_place other = c->twin.place;
     return tp_verify_find(
-        verify, TP_ERROR, "in_both_splits", place, NULL,
+        verify, TP_ERROR, "in_both_splits", c->own.place, NULL,
         verify->is_own ? "run the build again and, if the clip is still kept, remove it from the training manifest"
                        : "remove it from the training manifest, as `ttsprep build` does",
-        err, "its audio is in the validation set too, as %s (%s:%zu)", other.audio_filepath, other.manifest,
-        other.line);
+        err, "its audio is in the validation set too, as %s (%s:%zu)",
+        other.audio_filepath ? other.audio_filepath : c->twin.audio_path.data, other.manifest, other.line);
 }
 
 static tp_status describe_clips(checker *c, bool *has_validation, tp_error *err) {
-    const tp_verify *verify = c->verify;
-    bool is_shared = false;
+    tp_verify *verify = c->verify;
     for (size_t i = 0; i < verify->n_samples; i++) {
         const tp_sample *sample = &verify->samples[i];
-        const char *manifest = verify->manifests[sample->manifest].path.data;
-        bool is_validation = tp_sample_dataset(verify, sample)->is_validation;
-        if (i == 0 || sample->manifest != sample[-1].manifest) {
-            is_shared = tp_sample_repeats_training(verify, sample);
-            if (is_shared) TP_TRY(report_shared_manifest(c, manifest, err));
-        }
-        if (is_shared || sample->audio_s == 0) continue;
-        *has_validation |= is_validation;
+        if (sample->is_outside_splits || sample->audio_s == 0) continue;
+        *has_validation |= tp_set_of(verify, sample)->is_validation;
         TP_TRY(describe_clip(c, i, err));
     }
     return TP_OK;
@@ -175,7 +157,7 @@ static tp_status check(checker *c, tp_error *err) {
 
 tp_status tp_splits_check(tp_verify *verify, tp_error *err) {
     size_t count = verify->n_samples;
-    if (count == 0 || verify->training.n_datasets < 2) return TP_OK;
+    if (count == 0 || verify->n_sets < 2) return TP_OK;
     checker c = {verify, calloc(count, sizeof *c.clips), calloc(count, sizeof *c.sounds),
                  calloc(count, sizeof *c.is_compared)};
     tp_status status = c.clips && c.sounds && c.is_compared ? check(&c, err) : tp_fail_memory(err);
@@ -183,8 +165,7 @@ tp_status tp_splits_check(tp_verify *verify, tp_error *err) {
     free(c.sounds);
     free(c.is_compared);
     tp_ints_free(&c.cut_samples);
-    tp_entry_free(&c.entry);
-    tp_entry_free(&c.other);
-    tp_buf_free(&c.path);
+    tp_loaded_free(&c.own);
+    tp_loaded_free(&c.twin);
     return status;
 }

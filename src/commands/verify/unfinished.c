@@ -1,7 +1,6 @@
 #include "commands/verify/unfinished.h"
 
 #include "base/path.h"
-#include "commands/verify/remedy.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -41,7 +40,7 @@ tp_status tp_report_unfinished(tp_verify *verify, tp_error *err) {
     if (shards.n_finished < shards.n_shards)
         tp_buf_puts(&fix, "let the others finish, or run them again, and then run ");
     tp_buf_puts(&fix, "ttsprep merge");
-    tp_remedy_put_path(&fix, verify->dir);
+    tp_put_path_word(&fix, verify->dir);
     tp_status status = tp_buf_status(&fix, err);
     if (status == TP_OK)
         status = tp_verify_find(verify, TP_ERROR, "build_unfinished", (tp_place){0}, NULL, fix.data, err,

@@ -1,29 +1,50 @@
 #include "commands/verify/verify.h"
 
 #include "base/words.h"
-#include "commands/verify/command.h"
-#include "commands/verify/corpus.h"
 #include "commands/verify/diagnose.h"
-#include "commands/verify/entries.h"
 #include "commands/verify/folder.h"
-#include "commands/verify/listed.h"
-#include "commands/verify/remedy.h"
+#include "commands/verify/hashes.h"
 #include "commands/verify/scan.h"
 #include "commands/verify/splits.h"
-#include "commands/verify/texts.h"
-#include "commands/verify/versions.h"
+#include "trainers/reader.h"
+#include "trainers/registry.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-static tp_status describe_command(tp_verify *verify, tp_error *err) {
-    const tp_settings *settings = verify->request->settings;
-    if (!settings->command)
+static unsigned all_of(const tp_versions *known) {
+    unsigned versions = 0;
+    for (int i = 0; i < TP_MAX_VERSIONS && known->names[i]; i++) versions |= 1U << i;
+    return versions;
+}
+
+/* The option that names a version is the default trainer's. */
+static tp_status take_version(tp_verify *verify, const char *name, tp_error *err) {
+    const tp_versions *known = verify->trainer->reader->versions;
+    const char *choices = known->names[0];
+    for (int i = 0; i < TP_MAX_VERSIONS && known->names[i]; i++) {
+        if (strcmp(name, known->names[i]) == 0) verify->versions = 1U << i;
+        if (i > 0) choices = tp_verify_string(verify, "%s or %s", choices, known->names[i]);
+    }
+    if (verify->versions) return TP_OK;
+    return tp_fail(err, TP_ERR_USAGE, "usage", "\"%s\" is not a version of %s that verify knows; give %s", name,
+                   known->trainer, choices);
+}
+
+static tp_status read_command(tp_verify *verify, tp_error *err) {
+    if (!verify->request->settings->command)
         return tp_fail(err, TP_ERR_USAGE, "usage",
-                       "there is nothing to verify; give a folder, or a NeMo YAML file with -c");
-    TP_TRY(tp_training_read(settings->command, true, &verify->training, err));
-    TP_TRY(tp_remedy_make(verify, err));
-    verify->language = tp_language_of(settings->language);
-    return tp_command_open_tokenizer(verify, settings, err);
+                       "there is nothing to verify; give a folder, or a %s YAML file with -c",
+                       tp_verify_trainer_name(verify));
+    TP_TRY(tp_verify_take_reader(verify, verify->trainer->reader, err));
+    return verify->reader->read_index(verify, err);
+}
+
+static void put_versions(const tp_findings *findings, tp_buf *text) {
+    const tp_versions *known = findings->known_versions;
+    if (!findings->stopped_versions || findings->n_errors > 0) return;
+    tp_buf_printf(text, "  only for   %s %s, as training would fail in %s\n", known->trainer,
+                  tp_version_name(known, findings->versions & ~findings->stopped_versions),
+                  tp_version_name(known, findings->stopped_versions));
 }
 
 static bool has_passed(const tp_verify *verify) {
@@ -37,7 +58,7 @@ static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order,
                   tp_plural(verify->n_samples, "utterance", "utterances"), findings->n_errors,
                   tp_plural(findings->n_errors, "error", "errors"), findings->n_warnings,
                   tp_plural(findings->n_warnings, "warning", "warnings"));
-    tp_versions_put_summary(verify, text);
+    put_versions(findings, text);
     tp_buf_printf(text, "  verified   on %s%s%s%s\n", tp_device_kind(verify->device), *detail ? " (" : "", detail,
                   *detail ? ")" : "");
     if (verify->lacks_validation) tp_buf_puts(text, "  validation none is held out: the training entries serve\n");
@@ -46,8 +67,9 @@ static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order,
                       verify->n_entries - verify->n_samples);
     for (tp_kind file = 0; file < TP_N_TENSORS; file++)
         if (verify->n_absent[file] > 0)
-            tp_buf_printf(text, "  predicted  %zu %s %s that NeMo has yet to compute\n", verify->n_absent[file],
-                          tp_kind_name(file), tp_plural(verify->n_absent[file], "file", "files"));
+            tp_buf_printf(text, "  predicted  %zu %s %s that %s has yet to compute\n", verify->n_absent[file],
+                          tp_kind_name(file), tp_plural(verify->n_absent[file], "file", "files"),
+                          tp_verify_trainer_name(verify));
     for (size_t i = 0; i < unchecked_order->count; i++) {
         tp_buf_puts(text, "  unchecked  ");
         tp_put_printable(text, tp_names_at(&verify->unchecked, (size_t)unchecked_order->data[i]));
@@ -70,7 +92,8 @@ static void put_json(const tp_verify *verify, const tp_ints *unchecked_order, tp
 }
 
 static tp_status make_report(tp_verify *verify, tp_report *report, tp_error *err) {
-    tp_versions_settle(verify);
+    const tp_versions *known = verify->trainer->reader ? verify->trainer->reader->versions : NULL;
+    if (known) tp_findings_settle(&verify->findings, known, verify->versions ? verify->versions : all_of(known));
     tp_findings_sort(&verify->findings);
     TP_TRY(tp_findings_report(&verify->findings, "error", &report->findings, err));
     tp_ints order = {0};
@@ -83,23 +106,21 @@ static tp_status make_report(tp_verify *verify, tp_report *report, tp_error *err
     return tp_buf_status(&report->json, err);
 }
 
-static tp_status check_for_nemo(tp_verify *verify, tp_error *err) {
-    TP_TRY(tp_entries_read(verify, err));
-    TP_TRY(tp_texts_choose_tokenizer(verify, err));
+static tp_status check(tp_verify *verify, tp_error *err) {
     TP_TRY(tp_scan_run(verify, err));
-    TP_TRY(tp_texts_check(verify, err));
+    TP_TRY(tp_hashes_check_rest(verify, err));
+    if (verify->reader->check) TP_TRY(verify->reader->check(verify, err));
     TP_TRY(tp_splits_check(verify, err));
-    TP_TRY(tp_command_check(verify, err));
-    TP_TRY(tp_diagnose(verify, err));
-    TP_TRY(tp_corpus_check(verify, err));
-    return tp_statistics_check(verify, err);
+    return tp_diagnose(verify, err);
 }
 
 static tp_status run(tp_verify *verify, tp_report *report, tp_error *err) {
-    TP_TRY(tp_device_open(verify->request->device, &verify->device, err));
-    TP_TRY(verify->request->dir ? tp_folder_describe(verify, err) : describe_command(verify, err));
-    TP_TRY(is_nemo(verify->listed_settings.layout) ? check_for_nemo(verify, err) : tp_listed_verify(verify, err));
-    TP_TRY(tp_yaml_status(&verify->training.yaml, err));
+    const tp_verify_request *request = verify->request;
+    if (request->trainer_version) TP_TRY(take_version(verify, request->trainer_version, err));
+    TP_TRY(tp_device_open(request->device, &verify->device, err));
+    TP_TRY(request->dir ? tp_folder_read(verify, err) : read_command(verify, err));
+    if (verify->reader) TP_TRY(check(verify, err));
+    TP_TRY(tp_strings_status(&verify->strings, err));
     TP_TRY(make_report(verify, report, err));
     if (has_passed(verify)) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "verification_failed", "%s",
@@ -107,26 +128,9 @@ static tp_status run(tp_verify *verify, tp_report *report, tp_error *err) {
                                                  : "verification found warnings; mend them, or leave out --strict");
 }
 
-void tp_verify_free(tp_verify *verify) {
-    tp_device_close(verify->device);
-    tp_training_free(&verify->training);
-    tp_tokenizer_destroy(verify->tokenizer);
-    free(verify->stored_ids);
-    tp_ledger_free(&verify->ledger);
-    tp_settings_free(&verify->listed_settings);
-    for (size_t i = 0; i < verify->n_manifests; i++) tp_manifest_free(&verify->manifests[i]);
-    free(verify->manifests);
-    free(verify->samples);
-    tp_names_free(&verify->names);
-    tp_findings_free(&verify->findings);
-    tp_names_free(&verify->unchecked);
-    tp_dropped_free(&verify->dropped);
-    free(verify->mismatches);
-}
-
 tp_status tp_verify_run(const tp_verify_request *request, tp_report *report, tp_error *err) {
-    tp_verify verify = {
-        .request = request, .n_symbols = -1, .findings = TP_FINDINGS_EMPTY, .lock = PTHREAD_MUTEX_INITIALIZER};
+    tp_verify verify = TP_VERIFY_OF(request);
+    verify.trainer = (const tp_trainer *)tp_layouts[0];
     tp_status status = run(&verify, report, err);
     tp_verify_free(&verify);
     return status;

@@ -3,6 +3,7 @@
 #include "trainers/nemo/command.h"
 #include "trainers/nemo/index.h"
 #include "trainers/nemo/names.h"
+#include "trainers/nemo/reader.h"
 #include "trainers/nemo/recipes.h"
 #include "trainers/nemo/yaml.h"
 #include "trainers/nemo/yaml_warnings.h"
@@ -95,7 +96,7 @@ static const char *remark_on_durations(const tp_corpus *corpus) {
 #define FOR_BOTH_DATASETS                                                                                              \
     .take_tokens = take_tokens, .placed_files = {{TP_NEMO_ARGS, tp_hydra_quote}}, .warn = tp_yaml_warn,                \
     .warn_of_place = warn_of_place, .without_validation = "so the training data will serve as one",                    \
-    .yaml = &yaml_settings
+    .yaml = &yaml_settings, .reader = &tp_nemo_reader
 
 const tp_trainer tp_nemo = {
     .layout = {TP_NEMO_LAYOUT, .recipe = TP_NEMO_CACHED_RECIPE, .advise = advise},

@@ -2,7 +2,7 @@
 #ifndef TP_TRAINERS_NEMO_TARGETS_H
 #define TP_TRAINERS_NEMO_TARGETS_H
 
-#include "base/nemo_versions.h"
+#include "trainers/nemo/releases.h"
 #include "trainers/nemo/yaml.h"
 
 /* Of a class that is not known here, all is taken to be well. */

@@ -1,0 +1,15 @@
+/* Faults that show only across samples, once all have been scanned. */
+#ifndef TP_TRAINERS_NEMO_CORPUS_CHECKS_H
+#define TP_TRAINERS_NEMO_CORPUS_CHECKS_H
+
+#include "trainers/nemo/reading.h"
+
+/* Whether a manifest serves for both training and validation. */
+tp_status tp_shared_manifests_check(tp_verify *verify, tp_error *err);
+
+tp_status tp_corpus_check(tp_verify *verify, tp_error *err);
+
+/* Whether the statistics that normalise pitch are usable, and fit the training set. */
+tp_status tp_statistics_check(tp_verify *verify, tp_error *err);
+
+#endif
