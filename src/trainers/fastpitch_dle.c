@@ -123,6 +123,8 @@ static tp_status link_priors(tp_index_writer *out, tp_error *err) {
     TP_TRY(tp_path_join(out->scratch.data, MELS, &out->text, err));
     TP_TRY(tp_file_look(out->text.data, false, &there, err));
     if (there.is_folder) return copy_priors(out, err);
+    TP_TRY(tp_path_join(out->corpus->store->dir.data, PRIORS, &out->scratch, err));
+    if (there.is_link && tp_same_file(out->text.data, out->scratch.data)) return TP_OK;
     bool has_links;
     tp_status status = tp_file_try_link(out->text.data, "../" PRIORS, &has_links, err);
     return has_links ? status : copy_priors(out, err);

@@ -42,7 +42,7 @@ typedef struct {
 
     /* ---- Its index, beside the manifests and tables that every layout has */
 
-    tp_status (*write_index)(tp_index_writer *out, tp_error *err); /* each split has a kept entry */
+    tp_status (*write_index)(tp_index_writer *out, tp_error *err); /* needed; each split has a kept entry */
     tp_index_filler *fill_speakers;                                /* for speakers.json */
     tp_placed_file placed_files[TP_MAX_PLACED_FILES];
 

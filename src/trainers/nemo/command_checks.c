@@ -15,13 +15,14 @@
 
 tp_status tp_command_open_tokenizer(tp_verify *verify, const tp_settings *settings, tp_error *err) {
     if (!settings->tokenizer) return tp_verify_unchecked(verify, err, "the text's tokens: no tokenizer is set");
-    bool is_followed;
+    bool is_followed, is_unfollowed;
     TP_TRY(tp_versions_check_tokenizer(verify, settings, &is_followed, err));
     if (!is_followed) return TP_OK;
-    tp_status status = tp_settings_tokenizer(settings, &tp_reading_of(verify)->tokenizer, err);
+    tp_status status = tp_settings_try_tokenizer(settings, &tp_reading_of(verify)->tokenizer, &is_unfollowed, err);
     if (status != TP_ERR_USAGE) return status;
     tp_error cause = *err;
-    if (strcmp(cause.code, "bad_tokenizer") == 0)
+    bool is_unset = settings->tokenizer_options && strstr(settings->tokenizer_options, "\"" TP_UNSET_OPTION "\"");
+    if (!is_unfollowed && !is_unset)
         TP_TRY(tp_findings_note(&verify->findings, TP_ERROR, cause.code, (tp_place){0}, err, "%s", cause.message));
     tp_split_fix(cause.message);
     return tp_verify_unchecked(verify, err, "the text's tokens: %s", cause.message);
