@@ -6,7 +6,7 @@
 
 #define SETTINGS "-c", test_source_path("tests/compatibility/settings.json")
 
-static const char *const formats[] = {"format_1"};
+static const char *const formats[] = {"format_1", "format_2"};
 
 static corpus copy_of(const char *format) {
     corpus c = corpus_at(test_source_path("data-samples/val.jsonl"));
