@@ -6,6 +6,7 @@ ttsprep_layer(trainers
     list_fields.c
     list_reader.c
     lists.c
+    ljspeech.c
     loaded.c
     nemo/advice.c
     nemo/args.c

@@ -7,6 +7,7 @@
     ROW(tp_nemo_features) \
     ROW(tp_fastspeech2) \
     ROW(tp_fastpitch_dle) \
+    ROW(tp_ljspeech) \
     /* the end */
 /* clang-format on */
 

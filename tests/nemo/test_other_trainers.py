@@ -1,4 +1,4 @@
-"""layout=fastspeech2 and layout=fastpitch_dle, against their definitions and against the trainers themselves.
+"""The layouts that are not NeMo's, against their definitions and against the trainers themselves.
 
 TTSPREP_FASTSPEECH2    a checkout of ming024's FastSpeech 2
 TTSPREP_FASTPITCH_DLE  the folder PyTorch/SpeechSynthesis/FastPitch of NVIDIA's DeepLearningExamples
@@ -45,6 +45,20 @@ def split(data, folder):
     for name, part in (("train.jsonl", entries[:-4]), ("val.jsonl", entries[-4:])):
         (folder / name).write_text("".join(json.dumps(entry) + "\n" for entry in part))
     return [folder / "train.jsonl", "--val", folder / "val.jsonl", "-o", folder / "it's out"]
+
+
+def test_ljspeech_has_hifigans_mel(ttsprep, data, tmp_path):
+    arguments = split(data, tmp_path)
+    ttsprep("build", *arguments, "layout=ljspeech", "features=[log_mel]")
+    bank = librosa.filters.mel(sr=22050, n_fft=1024, n_mels=80, fmax=8000)
+    rows = lines_of(arguments[-1] / "metadata.csv")
+    assert len(rows) == 20
+    for name, _, _ in rows:
+        samples = soundfile.read(arguments[-1] / "wavs" / f"{name}.wav")[0]
+        spectra = librosa.stft(np.pad(samples, 384, "reflect"), n_fft=1024, hop_length=256, center=False)
+        mel = np.log(np.maximum(bank @ np.sqrt(np.abs(spectra) ** 2 + 1e-9), 1e-5))
+        assert mel.shape[1] == len(samples) // 256
+        assert_same_mel(np.load(arguments[-1] / "log_mel" / f"{name}.npy"), mel)
 
 
 @pytest.fixture(scope="module")
