@@ -1,5 +1,7 @@
 #include "api/call.h"
 
+#include "audio/ffmpeg.h"
+
 #include <stdlib.h>
 
 tp_status tp_call_enter(tp_call *call, tp_error *err) {
@@ -44,6 +46,7 @@ void ttsprep_report_destroy(ttsprep_report *report) {
 }
 
 tp_status tp_call_end_command(const tp_call *call, tp_status status, ttsprep_report **report) {
+    tp_ffmpeg_forget();
     if (status != TP_OK && (status == TP_ERR_SYSTEM || (*report)->parts.json.size == 0)) {
         ttsprep_report_destroy(*report);
         *report = NULL;

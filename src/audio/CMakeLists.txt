@@ -6,6 +6,7 @@ ttsprep_layer(audio
     clip.c
     container.c
     extent.c
+    ffmpeg.c
     joins.c
     mixdown.c
     mpeg.c

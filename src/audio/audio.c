@@ -1,6 +1,7 @@
 #include "audio/audio.h"
 
 #include "audio/decoder.h"
+#include "audio/ffmpeg.h"
 #include "audio/joins.h"
 
 #include <errno.h>
@@ -16,7 +17,10 @@ tp_status tp_audio_decoder_open(const char *path, bool mends, tp_audio_decoder *
     tp_audio_container *container = &decoder->container;
     TP_TRY(tp_audio_source_open(decoder->source, path, err));
     TP_TRY(tp_audio_container_check(decoder->source, mends, container, err));
+    const char *demuxer = mends && !container->is_mpeg ? tp_ffmpeg_demuxer(decoder->source) : NULL;
+    if (demuxer) TP_TRY(tp_ffmpeg_decode(decoder->source, demuxer, err));
     TP_TRY(container->is_mpeg ? tp_mpeg_open(decoder, err) : tp_sndfile_open(decoder, err));
+    if (demuxer) decoder->info.is_float = false; /* only on their way here */
     decoder->info.has_placeholder_size = container->has_placeholder_size;
     decoder->info.lacks_end = container->lacks_end;
     if (decoder->info.rate_hz >= TP_AUDIO_MIN_RATE_HZ) return TP_OK;

@@ -1,8 +1,10 @@
-/* Reading audio files of any kind that libsndfile knows, and MP3; writing 16-bit WAV. Safe across threads.
+/* Reading audio files of any kind that libsndfile knows, MP3, and what audio/ffmpeg.h reads; writing 16-bit WAV.
+ * Safe across threads.
  *
  * A fault of the file is TP_ERR_DATA, with one of these codes:
  *   audio_missing        there is no such file
  *   audio_undecodable    it is not audio, is damaged, or may not be read
+ *   audio_needs_ffmpeg   only FFmpeg reads its format, and is not installed
  *   audio_truncated      it ends short of what its header promises (see docs/guarantees.md for the formats)
  *   audio_not_finite     it holds NaN or infinity
  *   audio_out_of_range   it holds a spike far past full scale; only from tp_audio_read_clip
@@ -36,8 +38,8 @@ typedef struct {
     double duration_s; /* negative: to the end */
 } tp_audio_span;
 
-/* Reads headers only, so it cannot see damage further in, or that a FLAC file was cut off. The exception is a FLAC
- * file that does not state its length, which is decoded to count its samples. */
+/* Reads headers only, so it cannot see damage further in, or that a FLAC file was cut off. The exceptions are
+ * decoded to count their samples: a FLAC file that does not state its length, and what FFmpeg reads. */
 tp_status tp_audio_probe(const char *path, tp_audio_info *info, tp_error *err);
 
 /* Replaces `mono` with the mean of the channels, full scale being 1. `info` describes the whole file.

@@ -12,6 +12,7 @@ ttsprep_layer(base
     names.c
     path.c
     pool.c
+    program.c
     strings.c
     temporary.c
     text_file.c

@@ -12,10 +12,10 @@
 #include <strings.h>
 #include <utf8proc.h>
 
-/* The last four cannot be decoded, and are listed so that such files are reported rather than overlooked. */
-static const char *const audio_extensions[] = {".wav",  ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif",
-                                               ".aiff", ".aifc", ".au",   ".snd", ".caf", ".w64", ".rf64", ".sph",
-                                               ".nist", ".mp2",  ".m4a",  ".aac", ".wma", ".webm"};
+static const char *const audio_extensions[] = {
+    ".wav", ".wave", ".flac", ".mp3", ".ogg",  ".oga", ".opus", ".aif", ".aiff", ".aifc", ".au",  ".snd",
+    ".caf", ".w64",  ".rf64", ".sph", ".nist", ".mp2", ".m4a",  ".aac", ".wma",  ".webm", ".m4b", ".mka",
+    ".amr", ".3gp",  ".mp4",  ".m4v", ".mov",  ".mkv", ".avi",  ".wmv", ".flv",  ".mpg",  ".mts"};
 
 bool tp_source_has_audio_extension(const char *path) {
     const char *extension = tp_path_extension(path);
