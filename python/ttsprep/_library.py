@@ -90,8 +90,8 @@ def _load() -> ctypes.CDLL:
     except OSError as error:
         raise ImportError(
             f"ttsprep cannot load its C library: {error}. It uses the system's libsndfile, mpg123, libsamplerate, "
-            "soxr, FFTW, cJSON, utf8proc, xxHash, libyaml and libdeflate; install the one that is missing, or install "
-            "ttsprep from source on this machine with pip"
+            "soxr, libebur128, FFTW, cJSON, utf8proc, xxHash, libyaml and libdeflate; install the missing one, or "
+            "install ttsprep from source on this machine with pip"
         ) from error
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(loaded, name)

@@ -1,5 +1,7 @@
 #include "audio/chain.h"
 
+#include "dsp/speech_ends.h"
+
 #include <string.h>
 
 static void hold(tp_chain *chain, const tp_floats *samples, int rate_hz) {
@@ -43,6 +45,13 @@ tp_status tp_chain_trim(tp_chain *chain, const tp_trim_spec *spec, tp_error *err
     int64_t start = 0, end = 0;
     if (chain->n_samples > 0)
         TP_TRY(tp_trim(spec, chain->samples, chain->n_samples, &chain->scratch, &start, &end, err));
+    tp_chain_cut(chain, start, end);
+    return TP_OK;
+}
+
+tp_status tp_chain_trim_to_speech(tp_chain *chain, tp_error *err) {
+    int64_t start, end;
+    TP_TRY(tp_find_speech_ends(chain->samples, chain->n_samples, chain->rate_hz, &chain->scratch, &start, &end, err));
     tp_chain_cut(chain, start, end);
     return TP_OK;
 }

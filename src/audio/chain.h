@@ -37,6 +37,7 @@ tp_status tp_chain_resample(tp_chain *chain, int rate_hz, tp_resampler_kind kind
 /* Keeps the samples from `start` up to `end`. */
 void tp_chain_cut(tp_chain *chain, int64_t start, int64_t end);
 tp_status tp_chain_trim(tp_chain *chain, const tp_trim_spec *spec, tp_error *err);
+tp_status tp_chain_trim_to_speech(tp_chain *chain, tp_error *err);
 
 /* Adds zeros until there are n_samples. At most once for each decoding. */
 tp_status tp_chain_pad(tp_chain *chain, int64_t n_samples, tp_error *err);

@@ -21,17 +21,21 @@ uint64_t tp_part_key(tp_part part, uint64_t source_hash) {
 }
 
 uint64_t tp_clip_key(const tp_clip_spec *spec, uint64_t part_key, int source_rate_hz) {
-    tp_trim_spec trim = spec->trims ? spec->trim : (tp_trim_spec){0};
+    tp_trim_spec trim = spec->trimming == TP_TRIMMING_FIXED ? spec->trim : (tp_trim_spec){0};
     double inputs[] = {
         ALGORITHM_VERSION, spec->rate_hz,      source_rate_hz != spec->rate_hz ? (int)spec->resampler : -1,
         trim.top_db,       trim.frame_samples, trim.hop_samples,
         trim.reference,    spec->links_wav,    spec->links_flac,
-        spec->peak_level};
+        spec->peak_level,  spec->trimming,     spec->loudness_lufs};
     return tp_hash_bytes(part_key, inputs, sizeof inputs);
 }
 
+static bool sets_level(const tp_clip_spec *spec) {
+    return spec->peak_level > 0 || spec->loudness_lufs != 0;
+}
+
 static tp_link link_for(const tp_clip_spec *spec, const tp_audio_info *info, int64_t n_kept) {
-    if (spec->peak_level > 0 || !info->is_plain_pcm || !info->extension || info->n_channels > 1 ||
+    if (sets_level(spec) || !info->is_plain_pcm || !info->extension || info->n_channels > 1 ||
         info->rate_hz != spec->rate_hz || n_kept != info->n_samples)
         return TP_LINK_NONE;
     if (strcmp(info->extension, ".flac") == 0) return spec->links_flac ? TP_LINK_FLAC : TP_LINK_NONE;
@@ -55,6 +59,9 @@ static tp_status quantise(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_
     /* The largest positive 16-bit sample is just under full scale. */
     float peak = fminf((float)spec->peak_level, (float)INT16_MAX / -INT16_MIN);
     if (peak > 0) tp_scale_peak(work->chain.samples, facts->n_samples, peak);
+    if (spec->loudness_lufs != 0)
+        TP_TRY(tp_set_loudness(work->chain.samples, facts->n_samples, spec->rate_hz, spec->loudness_lufs,
+                               &facts->loudness, err));
     facts->n_clipped = tp_quantise_pcm16(work->chain.samples, facts->n_samples, work->pcm);
     return TP_OK;
 }
@@ -68,7 +75,8 @@ tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path,
     tp_chain *chain = &work->chain;
     TP_TRY(tp_part_decode(part, path, chain, err));
     TP_TRY(tp_chain_resample(chain, spec->rate_hz, spec->resampler, err));
-    if (spec->trims) TP_TRY(tp_chain_trim(chain, &spec->trim, err));
+    if (spec->trimming == TP_TRIMMING_FIXED) TP_TRY(tp_chain_trim(chain, &spec->trim, err));
+    if (spec->trimming == TP_TRIMMING_AUTO) TP_TRY(tp_chain_trim_to_speech(chain, err));
     *facts = (tp_clip_facts){.n_samples = chain->n_samples,
                              .n_trimmed_before = chain->n_cut_before,
                              .source_rate_hz = chain->info.rate_hz,
@@ -93,13 +101,13 @@ static tp_status fail_silent(tp_part part, tp_error *err) {
 
 tp_status tp_clip_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_clip_facts *facts, tp_error *err) {
     const tp_sound *sound = &facts->sound;
-    bool is_raised = spec->peak_level > 0 && sound->level_db - sound->noise_db >= LEAST_SNR_DB;
+    bool is_raised = sets_level(spec) && sound->level_db - sound->noise_db >= LEAST_SNR_DB;
     bool is_faint = sound->level_db < PCM_STEP_DB && !is_raised;
     return is_faint || (sound->speech_s == 0 && facts->span_s >= LEAST_JUDGED_S) ? fail_silent(part, err) : TP_OK;
 }
 
 tp_status tp_samples_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_floats *samples, tp_error *err) {
-    float low = INFINITY, high = -INFINITY, silent_range = spec->peak_level > 0 ? 0 : 2 * PCM_STEP;
+    float low = INFINITY, high = -INFINITY, silent_range = sets_level(spec) ? 0 : 2 * PCM_STEP;
     for (size_t i = 0; i < samples->count && high - low <= silent_range; i++) {
         low = fminf(low, samples->data[i]);
         high = fmaxf(high, samples->data[i]);

@@ -4,15 +4,17 @@
 #define TP_AUDIO_CLIP_H
 
 #include "audio/chain.h"
+#include "dsp/loudness.h"
 #include "dsp/pitch_sums.h"
 #include "dsp/sound.h"
 
 typedef struct {
     int rate_hz;
     tp_resampler_kind resampler;
-    bool trims;
+    tp_trimming trimming;
     tp_trim_spec trim;
     double peak_level;          /* of full scale; 0 leaves the level */
+    double loudness_lufs;       /* likewise */
     bool links_wav, links_flac; /* a recording of that format which needs no change may be linked */
 } tp_clip_spec;
 
@@ -39,6 +41,7 @@ typedef struct {
     double energy_sum, energy_sum_squares; /* over the same frames, if energy was computed together with pitch */
     tp_melody melody;                      /* belongs to the pitch file */
     tp_sound sound;
+    tp_loudness_change loudness;
 } tp_clip_facts;
 
 static inline int64_t tp_facts_output_samples(const tp_clip_facts *facts) {

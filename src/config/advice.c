@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "config/config_file.h"
+#include "dsp/loudness.h"
 
 #include <math.h>
 
@@ -91,6 +92,13 @@ static tp_status check_combinations(const tp_settings *settings, tp_error *err) 
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
                        "min_duration=%g is above max_duration=%g, so no clip could be kept; swap them",
                        settings->min_duration_s, settings->max_duration_s);
+    if (settings->loudness_lufs != 0 && settings->peak_level > 0)
+        return tp_fail(err, TP_ERR_USAGE, "bad_setting",
+                       "loudness and volume_level both set the level; drop one of them");
+    if (settings->loudness_lufs != 0 && settings->rate_hz < TP_LOUDNESS_MIN_RATE_HZ)
+        return tp_fail(err, TP_ERR_USAGE, "bad_setting",
+                       "loudness cannot be measured under %d Hz; raise sample_rate, or use volume_level=0.95",
+                       TP_LOUDNESS_MIN_RATE_HZ);
     if ((settings->features & TP_PITCH_KINDS) && !(settings->features & TP_BIT(TP_KIND_PITCH)))
         return tp_fail(err, TP_ERR_USAGE, "bad_setting",
                        "voiced_mask and p_voiced are read only together with pitch; add pitch to features");

@@ -9,8 +9,20 @@
 #include <string.h>
 #include <strings.h>
 
-/* From AS_TEXT on they are stored as strings. AS_PATH is made absolute, as it is read again from other folders. */
-typedef enum { AS_INT, AS_NUMBER, AS_BOOL, AS_CHOICE, AS_TRACKS, AS_LAYOUT, AS_TEXT, AS_PATH, AS_OBJECT } value_type;
+/* AS_SWITCH is a choice whose first two are false and true. From AS_TEXT on they are stored as strings. AS_PATH is made
+ * absolute, as it is read again from other folders. */
+typedef enum {
+    AS_INT,
+    AS_NUMBER,
+    AS_BOOL,
+    AS_SWITCH,
+    AS_CHOICE,
+    AS_TRACKS,
+    AS_LAYOUT,
+    AS_TEXT,
+    AS_PATH,
+    AS_OBJECT
+} value_type;
 
 typedef struct {
     const char *key;
@@ -35,6 +47,8 @@ static const char *const duration_sources[] = {[TP_DURATIONS_AUTO] = "auto",
                                                [TP_DURATIONS_IMPORT] = "import",
                                                [TP_DURATIONS_ALIGN] = "align",
                                                NULL};
+static const char *const trimmings[] = {
+    [TP_TRIMMING_OFF] = "false", [TP_TRIMMING_FIXED] = "true", [TP_TRIMMING_AUTO] = "auto", NULL};
 static const char *const pitch_methods[] = {[TP_PITCH_PYIN] = "pyin", [TP_PITCH_SPEECH] = "speech", NULL};
 
 #define AT(field) .offset = offsetof(tp_settings, field)
@@ -55,12 +69,13 @@ static const setting table[] = {
     {"pitch_fmax", AS_NUMBER, OR_NULL, AT(pitch_max_hz), "2093.004522404789", 1, 384000},
     {"pitch_frame_length", AS_INT, OR_NULL, AT(pitch_frame_samples), "null", 16, 65536},
     {"resampler", AS_CHOICE, AT(resampler), "soxr_hq", .choices = resamplers},
-    {"trim", AS_BOOL, AT(trim), "false"},
+    {"trim", AS_SWITCH, AT(trim), "false", .choices = trimmings},
     {"trim_top_db", AS_NUMBER, AT(trim_spec.top_db), "60", 1, 200},
     {"trim_ref", AS_NUMBER, OR_NULL, AT(trim_spec.reference), "null", 0, 1e9},
     {"trim_frame_length", AS_INT, AT(trim_spec.frame_samples), "2048", 1, 1 << 20},
     {"trim_hop_length", AS_INT, AT(trim_spec.hop_samples), "512", 1, 1 << 20},
     {"volume_level", AS_NUMBER, OR_NULL, AT(peak_level), "null", 0, 1},
+    {"loudness", AS_NUMBER, OR_NULL, AT(loudness_lufs), "null", -60, -5},
     {"min_duration", AS_NUMBER, OR_NULL, AT(min_duration_s), "0.1", 0, 1e9},
     {"max_duration", AS_NUMBER, OR_NULL, AT(max_duration_s), "null", 0, 1e9},
     {"ignore_file", AS_TEXT, OR_NULL, AT(ignore_file), "null"},
@@ -114,7 +129,8 @@ static const struct {
     {"locale", "language"},
     {"chars", "tokenizer=auto, which takes the corpus's own letters"},
     {"peak", "volume_level"},
-    {"normalize", "volume_level"},
+    {"normalize", "loudness"},
+    {"lufs", "loudness"},
     {"prior", "use_beta_binomial_interpolator"},
 };
 
@@ -192,6 +208,10 @@ static bool parse_value(const tp_settings *settings, const setting *s, const cha
         if (strcasecmp(value, "true") != 0 && strcasecmp(value, "false") != 0) return false;
         *(bool *)field = strcasecmp(value, "true") == 0;
         return true;
+    case AS_SWITCH:
+        for (choice = 0; s->choices[choice] && strcasecmp(value, s->choices[choice]) != 0;) choice++;
+        if (s->choices[choice]) *(int *)field = choice;
+        return s->choices[choice] != NULL;
     case AS_CHOICE:
         if ((choice = find_choice(settings, s, value, strlen(value))) < 0) return false;
         *(int *)field = choice;
@@ -393,7 +413,13 @@ static void write_setting(const setting *s, const void *field, tp_json *json) {
         tp_json_double(json, s->key, s->nullable && number == 0 ? NAN : number);
         break;
     case AS_BOOL: tp_json_bool(json, s->key, *(const bool *)field); break;
-    case AS_CHOICE: tp_json_string(json, s->key, s->choices[*(const int *)field]); break;
+    case AS_SWITCH:
+    case AS_CHOICE:
+        if (s->type == AS_SWITCH && *(const int *)field <= 1)
+            tp_json_bool(json, s->key, *(const int *)field);
+        else
+            tp_json_string(json, s->key, s->choices[*(const int *)field]);
+        break;
     case AS_LAYOUT: tp_json_string(json, s->key, (*(const tp_layout *const *)field)->name); break;
     case AS_TEXT:
     case AS_PATH:

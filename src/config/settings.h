@@ -46,9 +46,11 @@ struct tp_settings {
     double pitch_min_hz, pitch_max_hz; /* read these through tp_settings_pyin or tp_settings_speech */
 
     int resampler; /* tp_resampler_kind */
-    bool trim, link_audio;
+    int trim;      /* tp_trimming */
+    bool link_audio;
     tp_trim_spec trim_spec;
     double peak_level; /* of full scale */
+    double loudness_lufs;
     double min_duration_s, max_duration_s;
     char *ignore_file;
     char *encoding; /* of the text files that the user gives, by iconv's name */
@@ -127,6 +129,11 @@ bool tp_settings_trim_alike(const tp_settings *a, const tp_settings *b);
 const char *tp_settings_window_name(const tp_settings *settings);
 /* NULL if there is none of that name. */
 const tp_layout *tp_settings_find_layout(const tp_settings *settings, const char *name);
+
+/* What the user types before one of our settings. */
+static inline const char *tp_setting_prefix(const tp_settings *settings) {
+    return settings->command ? "--set " : "";
+}
 
 static inline bool tp_settings_have_default_layout(const tp_settings *settings) {
     return settings->layout == settings->layouts[0];

@@ -34,8 +34,9 @@ tp_pyin_spec tp_settings_pyin(const tp_settings *settings) {
 
 bool tp_settings_trim_alike(const tp_settings *a, const tp_settings *b) {
     const tp_trim_spec *x = &a->trim_spec, *y = &b->trim_spec;
-    return a->trim == b->trim && (!a->trim || (x->top_db == y->top_db && x->frame_samples == y->frame_samples &&
-                                               x->hop_samples == y->hop_samples && x->reference == y->reference));
+    return a->trim == b->trim &&
+           (a->trim != TP_TRIMMING_FIXED || (x->top_db == y->top_db && x->frame_samples == y->frame_samples &&
+                                             x->hop_samples == y->hop_samples && x->reference == y->reference));
 }
 
 tp_feature_spec tp_settings_features(const tp_settings *settings, tp_kind_set kinds) {

@@ -3,9 +3,10 @@
 tp_corpus tp_corpus_of(const tp_settings *settings, const tp_corpus_rules *rules, tp_store *store) {
     tp_clip_spec clip = {.rate_hz = settings->rate_hz,
                          .resampler = (tp_resampler_kind)settings->resampler,
-                         .trims = settings->trim,
+                         .trimming = (tp_trimming)settings->trim,
                          .trim = settings->trim_spec,
                          .peak_level = settings->peak_level,
+                         .loudness_lufs = settings->loudness_lufs,
                          .links_wav = settings->link_audio,
                          .links_flac = settings->link_audio && !store->scheme->holds_only_wav};
     return (tp_corpus){settings, rules, store, store->findings, store->pool, tp_settings_grid(settings), clip};

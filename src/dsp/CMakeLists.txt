@@ -3,9 +3,9 @@ ttsprep_layer(dsp
           pyin.c pyin_spec.c pyin_candidates.c pyin_viterbi.c
           speech_pitch.c speech_pitch_spec.c speech_pitch_band.c speech_pitch_candidates.c
           speech_pitch_voicing.c speech_pitch_path.c
-          pcm.c prior.c resample.c trim.c
+          loudness.c pcm.c prior.c resample.c speech_ends.c trim.c
           bandwidth.c melody.c pitch_sums.c sound.c
-  LINKS ttsprep_base PkgConfig::FFTW PkgConfig::SAMPLERATE PkgConfig::SOXR)
+  LINKS ttsprep_base PkgConfig::EBUR128 PkgConfig::FFTW PkgConfig::SAMPLERATE PkgConfig::SOXR)
 
 # The kernels are compiled once for each SIMD level; simd.c chooses among them at run time.
 function(ttsprep_kernels level)

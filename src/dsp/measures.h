@@ -8,7 +8,7 @@
 /* The level given to digital silence. Levels are of mean power, where a square wave at full scale has 0 dB. */
 #define TP_SILENCE_DB (-120.0F)
 
-/* Of the recording as it was decoded: at its own rate, and before volume_level. */
+/* Of the recording as it was decoded: at its own rate, and before any gain. */
 typedef struct {
     uint64_t hash;     /* equal for equal samples */
     uint64_t shape[2]; /* the fingerprint of dsp/fingerprint.h */

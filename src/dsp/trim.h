@@ -4,6 +4,9 @@
 
 #include "base/buffer.h"
 
+/* The values of the setting `trim`: false, true, and auto, for which see dsp/speech_ends.h. */
+typedef enum { TP_TRIMMING_OFF, TP_TRIMMING_FIXED, TP_TRIMMING_AUTO } tp_trimming;
+
 typedef struct {
     double top_db;                  /* NeMo: 60 */
     int frame_samples, hop_samples; /* NeMo: 2048 and 512; both at least 1 */

@@ -5,6 +5,7 @@ ttsprep_layer(quality
     duplicates.c
     leaks.c
     measures.c
+    speakers.c
     splits.c
     suspect_files.c
     suspects.c

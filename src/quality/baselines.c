@@ -23,13 +23,13 @@ typedef struct {
 
 #define TRANSCRIPT_FIX "check that the transcript is of this clip, and all of it"
 #define CLIPPING_FIX "use a copy that is not clipped, or leave it out"
-#define SILENCE_FIX "cut the silence, or set trim=true"
+#define SILENCE_FIX "cut the silence, or set trim=auto"
 #define CUT_FIX "cut the clip again from its recording"
 
 static const rule rules[TP_N_MEASURES] = {
     [TP_LEVEL_DB] = {5, 1.5F, IS_STYLE,
-                     .low = {"quiet", "it is quiet, at %.0f dB", "%.0f", "raise its level, or set volume_level"},
-                     .high = {"loud", "it is loud, at %.0f dB", "%.0f", "lower its level, or set volume_level"}},
+                     .low = {"quiet", "it is quiet, at %.0f dB", "%.0f", "raise its level, or set loudness=-23"},
+                     .high = {"loud", "it is loud, at %.0f dB", "%.0f", "lower its level, or set loudness=-23"}},
     [TP_SNR_DB] = {4.5F, 2, IS_AVERAGE,
                    .low = {"noisy", "the speech is only %.0f dB above the noise", "%.0f", "listen for noise or hum"}},
     [TP_DC_OFFSET] = {5, 0.3F, BY_RATIO | USUALLY_0, 0.002F,

@@ -60,10 +60,12 @@ static float voiced_percent(const tp_corpus *corpus, const tp_clip_facts *facts)
     return (float)fmin(100, 100 * voiced_s / facts->sound.speech_s);
 }
 
-/* What volume_level did to every level. */
-static float gain_db(const tp_corpus *corpus, const tp_sound *sound) {
+/* What volume_level or loudness did to every level. */
+static float gain_db(const tp_corpus *corpus, const tp_clip_facts *facts) {
+    const tp_sound *sound = &facts->sound;
     double peak = corpus->settings->peak_level;
-    return peak > 0 && sound->level_db > TP_SILENCE_DB ? (float)(20 * log10(peak)) - sound->peak_db : 0;
+    return peak > 0 && sound->level_db > TP_SILENCE_DB ? (float)(20 * log10(peak)) - sound->peak_db
+                                                       : facts->loudness.gain_db;
 }
 
 /* Noise at an edge is not speech that was cut. */
@@ -80,9 +82,9 @@ float tp_measure_of(const tp_corpus *corpus, const tp_item *item, tp_measure mea
     switch (measure) {
     case TP_SECONDS: return seconds_of(corpus, tp_facts_output_samples(facts));
     case TP_SPEECH_S: return sound->speech_s;
-    case TP_LEVEL_DB: return sound->level_db + gain_db(corpus, sound);
-    case TP_PEAK_DB: return sound->peak_db + gain_db(corpus, sound);
-    case TP_NOISE_DB: return has_noise ? sound->noise_db + gain_db(corpus, sound) : NAN;
+    case TP_LEVEL_DB: return sound->level_db + gain_db(corpus, facts);
+    case TP_PEAK_DB: return sound->peak_db + gain_db(corpus, facts);
+    case TP_NOISE_DB: return has_noise ? sound->noise_db + gain_db(corpus, facts) : NAN;
     case TP_SNR_DB: return has_speech && has_noise ? sound->level_db - sound->noise_db : NAN;
     case TP_DC_OFFSET: return fabsf(sound->dc_offset);
     case TP_CLIPPED_PERCENT: return 100 * sound->clipped_share;

@@ -50,6 +50,8 @@ const tp_fact tp_facts[] = {
     FACT(sound.pause_s),
     FACT(sound.bandwidth_hz),
     FACT(sound.cancelled_db),
+    FACT(loudness.gain_db),
+    FACT(loudness.shortfall_lu),
 };
 
 const size_t tp_n_facts = TP_COUNT(tp_facts);

@@ -17,7 +17,7 @@ static void test_wrong_command_lines(void **state) {
         {"-j0", "-j 0"},
         {"--device=tpu", "auto, cpu or cuda"},
         {"hop_lenght=200", "did you mean hop_length"},
-        {"trim=yes", "true or false"},
+        {"punct=yes", "true or false"},
         {"-cnowhere", "22050"},
         {"nowhere.jsonl", "nowhere.jsonl: no such file"},
         {"alignments=nowhere", "no such folder"},

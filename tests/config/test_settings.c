@@ -55,7 +55,7 @@ static void test_bad_values_change_nothing(void **state) {
         {"max_rejected=10", "bad_setting", "from 0 to 1"},
         {"lowfreq=nan", "bad_setting", "a number"},
         {"tokenizer_options={\"a\": 01}", "bad_setting", "a JSON object"},
-        {"trim=1", "bad_setting", "true or false"},
+        {"punct=1", "bad_setting", "true or false"},
         {"resampler=soxr", "bad_setting", "soxr_hq, sinc_best"},
         {"features=[pitch,mel]", "bad_setting", "log_mel"},
         {"trim", "bad_setting", "key=value"},

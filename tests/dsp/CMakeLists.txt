@@ -9,3 +9,4 @@ foreach(name kernels mel pyin pyin_formulas speech_pitch speech_pitch_kernels sp
   ttsprep_test(${name} LINKS ttsprep_features_support)
 endforeach()
 ttsprep_test(grid LINKS ttsprep_dsp)
+ttsprep_test(speech_ends LINKS ttsprep_audio)

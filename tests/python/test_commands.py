@@ -109,7 +109,7 @@ def test_bad_data_raises_with_the_report(samples, tmp_path):
     ("keywords", "code", "words"),
     [
         ({"hop_lenght": 1}, "unknown_setting", "did you mean hop_length"),
-        ({"trim": "perhaps"}, "bad_setting", "true or false"),
+        ({"punct": "perhaps"}, "bad_setting", "true or false"),
         ({"config": "11025"}, "config_missing", "22050"),
         ({"device": "tpu"}, "bad_argument", "cuda"),
         ({"jobs": 2**32}, "bad_argument", "jobs"),

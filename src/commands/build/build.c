@@ -99,6 +99,7 @@ static tp_status leave_as_it_was(tp_build *build, double start_s, tp_report *rep
 static tp_status judge_corpus(tp_build *build, size_t *n_suspects, tp_error *err) {
     TP_TRY(tp_aligning_warn(&build->aligning, err));
     TP_TRY(tp_warn_of_suspects(&build->aligning, n_suspects, err));
+    TP_TRY(tp_warn_of_sound(&build->corpus, err));
     TP_TRY(tp_warn_of_settings(&build->corpus, err));
     TP_TRY(tp_warn_of_symbols(&build->tokens, err));
     TP_TRY(tp_warn_of_training_set(&build->corpus, err));

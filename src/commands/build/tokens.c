@@ -261,10 +261,10 @@ tp_status tp_tokens_report(const tp_token_work *work, tp_place place, tp_error *
                                 tp_plural((size_t)llabs(work->timing.n_frames_added), "frame", "frames"),
                                 work->timing.n_frames_added > 0 ? "short" : "long"));
     if (work->timing.n_cut_tokens > 0)
-        TP_TRY(
-            tp_findings_note(corpus->findings, TP_WARNING, "tokens_trimmed", place, err,
-                             "%s: trimming removed all the audio of %zu tokens, which were kept with 0 frames; raise "
-                             "trim_top_db if they are speech",
-                             place.audio_filepath, work->timing.n_cut_tokens));
+        TP_TRY(tp_findings_note(
+            corpus->findings, TP_WARNING, "tokens_trimmed", place, err,
+            "%s: trimming removed all the audio of %zu tokens, which were kept with 0 frames; %s if they are speech",
+            place.audio_filepath, work->timing.n_cut_tokens,
+            corpus->settings->trim == TP_TRIMMING_AUTO ? "set trim=false" : "raise trim_top_db"));
     return TP_OK;
 }

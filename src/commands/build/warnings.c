@@ -1,12 +1,17 @@
 #include "commands/build/warnings.h"
 
+#include "base/words.h"
 #include "config/advice.h"
 #include "corpus/pitch_stats.h"
+#include "quality/speakers.h"
 #include "quality/splits.h"
 #include "quality/suspect_files.h"
 #include "trainers/trainer.h"
 
+#include <math.h>
 #include <string.h>
+
+#define MAX_SHORTFALL_LU 0.5F
 
 #define warn(corpus, code, err, ...)                                                                                   \
     tp_findings_note((corpus)->findings, TP_WARNING, code, (tp_place){0}, err, __VA_ARGS__)
@@ -45,6 +50,24 @@ tp_status tp_warn_of_suspects(const tp_aligning *aligning, size_t *n_suspects, t
     *n_suspects = suspects.count;
     tp_suspects_free(&suspects);
     return status;
+}
+
+tp_status tp_warn_of_sound(const tp_corpus *corpus, tp_error *err) {
+    size_t n_short = 0;
+    float worst_lu = 0;
+    for (const tp_item *item = corpus->items; item < corpus->items + corpus->n_items; item++) {
+        float shortfall_lu = tp_item_is_kept(item) ? tp_item_record(corpus, item)->facts.loudness.shortfall_lu : 0;
+        n_short += shortfall_lu > MAX_SHORTFALL_LU;
+        worst_lu = fmaxf(worst_lu, shortfall_lu);
+    }
+    double target_lufs = corpus->settings->loudness_lufs;
+    if (n_short > 0)
+        TP_TRY(warn(corpus, "loudness_not_reached", err,
+                    "%zu %s up to %.1f LU under loudness=%g, since more gain would clip; use %sloudness=%.0f to have "
+                    "all alike",
+                    n_short, tp_plural(n_short, "clip is", "clips are"), worst_lu, target_lufs,
+                    tp_setting_prefix(corpus->settings), floor(target_lufs - worst_lu)));
+    return tp_warn_of_speakers_sound(corpus, err);
 }
 
 tp_status tp_warn_of_training_set(const tp_corpus *corpus, tp_error *err) {
