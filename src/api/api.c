@@ -22,7 +22,7 @@ static tp_status fill_settings(const char *config, ttsprep_strings overrides, tt
                                tp_error *err) {
     TP_TRY(tp_settings_init(&settings->values, tp_layouts, err));
     if (config && !(settings->config = strdup(config))) return tp_fail_memory(err);
-    if (config && tp_config_is_yaml(config))
+    if (config && tp_yaml_settings_reader()->reads(config))
         return tp_yaml_settings_reader()->read(config, overrides.items, overrides.count, &settings->command,
                                                &settings->values, err);
     if (config) TP_TRY(tp_config_apply(config, &settings->values, err));

@@ -1,5 +1,6 @@
 ttsprep_layer(base
   SOURCES
+    archive.c
     buffer.c
     error.c
     file.c
@@ -18,7 +19,7 @@ ttsprep_layer(base
     text_file.c
     utf8.c
     words.c
-  LINKS PkgConfig::CJSON PkgConfig::UTF8PROC PkgConfig::XXHASH Threads::Threads m)
+  LINKS PkgConfig::ARCHIVE PkgConfig::CJSON PkgConfig::UTF8PROC PkgConfig::XXHASH Threads::Threads m)
 target_compile_definitions(ttsprep_base PUBLIC TP_VERSION="${PROJECT_VERSION}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 #include "base/words.h"
 #include "commands/build/build.h"
-#include "config/config_file.h"
 #include "trainers/registry.h"
 
 #include <stdlib.h>
@@ -159,9 +158,9 @@ static tp_status run_whole(merger *m, const cJSON *way, tp_request request, tp_r
     TP_TRY(tp_settings_init(&m->settings, tp_layouts, err));
     TP_TRY(tp_settings_set_json(&m->settings, member(way, "settings"), err));
     request.config = cJSON_GetStringValue(member(way, "config"));
-    if (request.config && tp_config_is_yaml(request.config)) {
-        TP_TRY(tp_hydra_command_read(request.config, (const char *const *)m->overrides.items, m->overrides.count,
-                                     &m->command, err));
+    if (request.config && tp_yaml_settings_reader()->reads(request.config)) {
+        TP_TRY(tp_yaml_settings_reader()->read(request.config, (const char *const *)m->overrides.items,
+                                               m->overrides.count, &m->command, NULL, err));
         m->settings.command = &m->command;
     }
     request.train_manifests = (tp_paths){(const char *const *)m->train.items, m->train.count};

@@ -59,6 +59,11 @@ static tp_status load(const char *path, const char *fix, const tp_cuda_module **
     return TP_OK;
 }
 
+bool tp_cuda_is_expected(void) {
+    const char *named = secure_getenv("TTSPREP_CUDA_MODULE");
+    return (named && *named) || driver_is_installed();
+}
+
 tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err) {
     const char *named = secure_getenv("TTSPREP_CUDA_MODULE");
     if (named && *named) return load(named, "correct or unset TTSPREP_CUDA_MODULE", module, err);

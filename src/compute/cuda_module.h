@@ -35,6 +35,9 @@ extern "C" __attribute__((visibility("default"))) const tp_cuda_module *TP_CUDA_
  * library, from ../lib/ttsprep or from ttsprep/. Fails with "no_device". The module stays loaded for good. */
 tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err);
 
+/* Whether this machine has an NVIDIA driver, or TTSPREP_CUDA_MODULE names a module. */
+bool tp_cuda_is_expected(void);
+
 /* NULL unless the device was opened with TP_DEVICE_CUDA: TP_DEVICE_AUTO leaves the features to the CPU. */
 const tp_cuda_features *tp_device_feature_calls(const tp_device *device);
 /* Sets what tp_device_features returns. `left_to_cpu` names the analyses that the GPU does not do, or is NULL. */

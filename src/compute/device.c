@@ -63,6 +63,10 @@ const char *tp_device_kind(const tp_device *device) {
     return device->module && !device->has_given_up ? device->module->kind : "cpu";
 }
 
+const char *tp_device_remark(const tp_device *device) {
+    return device->detail[0] && tp_cuda_is_expected() ? device->detail : "";
+}
+
 const char *tp_device_detail(const tp_device *device) {
     return device->detail;
 }

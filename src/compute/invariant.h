@@ -93,6 +93,8 @@ void tp_device_close(tp_device *device);
 const char *tp_device_kind(const tp_device *device);
 /* The GPU's name, or why TP_DEVICE_AUTO fell back to the CPU, or "". */
 const char *tp_device_detail(const tp_device *device);
+/* The same for a summary, which has nothing to say on a machine without an NVIDIA driver. */
+const char *tp_device_remark(const tp_device *device);
 /* Where the last back end opened on this device makes features: a kind as above, perhaps followed by
  * " (pitch on cpu)" or the like. "cpu" until one says otherwise. */
 const char *tp_device_features(const tp_device *device);

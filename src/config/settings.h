@@ -132,7 +132,7 @@ const tp_layout *tp_settings_find_layout(const tp_settings *settings, const char
 
 /* What the user types before one of our settings. */
 static inline const char *tp_setting_prefix(const tp_settings *settings) {
-    return settings->command ? "--set " : "";
+    return settings->command && !settings->command->archive ? "--set " : "";
 }
 
 static inline bool tp_settings_have_default_layout(const tp_settings *settings) {

@@ -47,6 +47,21 @@ tp_status tp_settings_tokenizer_options(const tp_settings *settings, cJSON **opt
     return tp_fail_memory(err);
 }
 
+tp_status tp_settings_move_dictionaries(tp_settings *settings, const char *from, const char *to, tp_error *err) {
+    cJSON *options = cJSON_Parse(settings->tokenizer_options), *g2p = cJSON_GetObjectItemCaseSensitive(options, "g2p");
+    tp_strings paths = {0};
+    for (cJSON *file = g2p ? g2p->child : NULL; file; file = file->next)
+        if (cJSON_IsString(file) && tp_starts_with(file->valuestring, from) && file->valuestring[strlen(from)] == '/')
+            paths.failed |=
+                !cJSON_SetValuestring(file, tp_strings_add(&paths, "%s%s", to, file->valuestring + strlen(from)));
+    char *text = paths.failed ? NULL : cJSON_PrintUnformatted(options);
+    tp_status status = text ? tp_settings_set(settings, "tokenizer_options", text, err) : tp_fail_memory(err);
+    cJSON_free(text);
+    cJSON_Delete(options);
+    tp_strings_free(&paths);
+    return status;
+}
+
 static void put_scalar(tp_buf *text, const cJSON *value) {
     if (cJSON_IsString(value)) tp_buf_puts(text, value->valuestring);
     if (cJSON_IsNumber(value)) tp_put_double(text, value->valuedouble);

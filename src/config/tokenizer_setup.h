@@ -15,6 +15,9 @@ tp_status tp_settings_try_tokenizer(const tp_settings *settings, tp_tokenizer **
 /* `tokenizer_options` as an object, with `lexicon` as its g2p's phoneme_dict and the g2p's class filled in. */
 tp_status tp_settings_tokenizer_options(const tp_settings *settings, cJSON **options, tp_error *err);
 
+/* Gives each of the G2P's files that is named FROM/NAME the path TO/NAME. */
+tp_status tp_settings_move_dictionaries(tp_settings *settings, const char *from, const char *to, tp_error *err);
+
 /* Whether the settings give a tokenizer, or will once one is chosen. */
 tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err);
 

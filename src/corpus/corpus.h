@@ -42,7 +42,8 @@ typedef struct {
     /* For a trainer that makes tokens of the text even if none are stored: fills `own`, which has the defaults, with
      * the settings of its tokenizer. */
     tp_status (*find_tokenizer)(const tp_settings *settings, tp_settings *own, tp_error *err);
-    bool (*needs_speaker_ids)(const tp_settings *settings); /* even if no entry names a speaker */
+    bool (*needs_speaker_ids)(const tp_settings *settings);      /* even if no entry names a speaker */
+    bool (*starts_from_checkpoint)(const tp_settings *settings); /* so the tokenizer cannot be changed */
     bool knows_speakers_by_name;
     const char *unused_speaker; /* starts the names by which its speakers.json fills gaps among the ids */
     bool spells_tokens;         /* its index has their names: see tp_symbol_name */

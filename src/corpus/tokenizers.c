@@ -97,6 +97,8 @@ static const char *way_to_choose(const tp_corpus *corpus, bool is_recorded) {
     const tp_settings *settings = corpus->settings;
     if (is_recorded)
         return "add --refit, which gives new ids that a checkpoint will not know, to choose the tokenizer afresh";
+    if (corpus->rules->starts_from_checkpoint && corpus->rules->starts_from_checkpoint(settings))
+        return "fine-tune a checkpoint of the text's language, or else train without one and with tokenizer=auto";
     if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
         return "leave out lexicon and tokenizer_options, and use tokenizer=auto";
     if (settings->tokenizer_options && !settings->has_yaml_options)
@@ -136,7 +138,21 @@ static tp_status check_damage(tp_corpus *corpus, bool is_recorded, tp_error *err
     return status;
 }
 
+/* The trainer, and whatever reads build.json, will find the dictionaries of an archive in the folder. */
+static tp_status name_unpacked_files(tp_corpus *corpus, tp_error *err) {
+    const tp_hydra_command *command = corpus->settings->command;
+    if (!command || !command->archive || !corpus->text.settings.tokenizer_options) return TP_OK;
+    if (corpus->settings->tokenizer) corpus->settings = &corpus->text.settings;
+    tp_buf folder = {0};
+    tp_status status = tp_path_join(corpus->store->dir.data, TP_UNPACKED_FOLDER, &folder, err);
+    if (status == TP_OK)
+        status = tp_settings_move_dictionaries(&corpus->text.settings, command->archive, folder.data, err);
+    tp_buf_free(&folder);
+    return status;
+}
+
 tp_status tp_tokenizers_settle(tp_corpus *corpus, tp_error *err) {
+    TP_TRY(name_unpacked_files(corpus, err));
     if (!tp_settings_choose_tokenizer(&corpus->text.settings))
         return corpus->text.tokenizer ? check_damage(corpus, false, err) : TP_OK;
     bool is_recorded;

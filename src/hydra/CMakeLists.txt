@@ -8,4 +8,5 @@ ttsprep_layer(hydra
     yaml_reader.c
     yaml_scalar.c
     yaml_tree.c
+    yaml_write.c
   LINKS ttsprep_base PkgConfig::YAML)

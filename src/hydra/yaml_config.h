@@ -77,6 +77,9 @@ tp_status tp_config_origin(tp_config *config, const char *dotted_key, tp_buf *or
  * "???", which they have no way to write. */
 void tp_hydra_quote(tp_buf *buf, const char *text);
 
+/* Appends a map's entries as lines of YAML, `indent` spaces in. Interpolations stay as they are written. */
+void tp_yaml_write(tp_buf *out, const tp_node *map, int indent);
+
 /* Appends text as a YAML string in single quotes. It must have no control characters. */
 void tp_yaml_quote(tp_buf *buf, const char *text);
 

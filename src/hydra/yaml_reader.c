@@ -25,6 +25,7 @@ tp_status tp_hydra_command_status(const tp_hydra_command *command, tp_error *err
 void tp_hydra_command_free(tp_hydra_command *command) {
     tp_config_destroy(command->config);
     free(command->path);
+    free(command->archive);
     tp_strings_free(&command->overrides);
     *command = (tp_hydra_command){0};
 }
@@ -69,6 +70,13 @@ const tp_node *tp_yaml_peek(tp_yaml *yaml, const char *section, const char *name
     const tp_node *node = NULL;
     if (has_failed(yaml) || tp_config_get(yaml->config, key, &node, &yaml->failure) != TP_OK) return NULL;
     return node && node->kind != TP_NODE_NULL ? node : NULL;
+}
+
+bool tp_yaml_has_key(tp_yaml *yaml, const char *section, const char *name) {
+    const tp_node *map = tp_yaml_peek(yaml, section, "");
+    for (size_t i = 0; map && map->kind == TP_NODE_MAP && i < map->count; i++)
+        if (strcmp(tp_node_child(map, i)->key, name) == 0) return true;
+    return false;
 }
 
 bool tp_yaml_is_unset(tp_yaml *yaml, const char *section, const char *name) {

@@ -10,6 +10,7 @@
 typedef struct {
     tp_config *config; /* with the overrides applied */
     char *path;
+    char *archive; /* the absolute path of the archive that the file came out of, or NULL */
     tp_strings overrides;
     /* Faults that stop a build but not a verification. Their status is TP_OK if none. */
     tp_error bad_value, idle_override;
@@ -41,6 +42,7 @@ const char *tp_yaml_origin(tp_yaml *yaml, const char *section, const char *name)
 
 /* NULL if it is absent or null; `???` is returned as it is. */
 const tp_node *tp_yaml_peek(tp_yaml *yaml, const char *section, const char *name);
+bool tp_yaml_has_key(tp_yaml *yaml, const char *section, const char *name); /* even with null */
 bool tp_yaml_is_unset(tp_yaml *yaml, const char *section, const char *name);
 
 /* These need the value, so `???` is a failure, as is another type. Absent or null gives NULL or the fallback. */

@@ -16,6 +16,7 @@
 #define TP_SYMBOLS_JSON "symbols.json"
 
 #define TP_AUDIO_FOLDER "audio"
+#define TP_UNPACKED_FOLDER "text_files" /* the dictionaries of a checkpoint */
 
 /* What a build keeps for later builds and for verify. */
 #define TP_STATE_FOLDER ".ttsprep"

@@ -122,7 +122,7 @@ tp_status tp_g2p_load(tp_g2p *g2p, bool is_ipa, const tp_tokenizer_spec *spec, c
     TP_TRY(read_probability(g2p, &arguments, err));
     const char *path = tp_argument_text(&arguments, "phoneme_dict", NULL);
     if (!path)
-        return tp_fail_unfollowed(spec, err, "%s has no dictionary to read; set g2p.phoneme_dict to a file",
+        return tp_fail_unfollowed(spec, err, "%s has no dictionary to read; give one with lexicon=FILE",
                                   tp_bare_class_name(spec->class_name));
     return is_ipa ? load_ipa(g2p, &arguments, path, fixed_vocab, err) : load_english(g2p, &arguments, path, err);
 }

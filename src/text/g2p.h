@@ -32,7 +32,7 @@ bool tp_g2p_is_word(const tp_g2p *g2p, const char *word);
 typedef struct {
     const char *parts[3]; /* phonemes of a contraction, of the entry and of a suffix; all NULL if there is no entry */
     const char *spelling; /* what to spell out in that case */
-    bool is_unknown;      /* NeMo then tries the parts between hyphens */
+    tp_word_fate fate;    /* if it is unknown or ambiguous, NeMo tries the parts between hyphens */
 } tp_pronunciation;
 
 /* `word` is in the G2P's case. The result may point into `upper`; the caller checks the status of both buffers. */

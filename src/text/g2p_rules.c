@@ -80,7 +80,8 @@ static bool find_contracted(const tp_g2p *g2p, const char *word, tp_buf *stem, t
 
 tp_pronunciation tp_g2p_look_up(const tp_g2p *g2p, const char *word, tp_buf *upper, tp_buf *stem) {
     tp_pronunciation found = {.spelling = word};
-    if (tp_names_find(&g2p->heteronyms, word) != TP_NO_INDEX) return found;
+    if (tp_names_find(&g2p->heteronyms, word) != TP_NO_INDEX)
+        return (tp_pronunciation){.spelling = word, .fate = TP_WORD_HETERONYM};
     const tp_entry *entry = tp_dictionary_find(&g2p->dictionary, word), *upper_entry = NULL;
     if (!entry && g2p->is_ipa) {
         tp_buf_truncate(upper, 0);
@@ -96,6 +97,6 @@ tp_pronunciation tp_g2p_look_up(const tp_g2p *g2p, const char *word, tp_buf *upp
         found.spelling = tp_buf_text(upper); /* so an ambiguous word is spelled out in capitals, as in NeMo */
     }
     found.parts[1] = phonemes_of(g2p, entry);
-    found.is_unknown = !found.parts[1];
+    if (!found.parts[1]) found.fate = entry ? TP_WORD_AMBIGUOUS : TP_WORD_UNKNOWN;
     return found;
 }

@@ -102,7 +102,8 @@ static bool offer_forms(encoder *coder, const char *text, size_t size, bool may_
         coder->paths = before;
     }
     tp_pronunciation found = tp_g2p_look_up(g2p, word, &scratch->upper, &scratch->stem);
-    if (found.is_unknown && may_split && memchr(text, '-', size)) return true;
+    if (!found.parts[1] && found.fate != TP_WORD_HETERONYM && may_split && memchr(text, '-', size)) return true;
+    coder->encoded->n_words[found.fate]++;
     for (size_t i = 0; i < TP_COUNT(found.parts); i++) put_phonemes(coder, found.parts[i]);
     if (!found.parts[1]) spell(coder, prefix, found.spelling);
     return false;

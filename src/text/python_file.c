@@ -1,5 +1,6 @@
 #include "text/python_file.h"
 
+#include "base/archive.h"
 #include "base/file.h"
 #include "text/unicode.h"
 
@@ -61,7 +62,7 @@ static tp_status split_lines(const char *path, tp_buf *bytes, tp_encoding encodi
 tp_status tp_python_file_lines(const char *path, const char *argument, tp_encoding encoding, tp_line_handler handler,
                                void *context, tp_error *err) {
     tp_buf bytes = {0};
-    tp_status status = tp_file_read(path, TP_PYTHON_FILE_MAX_BYTES, &bytes, err);
+    tp_status status = tp_file_or_member_read(path, TP_PYTHON_FILE_MAX_BYTES, &bytes, err);
     if (status == TP_OK)
         status = split_lines(path, &bytes, encoding, handler, context, err);
     else if (status == TP_ERR_DATA && tp_is_missing(path))

@@ -190,6 +190,7 @@ static tp_status encode(const tp_tokenizer *tokenizer, const char *utf8, tp_enco
     ids->count = encoded->dropped.count = 0;
     encoded->is_empty = true;
     encoded->would_raise = false;
+    memset(encoded->n_words, 0, sizeof encoded->n_words);
     if (!tokenizer->char_class)
         return tp_phonemizer_encode(&tokenizer->phonemizer, &tokenizer->vocabulary, utf8, encoded, err);
     tp_code_points *text = &encoded->scratch.prepared;

@@ -55,17 +55,27 @@ typedef struct {
     tp_buf text, word, upper, stem, symbol, steps;
 } tp_text_scratch;
 
+/* What a G2P makes of a word, leaving its random choice aside. All but the first stay letters. */
+typedef enum {
+    TP_WORD_PRONOUNCED,
+    TP_WORD_UNKNOWN,
+    TP_WORD_AMBIGUOUS,
+    TP_WORD_HETERONYM,
+    TP_N_WORD_FATES
+} tp_word_fate;
+
 /* Starts as {0} and is reused. Characters are counted after the class's own preparation of the text (case, accents),
  * so an accent that English strips is folded, not dropped.
  * A random tokenizer gives the ids of a longest sequence that NeMo can produce, sets is_empty and would_raise if they
  * hold for any, and counts what is dropped when every word is looked up. */
 typedef struct {
     tp_ints ids;
-    tp_ints dropped;  /* code points that have no id, in order */
-    tp_ints folded;   /* those of the text as it was given whose accent the class strips, in order */
-    bool is_empty;    /* no ids but the padding spaces */
-    bool has_word;    /* some id stands for a letter, a phoneme or a numeral */
-    bool would_raise; /* NeMo raises an exception on this text instead of returning ids */
+    tp_ints dropped;                 /* code points that have no id, in order */
+    tp_ints folded;                  /* those of the text as it was given whose accent the class strips, in order */
+    size_t n_words[TP_N_WORD_FATES]; /* all 0 without a G2P */
+    bool is_empty;                   /* no ids but the padding spaces */
+    bool has_word;                   /* some id stands for a letter, a phoneme or a numeral */
+    bool would_raise;                /* NeMo raises an exception on this text instead of returning ids */
     tp_text_scratch scratch;
 } tp_encoded;
 

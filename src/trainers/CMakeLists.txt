@@ -10,17 +10,21 @@ ttsprep_layer(trainers
     loaded.c
     nemo/advice.c
     nemo/args.c
+    nemo/checkpoint.c
     nemo/command.c
     nemo/command_checks.c
     nemo/corpus_checks.c
     nemo/entries.c
     nemo/feature_args.c
+    nemo/finetuning.c
     nemo/folder.c
     nemo/index.c
+    nemo/launch.c
     nemo/load_audio.c
     nemo/load_files.c
     nemo/load_labels.c
     nemo/manifest_form.c
+    nemo/mel_config.c
     nemo/names.c
     nemo/nemo.c
     nemo/overrides.c

@@ -14,9 +14,10 @@ typedef struct {
 
 enum { TP_MAX_PLACED_FILES = 2 };
 
-/* For a trainer whose YAML files can stand in for our settings. */
+/* For a trainer whose YAML files and checkpoints can stand in for our settings. */
 typedef struct {
-    /* The settings, which have the defaults, keep a pointer to the command. */
+    bool (*reads)(const char *path); /* by its extension */
+    /* The settings, which have the defaults, keep a pointer to the command. They may be NULL. */
     tp_status (*read)(const char *path, const char *const *overrides, size_t n_overrides, tp_hydra_command *command,
                       tp_settings *settings, tp_error *err);
     /* Refuses settings from a file whose trainer would not read what `build` writes. */
@@ -51,6 +52,7 @@ typedef struct {
     tp_status (*warn)(const tp_corpus *corpus, tp_error *err); /* after the workers */
     tp_status (*warn_of_place)(const char *dir, tp_findings *findings, tp_error *err);
     const char *(*remark_on_durations)(const tp_corpus *corpus); /* follows "none stored", "aligned" or "imported" */
+    tp_status (*put_command)(const tp_corpus *corpus, tp_buf *command, tp_error *err); /* that trains on the folder */
     const char *without_validation; /* follows the warning "there is no validation set, " */
 
     const tp_yaml_settings *yaml;

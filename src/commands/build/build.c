@@ -73,6 +73,7 @@ static tp_status make_report(tp_build *build, tp_summary *summary, double start_
     TP_TRY(tp_findings_report(&build->findings, "left out", &report->findings, err));
     TP_TRY(tp_summary_text(summary, &report->summary, err));
     tp_aligning_describe(&build->aligning, &report->summary);
+    TP_TRY(tp_summary_put_command(summary, &report->summary, err));
     return tp_summary_json(summary, true, &report->json, err);
 }
 

@@ -41,10 +41,13 @@ static void put_choice(const tp_corpus *corpus, tp_buf *text) {
 static void put_tokens(const tp_corpus *corpus, tp_buf *text) {
     const tp_trainer *trainer = tp_trainer_of(corpus->settings);
     const char *source = tp_corpus_aligns(corpus) ? "aligned" : "imported";
-    if (corpus->token_source == TP_TOKENS_NONE)
-        tp_buf_printf(
-            text, "  tokens     none stored%s\n",
-            corpus->settings->features & TP_BIT(TP_KIND_PRIOR) ? ", and so no prior: there is no fixed sequence" : "");
+    const tp_tokenizer *stored = corpus->text.stored_tokenizer;
+    if (corpus->token_source == TP_TOKENS_NONE && stored && tp_tokenizer_is_random(stored))
+        tp_buf_printf(text,
+                      "  tokens     checked with %s; the trainer mixes its letters and phonemes anew in each epoch\n",
+                      tp_tokenizer_class(stored));
+    else if (corpus->token_source == TP_TOKENS_NONE)
+        tp_buf_puts(text, "  tokens     left to the trainer\n");
     if (corpus->token_source == TP_TOKENS_TEXT)
         tp_buf_printf(text, "  tokens     from the text, by %s", tp_tokenizer_class(corpus->text.stored_tokenizer));
     if (corpus->token_source == TP_TOKENS_LABELS) tp_buf_printf(text, "  tokens     %s labels", source);
@@ -52,6 +55,38 @@ static void put_tokens(const tp_corpus *corpus, tp_buf *text) {
         tp_buf_printf(text, " (%lld symbols)\n", (long long)corpus->symbols.size);
     tp_buf_printf(text, "  durations  %s%s\n", corpus->has_durations ? source : "none stored",
                   trainer->remark_on_durations ? trainer->remark_on_durations(corpus) : "");
+}
+
+static void put_words(const tp_token_stage *tokens, tp_buf *text) {
+    static const char *const causes[TP_N_WORD_FATES] = {[TP_WORD_UNKNOWN] = "not in the dictionary",
+                                                        [TP_WORD_AMBIGUOUS] = "with several pronunciations",
+                                                        [TP_WORD_HETERONYM] = "in the list of heteronyms"};
+    size_t n_all = 0;
+    for (int fate = 0; fate < TP_N_WORD_FATES; fate++) n_all += tokens->n_words[fate];
+    if (n_all == 0) return;
+    tp_buf_printf(text, "  words      %zu of %zu stay letters", n_all - tokens->n_words[TP_WORD_PRONOUNCED], n_all);
+    const char *separator = ":";
+    for (int fate = TP_WORD_UNKNOWN; fate < TP_N_WORD_FATES; fate++) {
+        if (tokens->n_words[fate] == 0) continue;
+        tp_buf_printf(text, "%s %zu %s", separator, (size_t)tokens->n_words[fate], causes[fate]);
+        separator = ",";
+    }
+    tp_buf_putc(text, '\n');
+}
+
+/* Leaves it empty if there is none to give. */
+static tp_status find_command(const tp_summary *summary, tp_buf *command, tp_error *err) {
+    const tp_build *build = summary->build;
+    bool is_ready = summary->ok && build->request->shard.count == 0 && build->trainer->put_command;
+    return is_ready ? build->trainer->put_command(&build->corpus, command, err) : TP_OK;
+}
+
+tp_status tp_summary_put_command(const tp_summary *summary, tp_buf *text, tp_error *err) {
+    tp_buf command = {0};
+    tp_status status = find_command(summary, &command, err);
+    if (command.size > 0) tp_buf_printf(text, "To train, run this in the trainer's checkout:\n  %s\n", command.data);
+    tp_buf_free(&command);
+    return status == TP_OK ? tp_buf_status(text, err) : status;
 }
 
 tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err) {
@@ -84,6 +119,7 @@ tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err
     if (totals->n_kept == 0 || !build->store.is_changing) return tp_buf_status(text, err);
     put_choice(&build->corpus, text);
     put_tokens(&build->corpus, text);
+    put_words(&build->tokens, text);
     TP_TRY(tp_dropped_describe(&build->tokens.dropped, text, err));
     if (build->corpus.speakers.size > 1)
         tp_buf_printf(text, "  speakers   %zu (" TP_SPEAKERS_JSON ")\n", build->corpus.speakers.names.count);
@@ -91,7 +127,7 @@ tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err
     if (pitch.is_measured && !is_shard)
         tp_buf_printf(text, "  pitch      mean %.1f Hz, standard deviation %.1f Hz\n", pitch.mean_hz, pitch.std_hz);
     tp_buf_printf(text, "  features   on %s\n", tp_device_features(build->device));
-    const char *detail = tp_device_detail(build->device);
+    const char *detail = tp_device_remark(build->device);
     tp_buf_printf(text, "  verified   on %s%s%s%s\n", tp_device_kind(build->device), *detail ? " (" : "", detail,
                   *detail ? ")" : "");
     return tp_buf_status(text, err);
@@ -147,6 +183,11 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
                     build->tokens.dropped.counts.data[order.data[i]]);
     tp_json_close(json, '}');
     tp_ints_free(&order);
+    static const char *const fates[TP_N_WORD_FATES] = {"pronounced", "unknown", "ambiguous", "heteronyms"};
+    tp_json_open(json, "words", '{');
+    for (int fate = 0; fate < TP_N_WORD_FATES; fate++)
+        tp_json_int(json, fates[fate], (int64_t)build->tokens.n_words[fate]);
+    tp_json_close(json, '}');
     return TP_OK;
 }
 
@@ -196,7 +237,11 @@ tp_status tp_summary_json(const tp_summary *summary, bool with_findings, tp_buf 
     tp_json_double(&json, "elapsed_seconds", round(summary->elapsed_s * 1000) / 1000);
     put_recipe(build->corpus.settings, &json);
     tp_settings_write(build->corpus.settings, &json, "settings");
+    tp_buf command = {0};
+    tp_status status = with_findings ? find_command(summary, &command, err) : TP_OK;
+    if (with_findings) tp_json_string(&json, "train_command", command.size ? command.data : NULL);
     if (with_findings) tp_findings_write(&build->findings, &json, "findings");
     tp_json_close(&json, '}');
-    return tp_buf_status(text, err);
+    tp_buf_free(&command);
+    return status == TP_OK ? tp_buf_status(text, err) : status;
 }

@@ -25,4 +25,7 @@ typedef struct {
 tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err);
 tp_status tp_summary_json(const tp_summary *summary, bool with_findings, tp_buf *text, tp_error *err);
 
+/* The command that trains on the folder, if its trainer gives one. */
+tp_status tp_summary_put_command(const tp_summary *summary, tp_buf *text, tp_error *err);
+
 #endif

@@ -239,6 +239,8 @@ tp_status tp_tokens_make(tp_token_work *work, tp_utterance *u, tp_error *err) {
 }
 
 static tp_status count_dropped(tp_token_stage *stage, const tp_encoded *encoded, tp_error *err) {
+    for (int fate = 0; fate < TP_N_WORD_FATES; fate++)
+        if (encoded->n_words[fate] > 0) stage->n_words[fate] += encoded->n_words[fate];
     if (encoded->dropped.count + encoded->folded.count == 0) return TP_OK;
     pthread_mutex_lock(&stage->mutex);
     tp_status status = tp_dropped_add(&stage->dropped, encoded, TP_CHARACTER_SILENT, err);

@@ -8,12 +8,15 @@
 #include "corpus/utterance.h"
 #include "labels/words.h"
 
+#include <stdatomic.h>
+
 /* What the workers share, and what they count for the summary. */
 typedef struct {
     const tp_corpus *corpus;
     const tp_aligning *aligning;
     pthread_mutex_t mutex;
     tp_dropped_counts dropped;
+    atomic_size_t n_words[TP_N_WORD_FATES];
     tp_names unknown_symbols;
 } tp_token_stage;
 

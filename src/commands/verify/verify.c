@@ -53,7 +53,7 @@ static bool has_passed(const tp_verify *verify) {
 
 static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order, tp_buf *text) {
     const tp_findings *findings = &verify->findings;
-    const char *detail = tp_device_detail(verify->device);
+    const char *detail = tp_device_remark(verify->device);
     tp_buf_printf(text, "%s: %zu %s, %zu %s, %zu %s\n", has_passed(verify) ? "Passed" : "Failed", verify->n_samples,
                   tp_plural(verify->n_samples, "utterance", "utterances"), findings->n_errors,
                   tp_plural(findings->n_errors, "error", "errors"), findings->n_warnings,

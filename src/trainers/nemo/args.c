@@ -1,11 +1,13 @@
 #include "trainers/nemo/args.h"
 
+#include "base/path.h"
 #include "base/words.h"
 #include "config/tokenizer_setup.h"
 #include "trainers/nemo/names.h"
 #include "trainers/nemo/overrides.h"
 #include "trainers/nemo/targets.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The keys of fastpitch_align_v1.05.yaml that we set, and which of them follow which. */
@@ -20,7 +22,7 @@ static const char usual_keys[] =
     "{train_dataset: 0, validation_datasets: 0, sup_data_path: 0, sup_data_types: [align_prior_matrix, pitch],"
     " sample_rate: 0, n_fft: 0, n_window_size: 0, n_window_stride: 0, window: 0, n_mel_channels: 0, lowfreq: 0,"
     " highfreq: 0, pitch_fmin: 0, pitch_fmax: 0, pitch_mean: 0, pitch_std: 0,"
-    " model: {n_speakers: 1, text_normalizer: {}, text_normalizer_call_kwargs: {}, text_tokenizer: {},"
+    " model: {n_speakers: 1, text_normalizer: {lang: en}, text_normalizer_call_kwargs: {}, text_tokenizer: {},"
     " train_ds: " DATASET("train_dataset") ", validation_ds: " DATASET("validation_datasets") "}}";
 
 static void set_manifests(tp_overrides *w, const char *dataset, const tp_names *names) {
@@ -119,12 +121,13 @@ static void set_model(tp_overrides *w, const char *model) {
     }
     tp_override_replace_number(w, model, "n_mel_channels", w->folder->settings->n_mels);
     set_pitch(w, model);
-    tp_override_replace_number(w, model, "n_speakers", (double)w->folder->n_speakers);
-    tp_override_replace_number(w, model, "speaker_encoder.lookup_module.n_speakers", (double)w->folder->n_speakers);
+    double n_speakers = fmax((double)w->folder->n_speakers, tp_nemo_kept_speaker_rows(&w->yaml, model));
+    tp_override_replace_number(w, model, "n_speakers", n_speakers);
+    tp_override_replace_number(w, model, "speaker_encoder.lookup_module.n_speakers", n_speakers);
     /* With one speaker FastPitch makes no embedding, and stops if a layer is told to expect one. */
     static const char *const conditions[] = {"speaker_emb_condition_prosody", "speaker_emb_condition_decoder",
                                              "speaker_emb_condition_aligner"};
-    bool has_embedding = w->folder->n_speakers > 1 || tp_yaml_peek(&w->yaml, model, "speaker_encoder");
+    bool has_embedding = n_speakers > 1 || tp_yaml_peek(&w->yaml, model, "speaker_encoder");
     for (size_t i = 0; i < TP_COUNT(conditions) && !has_embedding; i++)
         if (tp_yaml_truth(&w->yaml, model, conditions[i], false))
             tp_override_set_word(w, model, conditions[i], "false");
@@ -185,6 +188,47 @@ static tp_status set_tokenizer(tp_overrides *w, const char *key, tp_error *err) 
     return TP_OK;
 }
 
+/* Without a language, the text is taken to be in the tokenizer's. */
+static bool suits_text(tp_overrides *w, const char *normalizer) {
+    const tp_nemo_folder *folder = w->folder;
+    tp_language own = tp_language_of(tp_yaml_text(&w->yaml, normalizer, "lang"));
+    if (!own.code[0] || folder->language.code[0]) return !own.code[0] || tp_language_is(folder->language, own.code);
+    if (!folder->tokenizer) return true;
+    const char *used = tp_tokenizer_class(folder->tokenizer), *usual = tp_language_tokenizer(own);
+    if (strcmp(used, tp_yaml_class(&w->yaml, tp_yaml_key(&w->yaml, w->sections.model, "text_tokenizer"))) == 0)
+        return true;
+    const char *options = folder->tokenizer_settings->tokenizer_options;
+    if (strcmp(used, "IPATokenizer") == 0 && !(options && strstr(options, "locale"))) used = "English";
+    return usual && strncmp(used, usual, strlen(usual) - strlen("CharsTokenizer")) == 0;
+}
+
+/* Training does not use it, as every entry has its normalized_text, but the saved model reads numbers by it. */
+static void set_normalizer(tp_overrides *w) {
+    const char *key = tp_yaml_key(&w->yaml, w->sections.model, "text_normalizer");
+    const char *archive = w->is_usual ? NULL : w->folder->settings->command->archive;
+    const tp_node *whitelist = tp_yaml_peek(&w->yaml, key, "whitelist");
+    if (!suits_text(w, key)) {
+        delete_key(w, key);
+        delete_key(w, tp_yaml_key(&w->yaml, w->sections.model, "text_normalizer_call_kwargs"));
+    } else if (archive && whitelist && tp_starts_with(whitelist->text, archive)) {
+        tp_override_set_path(w, key, "whitelist",
+                             tp_strings_add(&w->yaml.strings, TP_UNPACKED_FOLDER "/%s", tp_path_name(whitelist->text)));
+    }
+}
+
+/* Its path is made absolute, as the training runs in NeMo's folder. */
+static tp_status set_checkpoint(tp_overrides *w, tp_error *err) {
+    const char *path = tp_nemo_base_checkpoint(&w->yaml);
+    if (!path) return TP_OK;
+    tp_buf real = {0};
+    tp_status status = tp_path_real(path, &real, err);
+    tp_buf_puts(w->out, "++" TP_INIT_KEY "=");
+    tp_hydra_quote(w->out, status == TP_OK ? real.data : path);
+    tp_buf_putc(w->out, '\n');
+    tp_buf_free(&real);
+    return tp_is_missing(path) ? TP_OK : status; /* which the check of the checkpoint reports */
+}
+
 static tp_status open_config(tp_overrides *w, tp_error *err) {
     const tp_hydra_command *command = w->folder->settings->command;
     if (command) {
@@ -216,9 +260,8 @@ static tp_status write_all(tp_overrides *w, tp_error *err) {
     if (w->sections.validation) set(w, w->sections.validation, validation);
     if (!is_cached && tp_yaml_peek(&w->yaml, logged, "")) set(w, logged, validation);
     set_model(w, w->sections.model);
-    /* Every entry has its normalized_text. */
-    delete_key(w, tp_yaml_key(&w->yaml, w->sections.model, "text_normalizer"));
-    delete_key(w, tp_yaml_key(&w->yaml, w->sections.model, "text_normalizer_call_kwargs"));
+    set_normalizer(w);
+    TP_TRY(set_checkpoint(w, err));
     if (folder->tokenizer) TP_TRY(set_tokenizer(w, tp_yaml_key(&w->yaml, w->sections.model, "text_tokenizer"), err));
     TP_TRY(tp_yaml_status(&w->yaml, err));
     return tp_buf_status(w->out, err);

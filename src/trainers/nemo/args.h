@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "config/settings.h"
+#include "text/language.h"
 
 typedef struct {
     const char *dir;                                        /* absolute */
@@ -11,6 +12,7 @@ typedef struct {
     const tp_settings *settings;
     const tp_tokenizer *tokenizer; /* NULL leaves the configuration's own */
     const tp_settings *tokenizer_settings;
+    tp_language language; /* of the text, if it is known */
     int64_t n_speakers;
     bool has_speakers; /* the manifests have speaker ids */
     bool is_for_featurizers, has_durations_file;

@@ -1,6 +1,7 @@
 #include "trainers/nemo/command.h"
 
-#include "config/settings.h"
+#include "trainers/nemo/checkpoint.h"
+#include "trainers/nemo/yaml.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -45,8 +46,33 @@ static void point_to_set(const char *override, tp_error *err) {
                  override);
 }
 
+/* A checkpoint has no keys at its top that a user would know, so a plain name there is one of our settings. */
+static bool is_hydras(const char *override) {
+    return strchr("+~", override[0]) || memchr(override, '.', strcspn(override, "="));
+}
+
+static tp_status read_checkpoint(const char *path, const char *const *overrides, size_t n_overrides,
+                                 tp_hydra_command *command, tp_error *err) {
+    TP_TRY(tp_checkpoint_command(path, command, err));
+    for (size_t i = 0; i < n_overrides; i++) {
+        if (!is_hydras(overrides[i])) continue;
+        TP_TRY(tp_config_override(command->config, overrides[i], err));
+        tp_strings_add(&command->overrides, "%s", overrides[i]);
+    }
+    return tp_strings_status(&command->overrides, err);
+}
+
+tp_status tp_nemo_command_settings(tp_hydra_command *command, const char *const *overrides, size_t n_overrides,
+                                   tp_settings *settings, tp_error *err) {
+    TP_TRY(tp_nemo_read_settings(command, settings, err));
+    for (size_t i = 0; i < n_overrides && command->archive; i++)
+        if (!is_hydras(overrides[i])) TP_TRY(tp_settings_assign(settings, overrides[i], err));
+    return TP_OK;
+}
+
 tp_status tp_nemo_command_read(const char *path, const char *const *overrides, size_t n_overrides,
                                tp_hydra_command *command, tp_error *err) {
+    if (tp_is_checkpoint_path(path)) return read_checkpoint(path, overrides, n_overrides, command, err);
     TP_TRY(tp_hydra_command_read(path, NULL, 0, command, err));
     for (size_t i = 0; i < n_overrides; i++) {
         const char *override = overrides[i];

@@ -10,4 +10,7 @@ tp_status tp_nemo_write_feature_index(tp_index_writer *out, tp_error *err);
 /* Whether every kept entry has one duration for each of NeMo's tokens. TTSDataset can then be given durations.pt. */
 bool tp_nemo_can_use_durations(const tp_corpus *corpus);
 
+/* Refuses settings or speakers with which the command's checkpoint would not load, or would load wrongly. */
+tp_status tp_nemo_check_checkpoint(const tp_corpus *corpus, tp_error *err);
+
 #endif

@@ -10,9 +10,13 @@
 
 #define TP_DURATIONS_PT "durations.pt"
 #define TP_FEATURE_STATS_JSON "feature_stats.json"
+#define TP_FINETUNE_YAML "finetune.yaml"
 #define TP_NEMO_ARGS "nemo.args"
 #define TP_FEATURES_FOLDER "features"
 #define TP_SUP_DATA_FOLDER "sup_data"
+
+/* The key of a training command that names a checkpoint to start from. */
+#define TP_INIT_KEY "init_from_nemo_model"
 
 /* The entries of sup_data_types, in the order in which FastPitch unpacks a batch whatever the list says. */
 typedef enum {

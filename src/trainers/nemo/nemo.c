@@ -1,7 +1,10 @@
 #include "trainers/nemo/nemo.h"
 
+#include "config/config_file.h"
+#include "trainers/nemo/checkpoint.h"
 #include "trainers/nemo/command.h"
 #include "trainers/nemo/index.h"
+#include "trainers/nemo/launch.h"
 #include "trainers/nemo/names.h"
 #include "trainers/nemo/reader.h"
 #include "trainers/nemo/recipes.h"
@@ -13,10 +16,14 @@
 static tp_status read_yaml(const char *path, const char *const *overrides, size_t n_overrides,
                            tp_hydra_command *command, tp_settings *settings, tp_error *err) {
     TP_TRY(tp_nemo_command_read(path, overrides, n_overrides, command, err));
-    return tp_nemo_read_settings(command, settings, err);
+    return settings ? tp_nemo_command_settings(command, overrides, n_overrides, settings, err) : TP_OK;
 }
 
-static const tp_yaml_settings yaml_settings = {read_yaml, tp_nemo_check_buildable};
+static bool reads(const char *path) {
+    return tp_config_is_yaml(path) || tp_is_checkpoint_path(path);
+}
+
+static const tp_yaml_settings yaml_settings = {reads, read_yaml, tp_nemo_check_buildable};
 
 static tp_status check_featurizer_settings(const tp_settings *settings, tp_error *err) {
     tp_grid grid = tp_settings_grid(settings);
@@ -51,6 +58,15 @@ static tp_status find_tokenizer(const tp_settings *settings, tp_settings *own, t
     tp_status status = tp_nemo_read_settings(&copy, own, err);
     own->command = settings->command;
     return status;
+}
+
+static bool starts_from_checkpoint(const tp_settings *settings) {
+    if (!settings->command) return false;
+    tp_yaml yaml;
+    tp_yaml_open(&yaml, settings->command);
+    bool has_checkpoint = tp_nemo_base_checkpoint(&yaml) != NULL;
+    tp_yaml_close(&yaml);
+    return has_checkpoint;
 }
 
 static bool command_needs_speaker_ids(const tp_settings *settings) {
@@ -96,14 +112,16 @@ static const char *remark_on_durations(const tp_corpus *corpus) {
 #define FOR_BOTH_DATASETS                                                                                              \
     .take_tokens = take_tokens, .placed_files = {{TP_NEMO_ARGS, tp_hydra_quote}}, .warn = tp_yaml_warn,                \
     .warn_of_place = warn_of_place, .without_validation = "so the training data will serve as one",                    \
-    .yaml = &yaml_settings, .reader = &tp_nemo_reader
+    .yaml = &yaml_settings, .check_corpus = tp_nemo_check_checkpoint, .put_command = tp_nemo_put_command, .reader = &tp_nemo_reader
 
 const tp_trainer tp_nemo = {
     .layout = {TP_NEMO_LAYOUT, .recipe = TP_NEMO_CACHED_RECIPE, .advise = advise},
     .scheme = {.parent = TP_SUP_DATA_FOLDER,
                .tensors = {[TP_KIND_LOG_MEL] = {NULL, TP_STORED_WITH_UNIT_AXIS}},
-               .own_names = {TP_DURATIONS_PT, TP_NEMO_ARGS}},
-    .rules = {.find_tokenizer = find_tokenizer, .needs_speaker_ids = command_needs_speaker_ids},
+               .own_names = {TP_DURATIONS_PT, TP_NEMO_ARGS, TP_FINETUNE_YAML, TP_UNPACKED_FOLDER}},
+    .rules = {.find_tokenizer = find_tokenizer,
+              .starts_from_checkpoint = starts_from_checkpoint,
+              .needs_speaker_ids = command_needs_speaker_ids},
     .write_index = tp_nemo_write_cached_index,
     .remark_on_durations = remark_on_durations,
     FOR_BOTH_DATASETS,
@@ -114,8 +132,9 @@ const tp_trainer tp_nemo_features = {
     .scheme = {.parent = TP_FEATURES_FOLDER,
                .is_npy = true,
                .tensors = {[TP_KIND_LOG_MEL] = {"mel_spec"}, [TP_KIND_VOICED_MASK] = {NULL, TP_STORED_AS_BOOL}},
-               .own_names = {TP_FEATURE_STATS_JSON, TP_NEMO_ARGS}},
+               .own_names = {TP_FEATURE_STATS_JSON, TP_NEMO_ARGS, TP_FINETUNE_YAML, TP_UNPACKED_FOLDER}},
     .rules = {.find_tokenizer = find_tokenizer,
+              .starts_from_checkpoint = starts_from_checkpoint,
               .needs_speaker_ids = always_needs_speaker_ids,
               .knows_speakers_by_name = true,
               .with_pitch = TP_BIT(TP_KIND_VOICED_MASK)},

@@ -57,13 +57,30 @@ bool tp_nemo_picks_reference_by_speaker(tp_yaml *yaml, const char *dataset) {
     return has_reference && (!way || strcmp(way, "same-speaker") == 0);
 }
 
+int tp_nemo_speaker_rows(tp_yaml *yaml, const char *model) {
+    bool has_encoder = tp_yaml_peek(yaml, model, "speaker_encoder") != NULL;
+    const char *name = has_encoder ? "speaker_encoder.lookup_module.n_speakers" : "n_speakers";
+    int rows = tp_yaml_is_unset(yaml, model, name) ? 0 : tp_yaml_int(yaml, model, name, 0);
+    return has_encoder || rows > 1 ? rows : 0;
+}
+
+const char *tp_nemo_base_checkpoint(tp_yaml *yaml) {
+    const tp_node *node = tp_yaml_peek(yaml, "", TP_INIT_KEY);
+    return node && node->kind == TP_NODE_STRING ? node->text : NULL;
+}
+
+int tp_nemo_kept_speaker_rows(tp_yaml *yaml, const char *model) {
+    return tp_nemo_base_checkpoint(yaml) ? tp_nemo_speaker_rows(yaml, model) : 0;
+}
+
 bool tp_nemo_needs_speaker_ids(const tp_hydra_command *command) {
     if (!command) return false;
     tp_yaml yaml;
     tp_yaml_open(&yaml, command);
     tp_nemo_sections sections = tp_nemo_sections_of(&yaml);
     bool are_needed = sections.model && (tp_yaml_peek(&yaml, sections.model, "speaker_encoder.lookup_module") ||
-                                         tp_nemo_picks_reference_by_speaker(&yaml, sections.train));
+                                         tp_nemo_picks_reference_by_speaker(&yaml, sections.train) ||
+                                         tp_nemo_kept_speaker_rows(&yaml, sections.model) > 0);
     tp_yaml_close(&yaml); /* a fault in these keys is reported when nemo.args is written */
     return are_needed;
 }
@@ -116,13 +133,6 @@ static const mapping mel_featurizer[] = {
     {"n_mels", "mel_dim", "80"}, {"lowfreq", NULL, "0"}, {"highfreq", NULL, "8000", true}, {0}};
 static const mapping pitch_featurizer[] = {{"pitch_fmin", NULL, C2_HZ}, {"pitch_fmax", NULL, C7_HZ}, {0}};
 
-static bool has_key(tp_yaml *yaml, const char *section, const char *name) {
-    const tp_node *map = tp_yaml_peek(yaml, section, "");
-    for (size_t i = 0; map && map->kind == TP_NODE_MAP && i < map->count; i++)
-        if (strcmp(tp_node_child(map, i)->key, name) == 0) return true;
-    return false;
-}
-
 static const char *as_typed(tp_yaml *yaml, const char *section, const char *name) {
     const char *text = tp_yaml_text(yaml, section, name);
     const tp_node *node = text ? tp_yaml_peek(yaml, section, name) : NULL;
@@ -135,7 +145,7 @@ static tp_status read_mapped(tp_yaml *yaml, const char *section, const mapping *
                              tp_error *err) {
     for (const mapping *m = table; m->ours && section; m++) {
         const char *name = m->theirs ? m->theirs : m->ours, *value = as_typed(yaml, section, name);
-        if (!value) value = m->keeps_null && has_key(yaml, section, name) ? "null" : m->fallback;
+        if (!value) value = m->keeps_null && tp_yaml_has_key(yaml, section, name) ? "null" : m->fallback;
         TP_TRY(tp_yaml_status(yaml, err));
         tp_status status = tp_settings_set(settings, m->ours, value, err);
         if (status == TP_ERR_USAGE) tp_error_prefix(err, "%s: %s", yaml->path, tp_yaml_origin(yaml, section, name));

@@ -29,6 +29,14 @@ bool tp_nemo_has_trim_function(tp_yaml *yaml, const char *dataset);
 /* Whether the dataset loads reference_audio from another clip of the same speaker, for which it needs speaker_id. */
 bool tp_nemo_picks_reference_by_speaker(tp_yaml *yaml, const char *dataset);
 
+/* The rows of the model's speaker table; 0 if it has none, or they are ???. */
+int tp_nemo_speaker_rows(tp_yaml *yaml, const char *model);
+
+/* The file, if the command starts from the whole of one checkpoint; otherwise NULL. */
+const char *tp_nemo_base_checkpoint(tp_yaml *yaml);
+/* The rows that the table must then keep, or 0. */
+int tp_nemo_kept_speaker_rows(tp_yaml *yaml, const char *model);
+
 /* Whether the training command, which may be NULL, needs ids even if there is one speaker. */
 bool tp_nemo_needs_speaker_ids(const tp_hydra_command *command);
 

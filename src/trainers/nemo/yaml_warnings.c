@@ -29,8 +29,8 @@ static tp_status warn_of_normalizer(const tp_corpus *corpus, tp_error *err) {
     TP_TRY(count_raw_texts(corpus, &count, err));
     if (count == 0) return TP_OK;
     return warn(corpus, "text_not_normalized", err,
-                "%s has a text normalizer, which ttsprep does not run and " TP_NEMO_ARGS " turns off, so the text of "
-                "%zu %s without \"normalized_text\" is used as it is written; add that field where a text has "
+                "%s has a text normalizer, which ttsprep does not run, so the text of "
+                "%zu %s without \"normalized_text\" is trained on as it is written; add that field where a text has "
                 "abbreviations",
                 corpus->settings->command->path, count, tp_plural(count, "entry", "entries"));
 }
