@@ -4,8 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._commands import Device, Progress, align, build, merge, relocate, verify
+from ._config import ConfigReport, config
 from ._errors import DataError, Error, ResourceError, UnsupportedError, UsageError
 from ._library import library as _c
+from ._manifest import ManifestCounts, ManifestReport, manifest
+from ._nemo import ScriptReport, nemo
 from ._page import PageReport, report
 from ._reports import AlignReport, BuildReport, Counts, Finding, RelocateReport, Report, VerifyReport
 
@@ -39,24 +42,31 @@ __version__: str = _c.ttsprep_version().decode()
 __all__ = [
     "AlignReport",
     "BuildReport",
+    "ConfigReport",
     "Counts",
     "DataError",
     "Device",
     "Error",
     "Finding",
+    "ManifestCounts",
+    "ManifestReport",
     "PageReport",
     "Progress",
     "RelocateReport",
     "Report",
     "ResourceError",
+    "ScriptReport",
     "UnsupportedError",
     "UsageError",
     "VerifyReport",
     "align",
     "build",
+    "config",
     "energy",
     "log_mel",
+    "manifest",
     "merge",
+    "nemo",
     "prior",
     "pyin",
     "relocate",

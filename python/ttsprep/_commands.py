@@ -12,8 +12,19 @@ from ctypes import c_void_p
 from functools import partial
 from typing import Literal
 
+from ._entries import Manifests, run_on_manifests
 from ._errors import UsageError
-from ._library import ErrorRecord, Options, ProgressFunction, StrPath, encode, library, strings, whole_number
+from ._library import (
+    ErrorRecord,
+    Options,
+    ProgressFunction,
+    Strings,
+    StrPath,
+    encode,
+    encode_optional,
+    library,
+    whole_number,
+)
 from ._reports import AlignReport, BuildReport, R, RelocateReport, VerifyReport, make_report
 from ._settings import open_settings
 
@@ -27,7 +38,7 @@ def _options(jobs: int | None, device: Device, depfile: StrPath | None = None, *
     if device not in _DEVICES:
         raise UsageError(f"device is {device!r}; use one of {', '.join(_DEVICES)}", "bad_argument")
     n_threads = 0 if jobs is None else whole_number("jobs", jobs)
-    return Options(n_threads, _DEVICES.index(device), depfile=None if depfile is None else encode(depfile), **flags)
+    return Options(n_threads, _DEVICES.index(device), depfile=encode_optional(depfile), **flags)
 
 
 def _call_command(
@@ -43,7 +54,7 @@ def _call_command(
         text = library.ttsprep_report_findings(handle) + library.ttsprep_report_summary(handle)
     finally:
         library.ttsprep_report_destroy(handle)
-    report = make_report(kind, content, text.decode(errors="replace"))
+    report = make_report(kind, content, text.decode(errors="replace"), status == 0)
     if status != 0:
         raise record.exception(report)
     return report
@@ -81,10 +92,10 @@ def _run(
 
 
 def build(
-    manifests: StrPath | Iterable[StrPath],
+    manifests: Manifests,
     output: StrPath,
     *,
-    val: StrPath | Iterable[StrPath] = (),
+    val: Manifests = (),
     config: StrPath | int | None = None,
     overrides: Iterable[str] = (),
     jobs: int | None = None,
@@ -98,23 +109,28 @@ def build(
 ) -> BuildReport:
     """Prepares the manifests' entries into `output`, as `ttsprep build` does.
 
+    `manifests` and `val` are each a manifest's path, a list of paths, or the entries themselves as a list of dicts.
     `config` is a preset, a JSON file or a NeMo YAML file, and `overrides` are Hydra's for the last. Other keywords are
     settings, such as `trim=True`. `progress(stage, n_done, n_total)` is called about ten times a second.
     `shard=(i, n)` prepares one share of n, counted from 0, for `merge` to finish.
     Raises DataError, with the report, if more than `max_rejected` of the entries were rejected.
     """
-    command = partial(library.ttsprep_build, strings(manifests), strings(val), encode(output))
     options = _options(jobs, device, depfile, refit=refit, recheck=recheck)
     if shard is not None:
         index, count = shard
         options.shard, options.n_shards = index, whole_number("the number of shards", count)
         if not 0 <= index < count:
             raise UsageError(f"there is no shard {index} of {count}; count them from 0", "bad_argument")
-    return _run(command, BuildReport, open_settings(config, overrides, settings), options, progress)
+
+    def run(train_paths: Strings, val_paths: Strings) -> BuildReport:
+        command = partial(library.ttsprep_build, train_paths, val_paths, encode(output))
+        return _run(command, BuildReport, open_settings(config, overrides, settings), options, progress)
+
+    return run_on_manifests(run, "build", output, {"train": manifests, "val": val}, is_partial=shard is not None)
 
 
 def align(
-    manifests: StrPath | Iterable[StrPath],
+    manifests: Manifests,
     output: StrPath,
     *,
     config: StrPath | int | None = None,
@@ -127,12 +143,17 @@ def align(
 ) -> AlignReport:
     """Writes a TextGrid for each entry into `output`, as `ttsprep align` does.
 
+    `manifests` is a manifest's path, a list of paths, or the entries themselves as a list of dicts.
     It trains a model on the entries, unless `output` has one already or the setting `aligner_model` names one.
     Other keywords are settings, such as `lexicon=path`. Raises DataError if there is too little audio to train on.
     """
-    command = partial(library.ttsprep_align, strings(manifests), encode(output))
     options = _options(jobs, "cpu", refit=refit, model_only=model_only)
-    return _run(command, AlignReport, open_settings(config, overrides, settings), options, progress)
+
+    def run(paths: Strings) -> AlignReport:
+        command = partial(library.ttsprep_align, paths, encode(output))
+        return _run(command, AlignReport, open_settings(config, overrides, settings), options, progress)
+
+    return run_on_manifests(run, "align", output, {"train": manifests}, is_partial=model_only)
 
 
 def merge(
@@ -154,7 +175,7 @@ def merge(
 
 def relocate(folder: StrPath, *, to: StrPath | None = None) -> RelocateReport:
     """Makes the files of a moved or copied folder give its new path, or `to`. It needs no source audio."""
-    path, target = encode(folder), None if to is None else encode(to)
+    path, target = encode(folder), encode_optional(to)
 
     def command(_settings: None, *rest: object) -> int:
         return int(library.ttsprep_relocate(path, target, *rest))
@@ -179,7 +200,7 @@ def verify(
 
     Raises DataError, with the report, if it finds an error, or with `strict` a warning. Writes nothing.
     """
-    command = partial(library.ttsprep_verify, None if folder is None else encode(folder))
+    command = partial(library.ttsprep_verify, encode_optional(folder))
     options = _options(jobs, device, deep=deep, strict=strict)
-    options.nemo_version = None if nemo is None else encode(nemo)
+    options.nemo_version = encode_optional(nemo)
     return _run(command, VerifyReport, open_settings(config, overrides, settings), options, progress)

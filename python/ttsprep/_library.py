@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Iterable
-from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Union
 
@@ -48,6 +48,20 @@ class Options(ctypes.Structure):
     )
 
 
+class ManifestOptions(ctypes.Structure):
+    _fields_ = (
+        ("audio_dir", c_char_p),
+        ("columns", c_char_p),
+        ("speaker_level", c_int),
+        ("validation_output", c_char_p),
+        ("validation_size", c_double),
+        ("seed", c_uint64),
+        ("encoding", c_char_p),
+        ("subset", c_char_p),
+        ("reserved", c_void_p * 6),
+    )
+
+
 _OUT, _HZ, _ERR = POINTER(c_void_p), POINTER(c_double), POINTER(ErrorRecord)
 
 # The result, then the arguments.
@@ -66,6 +80,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ttsprep_merge": (c_int, c_char_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_verify": (c_int, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_write_page": (c_int, c_char_p, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
+    "ttsprep_manifest": (c_int, c_char_p, c_char_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
+    "ttsprep_config": (c_int, c_void_p, _OUT, _ERR),
+    "ttsprep_nemo_script": (c_int, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
     "ttsprep_mel_create": (c_int, c_void_p, _OUT, _ERR),
     "ttsprep_mel_destroy": (None, c_void_p),
     "ttsprep_mel_bands": (c_size_t, c_void_p),
@@ -89,9 +106,9 @@ def _load() -> ctypes.CDLL:
         loaded = ctypes.CDLL(str(NATIVE / "lib" / "libttsprep.so"))
     except OSError as error:
         raise ImportError(
-            f"ttsprep cannot load its C library: {error}. It uses the system's libsndfile, mpg123, libsamplerate, "
-            "soxr, libebur128, FFTW, cJSON, utf8proc, xxHash, libyaml and libdeflate; install the missing one, or "
-            "install ttsprep from source on this machine with pip"
+            f"ttsprep cannot load its C library: {error}. Unless it comes from `make wheel`, it uses the system's "
+            "libsndfile, mpg123, libsamplerate, soxr, libebur128, FFTW, cJSON, utf8proc, xxHash, libyaml, libdeflate "
+            "and libarchive; install the missing one, or install a wheel that `make wheel` made"
         ) from error
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(loaded, name)
@@ -116,14 +133,18 @@ def encode(text: StrPath) -> bytes:
     return encoded
 
 
+def encode_optional(text: StrPath | None) -> bytes | None:
+    return None if text is None else encode(text)
+
+
 def strings(texts: StrPath | Iterable[StrPath]) -> Strings:
     """A lone string or path counts as a list of one."""
     items = [encode(texts)] if isinstance(texts, (str, bytes, os.PathLike)) else [encode(text) for text in texts]
     return Strings((c_char_p * len(items))(*items), len(items))
 
 
-def whole_number(name: str, value: float, most: int = 2**31 - 1) -> int:
+def whole_number(name: str, value: float, most: int = 2**31 - 1, least: int = 1) -> int:
     """ctypes would wrap a number that is too large, and say nothing."""
-    if not (1 <= value <= most and value == int(value)):
-        raise UsageError(f"{name} is {value}; give a whole number from 1 to {most}", "bad_argument")
+    if not (least <= value <= most and value == int(value)):
+        raise UsageError(f"{name} is {value}; give a whole number from {least} to {most}", "bad_argument")
     return int(value)

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from ._commands import Progress, _options, _run
-from ._library import StrPath, encode, library, strings
+from ._library import StrPath, encode, encode_optional, library, strings
 from ._reports import Report
 
 
@@ -34,7 +34,7 @@ def report(
 
     `clips` names clips to draw beside the worst, each by its id, or by its audio's path, file name or stem.
     """
-    arguments = encode(folder), None if output is None else encode(output), strings(clips)
+    arguments = encode(folder), encode_optional(output), strings(clips)
 
     def command(_settings: None, *rest: object) -> int:
         return int(library.ttsprep_write_page(*arguments, *rest))

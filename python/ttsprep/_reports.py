@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 R = TypeVar("R", bound="Report")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Finding:
+    """`line` counts from 1. For an entry that was given in a list of dicts, `index` is its place in that list."""
+
     severity: Literal["error", "warning"]
     code: str
     manifest: str | None
@@ -18,6 +21,7 @@ class Finding:
     message: str
     fix: str | None
     nemo_versions: list[str] | None = None
+    index: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,11 @@ class Report:
     def __str__(self) -> str:
         return self.text
 
+    @classmethod
+    def _typed_members(cls, content: dict[str, Any]) -> dict[str, Any]:
+        """The members that are not taken from the JSON as they stand."""
+        return {"findings": [from_json(Finding, finding) for finding in content["findings"]]}
+
 
 @dataclass(frozen=True)
 class BuildReport(Report):
@@ -59,6 +68,10 @@ class BuildReport(Report):
     pitch_mean: float | None
     pitch_std: float | None
     settings: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def _typed_members(cls, content: dict[str, Any]) -> dict[str, Any]:
+        return {**super()._typed_members(content), "counts": from_json(Counts, content["counts"])}
 
 
 @dataclass(frozen=True)
@@ -88,13 +101,11 @@ class VerifyReport(Report):
     unchecked: list[str]
 
 
-def _members(kind: type, content: dict[str, Any]) -> dict[str, Any]:
-    return {member.name: content[member.name] for member in fields(kind) if member.name in content}
+def from_json(kind: type[T], content: dict[str, Any]) -> T:
+    members = fields(cast("Any", kind))
+    return kind(**{member.name: content[member.name] for member in members if member.name in content})
 
 
-def make_report(kind: type[R], content: dict[str, Any], text: str) -> R:
-    typed = {**content, "text": text, "json": content}
-    typed["findings"] = [Finding(**_members(Finding, finding)) for finding in content["findings"]]
-    if "counts" in content:
-        typed["counts"] = Counts(**_members(Counts, content["counts"]))
-    return kind(**_members(kind, typed))
+def make_report(kind: type[R], content: dict[str, Any], text: str, ok: bool) -> R:
+    common = {"ok": content.get("ok", ok), "device": content.get("device") or "cpu", "text": text, "json": content}
+    return from_json(kind, {**content, **common, **kind._typed_members(content)})

@@ -1,8 +1,9 @@
-"""build, merge, relocate and verify, and their failures."""
+"""build, merge, relocate, verify, config and nemo, and their failures."""
 
 import json
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -20,6 +21,34 @@ def run_command(*arguments):
 def contents(folder):
     paths = [path for path in folder.rglob("*") if path.is_file() and ".ttsprep" not in path.parts]
     return {path: path.read_bytes() for path in paths if path.name != "build.json"}
+
+
+def test_every_command_is_a_function():
+    commands = set(re.findall(r"^  ttsprep (\w+)", run_command("--help").stdout, re.MULTILINE))
+    assert {"manifest", "build", "nemo"} <= commands <= set(ttsprep.__all__)
+    assert all(callable(getattr(ttsprep, command)) for command in commands)
+
+
+def test_config_gives_the_settings_or_refuses_them():
+    report = ttsprep.config(16000, hop_length=128)
+    assert report.settings == json.loads(run_command("config", "-c", "16000", "hop_length=128").stdout)
+    assert (report.ok, report.settings["sample_rate"], report.settings["hop_length"]) == (True, 16000, 128)
+    assert "every 8" in str(report)
+    with pytest.raises(ttsprep.UsageError, match="win_length"):
+        ttsprep.config(n_fft=512, win_length=1024)
+
+
+def test_nemo_runs_a_script(built, tmp_path):
+    stats = tmp_path / "stats.json"
+    words = ("--manifest_path", built / "manifest.jsonl", "--pitch_stats_path", stats, "--sup_data_path")
+    with pytest.raises(ttsprep.DataError) as caught:
+        ttsprep.nemo("compute_speaker_stats", *words, tmp_path)
+    assert caught.value.report.findings[0].severity == "error"
+    report = ttsprep.nemo("compute_speaker_stats.py", *words, built / "sup_data", jobs=1)
+    assert (report.ok, report.script, report.entries, report.files_written) == (True, "compute_speaker_stats", 10, 1)
+    expected = json.loads((built / "build.json").read_text())["pitch_mean"]
+    assert json.loads(stats.read_text())["default"]["pitch_mean"] == pytest.approx(expected, rel=1e-5)
+    assert "--manifest_path" in ttsprep.nemo("compute_speaker_stats", "--help").stdout
 
 
 def test_reports_hold_what_the_command_prints(samples, tmp_path):
@@ -86,8 +115,9 @@ def test_shards_merge_to_a_single_run(samples, tmp_path):
 def test_a_moved_folder_is_relocated(samples, tmp_path):
     ttsprep.build(samples / "manifest.jsonl", tmp_path / "out", val=samples / "val.jsonl")
     moved = (tmp_path / "out").rename(tmp_path / "moved")
-    with pytest.raises(ttsprep.DataError, match="moved"):
+    with pytest.raises(ttsprep.DataError) as caught:
         ttsprep.verify(moved)
+    assert [finding.code for finding in caught.value.report.findings] == ["folder_moved"]
     assert ttsprep.relocate(moved, to="/data").place == "/data"
     report = ttsprep.relocate(moved)
     assert (report.dir, report.place) == (str(moved), str(moved))
