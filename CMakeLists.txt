@@ -3,6 +3,7 @@ project(ttsprep VERSION 0.3.0 DESCRIPTION "Verified training data for FastPitch-
 
 option(TTSPREP_TESTS "Build the tests (needs cmocka and a C++ compiler)" OFF)
 option(TTSPREP_BENCH "Build the benchmark programs" OFF)
+option(TTSPREP_STATIC_ARCHIVE "Link libarchive statically, as `make wheel` does" OFF)
 option(TTSPREP_WERROR "Treat warnings as errors" OFF)
 set(TTSPREP_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found), ON or OFF")
 set(TTSPREP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

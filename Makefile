@@ -4,6 +4,7 @@
 #   make demo         prepare data-samples/ into demo-output/, and verify the result
 #   make install      install the command, library, manual   PREFIX=FOLDER (/usr/local)          DESTDIR=FOLDER
 #   make deb          make a Debian package in build/
+#   make wheel        make a wheel that carries its libraries, in dist/                         CUDA=OFF
 #   make test         run the tests, and list those that were skipped
 #   make test-nemo    run the tests against the real NeMo    NEMO=PATH to a NeMo 2.4 checkout    PYTEST_FLAGS=...
 #   make test-report  test the report in headless Chromium, and the ranking of planted faults     PYTEST_FLAGS=...
@@ -28,6 +29,7 @@ CMAKE_FLAGS =
 NEMO = $(or $(TTSPREP_NEMO),$(if $(TTSPREP_DATA),$(TTSPREP_DATA)/nemo))
 MANIFEST =
 PREFIX = /usr/local
+CUDA = AUTO
 SECONDS = 600
 TARGETS =
 
@@ -37,7 +39,7 @@ COMPILE = env -u MAKEFLAGS -u MAKELEVEL cmake --build "$(BUILD)" --parallel $(JO
 # Given with ~, as in NEMO=~/NeMo, a path can reach make unexpanded.
 path = "$(if $(filter ~/%,$(firstword $(1))),$$HOME$(patsubst ~/%,/%,$(1)),$(1))"
 
-.PHONY: all demo install deb test test-nemo test-nemo3 test-install test-report test-slurm test-threads nemo-configs bench bench-aligner fuzz gpu-check lint clean
+.PHONY: all demo install deb wheel test test-nemo test-nemo3 test-install test-report test-slurm test-threads nemo-configs bench bench-aligner fuzz gpu-check lint clean
 .NOTPARALLEL:
 
 all:
@@ -56,7 +58,14 @@ deb: all
 	@scripts/install-deps deb
 	$(COMPILE) --target package
 
+wheel:
+	@scripts/install-deps wheel
+	python=$$(scripts/reference-env package) && \
+	    env -u MAKEFLAGS -u MAKELEVEL CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) "$$python" scripts/make_wheel.py dist --cuda $(CUDA)
+
 test-install: deb
+	@scripts/install-deps wheel
+	@test "$$(id -u)" != 0 || scripts/install-deps chroot
 	python=$$(scripts/reference-env package) && nemo=$$(scripts/reference-env nemo) && \
 	    TTSPREP_BUILD="$(BUILD)" TTSPREP_LIBROSA_PYTHON="$$nemo" "$$python" -m pytest tests/install $(PYTEST_FLAGS)
 
@@ -137,4 +146,4 @@ lint:
 	scripts/lint
 
 clean:
-	rm -rf build build-*/ demo-output .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build build-*/ demo-output dist .mypy_cache .pytest_cache .ruff_cache

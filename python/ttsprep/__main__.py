@@ -10,7 +10,9 @@ from ._library import NATIVE
 
 def main() -> NoReturn:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
-    os.execv(NATIVE / "bin" / "ttsprep", ["ttsprep", *sys.argv[1:]])
+    # The loader finds the program's libraries from this where /proc is not mounted, as in a plain chroot.
+    environment = {**os.environ, "LD_ORIGIN_PATH": str(NATIVE / "bin")}
+    os.execve(NATIVE / "bin" / "ttsprep", ["ttsprep", *sys.argv[1:]], environment)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,18 @@
-"""The Python package, from a wheel that is made from the sdist, and from a git URL."""
+"""The Python package, from the wheel that `make wheel` makes, and from a git URL."""
 
 import ctypes
 import os
+import platform
+import re
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from installing import CHECKOUT, check_main_job, check_make_and_slurm, library_of, run
 
 NO_CUDA = {"SKBUILD_CMAKE_DEFINE": "TTSPREP_CUDA=OFF"}
 PIP = (sys.executable, "-m", "pip")
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    dist = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, CHECKOUT, **NO_CUDA)
-    (path,) = dist.glob("ttsprep-*-py3-none-linux_*.whl")
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +30,43 @@ def test_the_wheel_is_typed_and_needs_only_numpy(wheel):
     assert [line for line in metadata.splitlines() if "Requires-Dist" in line] == ["Requires-Dist: numpy>=1.21"]
 
 
+def binaries(target):
+    return [path for path in target.glob("ttsprep*/**/*") if path.is_file() and path.read_bytes()[:4] == b"\x7fELF"]
+
+
+def numbers(version):
+    return tuple(map(int, re.findall(r"\d+", version)))
+
+
+@pytest.mark.skipif(numbers(platform.libc_ver()[1]) > (2, 36), reason="this system is newer than Debian 12")
+def test_the_wheel_needs_no_newer_glibc_than_ubuntu_22_04_has(wheel, target):
+    assert numbers(re.search(r"-py3-none-manylinux_(\d+_\d+)_", wheel.name)[1]) <= (2, 35)
+    versions = set(re.findall(r"Name: (GLIBC_\S+)", run("readelf", "--version-info", *binaries(target), LC_ALL="C")))
+    assert versions
+    assert [version for version in versions if not (2,) < numbers(version) <= (2, 35)] == []
+
+
+def test_the_wheel_needs_only_glibc_and_zlib_from_the_system(target):
+    """Python itself needs both."""
+    files = binaries(target)
+    needed = set(re.findall(r"Shared library: \[(.*)\]", run("readelf", "--dynamic", *files, LC_ALL="C")))
+    outside = {name for name in needed - {path.name for path in files} if not name.startswith("ld-linux")}
+    assert {"libc.so.6"} <= outside <= {"libc.so.6", "libm.so.6", "libmvec.so.1", "libz.so.1"}
+
+
+def test_the_wheel_has_the_licence_of_each_library(target):
+    (licences,) = target.glob("ttsprep-*.dist-info/licenses")
+    assert (licences / "LICENSE").read_text() == (CHECKOUT / "LICENSE").read_text()
+    copied = [re.sub(r"-[0-9a-f]{8}\.", ".", path.name) for path in target.glob("ttsprep.libs/*")]
+    assert len(copied) >= 11
+    for name in [*copied, "libarchive.a"]:
+        package = run("dpkg-query", "--search", f"*/{name}").split(":")[0]
+        text = (licences / f"bundled/{package}.copyright").read_text()
+        assert text == Path("/usr/share/doc", package, "copyright").read_text()
+        assert f"\n{package} " in (licences / "bundled/README").read_text()
+    assert {"GPL-2", "LGPL-2.1"} <= {path.name for path in (licences / "bundled/common-licenses").iterdir()}
+
+
 def test_the_main_job_from_the_wheel(target, tmp_path):
     assert target in library_of(target / "ttsprep/_native/bin/ttsprep").parents
     check_main_job(target / "bin/ttsprep", tmp_path, PYTHONPATH=target)
@@ -46,14 +78,15 @@ def test_make_and_slurm_from_the_wheel(target, tmp_path):
 
 def test_the_ctypes_structures_match_the_header(target, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(target)
-    from ttsprep._library import ErrorRecord, Options, Strings
+    from ttsprep._library import ErrorRecord, ManifestOptions, Options, Strings
 
+    kinds = {"error": ErrorRecord, "manifest_options": ManifestOptions, "options": Options, "strings": Strings}
     claims = []
-    for name, kind in {"ttsprep_error": ErrorRecord, "ttsprep_options": Options, "ttsprep_strings": Strings}.items():
-        claims.append(f"sizeof({name}) == {ctypes.sizeof(kind)}")
-        claims += [f"offsetof({name}, {field}) == {getattr(kind, field).offset}" for field, _ in kind._fields_]
+    for name, kind in kinds.items():
+        claims.append(f"sizeof(ttsprep_{name}) == {ctypes.sizeof(kind)}")
+        claims += [f"offsetof(ttsprep_{name}, {field}) == {getattr(kind, field).offset}" for field, _ in kind._fields_]
     source = tmp_path / "layout.c"
-    source.write_text("#include <ttsprep/ttsprep.h>\n" + "".join(f'_Static_assert({c}, "{c}");\n' for c in claims))
+    source.write_text("#include <ttsprep/manifest.h>\n" + "".join(f'_Static_assert({c}, "{c}");\n' for c in claims))
     run("cc", "-fsyntax-only", "-I", CHECKOUT / "include", source)
 
 
