@@ -136,6 +136,14 @@ static tp_status read_file(const char *path, bool mends, const tp_audio_span *sp
     return tp_audio_decoder_close(&decoder, status, err);
 }
 
+bool tp_audio_is_for_ffmpeg(const char *path) {
+    tp_audio_source source;
+    tp_error ignored;
+    bool is_for_it = tp_audio_source_open(&source, path, &ignored) == TP_OK && tp_ffmpeg_demuxer(&source);
+    tp_audio_source_close(&source);
+    return is_for_it;
+}
+
 tp_status tp_audio_probe(const char *path, tp_audio_info *info, tp_error *err) {
     return read_file(path, true, NULL, mean_of_all, NULL, info, err);
 }

@@ -42,6 +42,9 @@ typedef struct {
  * decoded to count their samples: a FLAC file that does not state its length, and what FFmpeg reads. */
 tp_status tp_audio_probe(const char *path, tp_audio_info *info, tp_error *err);
 
+/* Whether the file starts as one that only FFmpeg reads. */
+bool tp_audio_is_for_ffmpeg(const char *path);
+
 /* Replaces `mono` with the mean of the channels, full scale being 1. `info` describes the whole file.
  * `span` is NULL for all of it. As in NeMo, a span is int(duration * rate) samples from int(offset * rate); one that
  * runs up to 50 ms past the end is cut there. What comes before a span is not decoded, and a long file that must be

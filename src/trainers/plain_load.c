@@ -43,6 +43,9 @@ tp_status tp_load_recording(const tp_scan *scan, tp_loaded *loaded, bool is_read
                                                     verify->is_own ? NULL : "put it there, or remove the entry", err,
                                                     "there is no file %s", path)
                                   : TP_OK;
+    if (is_read_by_trainer && !verify->is_own && tp_audio_is_for_ffmpeg(path))
+        return tp_loaded_fault(scan, loaded, "audio_undecodable", NULL, err, "%s is in a format that only FFmpeg reads",
+                               path);
     tp_status status = tp_audio_probe(path, &loaded->info, err);
     if (status == TP_OK) status = tp_check_audio_hash(scan, loaded, err);
     if (status == TP_ERR_DATA && !verify->is_own)

@@ -235,6 +235,8 @@ tp_status tp_summary_json(const tp_summary *summary, bool with_findings, tp_buf 
     tp_json_string(&json, "device_detail", tp_device_detail(build->device));
     tp_json_string(&json, "simd", tp_simd_name(build->simd));
     tp_json_double(&json, "elapsed_seconds", round(summary->elapsed_s * 1000) / 1000);
+    const tp_hydra_command *yaml = build->corpus.settings->command;
+    tp_json_string(&json, "checkpoint", yaml ? yaml->archive : NULL);
     put_recipe(build->corpus.settings, &json);
     tp_settings_write(build->corpus.settings, &json, "settings");
     tp_buf command = {0};

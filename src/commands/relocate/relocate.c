@@ -104,14 +104,12 @@ static tp_status relocate_manifests(relocation *r, const char *key, tp_error *er
     return TP_OK;
 }
 
-/* The folder holds no copy of a dictionary, so one that lies outside it has to travel too. */
-static tp_status warn_of_lexicon(relocation *r, tp_placed_file file, tp_error *err) {
-    const char *lexicon = r->built.settings.lexicon;
-    if (!lexicon || !strstr(tp_buf_text(&r->new_text), lexicon) || tp_file_stamp(lexicon, &(tp_stamp){0})) return TP_OK;
-    return tp_findings_note(
-        &r->findings, TP_WARNING, "outside_file", (tp_place){0}, err,
-        "%s names the lexicon %s, which is not here; copy it to that path, or correct the path there", file.name,
-        lexicon);
+/* The folder holds no copy of a lexicon or a checkpoint, so one that lies outside it has to travel too. */
+static tp_status warn_of_outside_file(relocation *r, tp_placed_file file, const char *path, tp_error *err) {
+    if (!path || !*path || !strstr(tp_buf_text(&r->new_text), path) || !tp_is_missing(path)) return TP_OK;
+    return tp_findings_note(&r->findings, TP_WARNING, "outside_file", (tp_place){0}, err,
+                            "%s names %s, which is not here; copy it to that path, or correct the path there",
+                            file.name, path);
 }
 
 static tp_status relocate_file(relocation *r, tp_placed_file file, tp_error *err) {
@@ -130,7 +128,8 @@ static tp_status relocate_trainers_files(relocation *r, tp_error *err) {
         TP_TRY(tp_file_exists(r->path.data, &exists, err));
         if (!exists && strcmp(r->built.name, TP_BUILD_JSON) != 0) continue;
         TP_TRY(relocate_file(r, files[i], err));
-        TP_TRY(warn_of_lexicon(r, files[i], err));
+        TP_TRY(warn_of_outside_file(r, files[i], r->built.settings.lexicon, err));
+        TP_TRY(warn_of_outside_file(r, files[i], tp_json_text_of(r->built.record, "checkpoint"), err));
     }
     return r->trainer->warn_of_place ? r->trainer->warn_of_place(r->places.target.data, &r->findings, err) : TP_OK;
 }

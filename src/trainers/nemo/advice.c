@@ -13,7 +13,9 @@ static void advise_on_entry(const tp_scan *scan, const tp_loaded *loaded, const 
         return;
     case TP_FAULT_SPEAKER_RANGE:
         if (!verify->is_own)
-            advice->fix = "number the speakers from 0, and set n_speakers to one more than the highest id";
+            advice->fix = tp_reading_of(verify)->checkpoint
+                              ? "number the speakers from 0, within the checkpoint's n_speakers, which cannot grow"
+                              : "number the speakers from 0, and set n_speakers to one more than the highest id";
         return;
     case TP_FAULT_TRACK_LENGTH:
         advice->cause = "for an entry with \"offset\", NeMo rounds the slice of the features down and the audio up";

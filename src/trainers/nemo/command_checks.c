@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "config/tokenizer_setup.h"
+#include "trainers/nemo/checkpoint.h"
 #include "trainers/nemo/remedy.h"
 #include "trainers/nemo/versions.h"
 
@@ -243,8 +244,8 @@ static tp_status check_yaml_encoding(tp_verify *verify, tp_error *err) {
     const char *path = tp_training_of(verify)->yaml.path;
     tp_buf raw = {0};
     tp_stamp stamp;
-    bool is_utf16 =
-        tp_file_try_read(path, TP_CONFIG_MAX_BYTES, &raw, &stamp) && memchr(tp_buf_text(&raw), '\0', raw.size);
+    bool is_utf16 = !tp_is_checkpoint_path(path) && tp_file_try_read(path, TP_CONFIG_MAX_BYTES, &raw, &stamp) &&
+                    memchr(tp_buf_text(&raw), '\0', raw.size);
     tp_status status = tp_buf_status(&raw, err);
     tp_buf_free(&raw);
     if (status != TP_OK || !is_utf16) return status;

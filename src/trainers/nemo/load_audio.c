@@ -128,19 +128,6 @@ static bool has_libsndfile_extension(const char *path) {
     return false;
 }
 
-/* Whether the file starts as MP4, Matroska, Windows Media, AAC or AMR does. */
-static bool is_for_ffmpeg(const char *path) {
-    char start[8] = {0};
-    FILE *file = fopen(path, "rbe");
-    if (!file) return false;
-    bool is_read = fread(start, sizeof start, 1, file) == 1;
-    fclose(file);
-    static const char *const marks[] = {"\x1A\x45\xDF\xA3", "\x30\x26\xB2\x75", "\xFF\xF1", "\xFF\xF9", "#!AMR"};
-    for (size_t i = 0; i < TP_COUNT(marks) && is_read; i++)
-        if (memcmp(start, marks[i], strlen(marks[i])) == 0) return true;
-    return is_read && memcmp(start + 4, "ftyp", 4) == 0;
-}
-
 static tp_status report_in(tp_verify *verify, const tp_loaded *loaded, tp_finding finding, tp_error *err) {
     tp_buf message = {0};
     tp_buf_printf(&message, "%s: %s", loaded->place.audio_filepath, finding.message);
@@ -204,7 +191,7 @@ tp_status tp_load_audio(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded,
     if (!tp_file_stamp(loaded->audio_path.data, &loaded->audio_stamp)) return report_missing(scan, loaded, err);
     tp_status status = measure(scan, audio, loaded, err);
     if (status == TP_ERR_DATA && verify->is_own) return tp_verify_catch(verify, loaded->place, status, err);
-    if (status == TP_ERR_DATA && is_for_ffmpeg(loaded->audio_path.data))
+    if (status == TP_ERR_DATA && tp_audio_is_for_ffmpeg(loaded->audio_path.data))
         return report_foreign_format(verify, loaded, err);
     if (status != TP_OK) return tp_findings_catch(&verify->findings, loaded->place, status, err);
     TP_TRY(tp_check_audio_hash(scan, loaded, err));

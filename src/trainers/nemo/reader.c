@@ -1,9 +1,11 @@
 #include "trainers/nemo/reader.h"
 
 #include "trainers/nemo/advice.h"
+#include "trainers/nemo/checkpoint.h"
 #include "trainers/nemo/command_checks.h"
 #include "trainers/nemo/corpus_checks.h"
 #include "trainers/nemo/entries.h"
+#include "trainers/nemo/finetuning.h"
 #include "trainers/nemo/folder.h"
 #include "trainers/nemo/load.h"
 #include "trainers/nemo/remedy.h"
@@ -14,6 +16,8 @@
 static tp_status describe_command(tp_verify *verify, tp_error *err) {
     const tp_settings *settings = verify->request->settings;
     TP_TRY(tp_training_read(settings->command, true, tp_training_of(verify), err));
+    const char *base = tp_nemo_base_checkpoint(&tp_training_of(verify)->yaml);
+    if (base && tp_is_checkpoint_path(base) && !tp_is_missing(base)) tp_reading_of(verify)->checkpoint = base;
     TP_TRY(tp_remedy_make(verify, err));
     tp_reading_of(verify)->language = tp_language_of(settings->language);
     return tp_command_open_tokenizer(verify, settings, err);
@@ -76,10 +80,20 @@ static tp_status load(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded, t
     return loaded->from_entry.n_frames > 0 ? tp_load_files(scan, loaded, err) : TP_OK;
 }
 
+static tp_status check_checkpoints(tp_verify *verify, tp_error *err) {
+    tp_nemo_reading *reading = tp_reading_of(verify);
+    bool is_mended = reading->checkpoint && reading->training.sections.dataset_class == TP_DATASET_CACHED;
+    tp_finetuning finetuning = {&reading->training.yaml, reading->tokenizer, is_mended ? verify->rebuild : NULL,
+                                verify->request->settings->layouts, &verify->findings};
+    TP_TRY(tp_finetuning_check(&finetuning, err));
+    return finetuning.unchecked ? tp_verify_unchecked(verify, err, "%s", finetuning.unchecked) : TP_OK;
+}
+
 static tp_status check(tp_verify *verify, tp_error *err) {
     TP_TRY(tp_texts_check(verify, err));
     TP_TRY(tp_shared_manifests_check(verify, err));
     TP_TRY(tp_command_check(verify, err));
+    if (!verify->dir) TP_TRY(check_checkpoints(verify, err));
     TP_TRY(tp_corpus_check(verify, err));
     TP_TRY(tp_statistics_check(verify, err));
     return tp_yaml_status(&tp_training_of(verify)->yaml, err);

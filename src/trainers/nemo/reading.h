@@ -13,7 +13,8 @@ typedef struct {
     tp_tokenizer *tokenizer; /* NULL if the text cannot be checked */
     bool lacks_tokenizer;    /* none is named, so one is to be chosen */
     tp_language language;
-    size_t n_unnormalised; /* entries whose text a normalizer will change; verify->lock guards it */
+    const char *checkpoint; /* the .nemo file that the command starts from, if it is there; otherwise NULL */
+    size_t n_unnormalised;  /* entries whose text a normalizer will change; verify->lock guards it */
 
     /* Of the dataset that is being scanned. */
     tp_buf durations_bytes;

@@ -151,8 +151,14 @@ tp_status tp_remedy_make(tp_verify *verify, tp_error *err) {
     tp_status status = put_manifests(verify, &copies, &command, err);
     tp_buf_puts(&command, " -o");
     tp_put_path_word(&command, dir);
-    put_settings(verify, &command);
-    tp_buf_puts(&command, AFTER_BUILD);
+    const char *checkpoint = tp_reading_of(verify)->checkpoint;
+    if (checkpoint) { /* whose own settings are the only ones that it is sure to load */
+        tp_buf_puts(&command, " -c");
+        tp_put_path_word(&command, checkpoint);
+    } else {
+        put_settings(verify, &command);
+    }
+    tp_buf_puts(&command, checkpoint ? "  # then train by the command that it prints" : AFTER_BUILD);
     verify->rebuild = tp_verify_string(verify, "%s%s", tp_buf_text(&copies), tp_buf_text(&command));
     if (status == TP_OK && (copies.failed || command.failed)) status = tp_fail_memory(err);
     tp_buf_free(&copies);

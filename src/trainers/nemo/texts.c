@@ -77,6 +77,8 @@ static tp_status find_loss(reader *r, const tp_tokenizer *tokenizer, const char 
 
 /* In a build's folder the manifests are outputs, and an edit there would be set aside by the next build. */
 static const char *fix_for(tp_verify *verify, bool is_tokenizers_fault) {
+    if (is_tokenizers_fault && tp_reading_of(verify)->checkpoint)
+        return "fine-tune a checkpoint of the text's language, as this one has no tokens for these letters";
     if (is_tokenizers_fault && verify->is_own) return "run the build again, with tokenizer=auto --refit";
     const char *command = is_tokenizers_fault ? tp_remedy_with(verify, "--set tokenizer=auto") : NULL;
     if (command) return command;
