@@ -14,12 +14,23 @@ static bool has_text(const tp_entry *entry, const char *name) {
     return text && text[0];
 }
 
+/* As "Mr. Smith" and "z. B." have: a full stop after a short word, before the text's end. */
+static bool may_abbreviate(const char *text) {
+    enum { MAX_BYTES = 4 };
+    for (size_t size; *(text += strspn(text, " ")); text += size) {
+        size = strcspn(text, " ");
+        size_t stem_bytes = strcspn(text, ". ");
+        if (stem_bytes < size && stem_bytes <= MAX_BYTES && text[size]) return true;
+    }
+    return false;
+}
+
 static tp_status count_raw_texts(const tp_corpus *corpus, size_t *count, tp_error *err) {
     tp_entry entry = {0};
     tp_status status = TP_OK;
     for (const tp_item *item = corpus->items; item < corpus->items + corpus->n_items && status == TP_OK; item++)
         if (tp_item_is_kept(item) && (status = tp_item_parse(corpus, item, &entry, err)) == TP_OK)
-            *count += entry.text && !has_text(&entry, "normalized_text") && !has_text(&entry, "text_normalized");
+            *count += entry.text && may_abbreviate(entry.text) && !has_text(&entry, "normalized_text") && !has_text(&entry, "text_normalized");
     tp_entry_free(&entry);
     return status;
 }
@@ -29,7 +40,7 @@ static tp_status warn_of_normalizer(const tp_corpus *corpus, tp_error *err) {
     TP_TRY(count_raw_texts(corpus, &count, err));
     if (count == 0) return TP_OK;
     return warn(corpus, "text_not_normalized", err,
-                "%s has a text normalizer, which ttsprep does not run, so the text of "
+                "%s has a text normalizer, which ttsprep does not run, and "
                 "%zu %s without \"normalized_text\" is trained on as it is written; add that field where a text has "
                 "abbreviations",
                 corpus->settings->command->path, count, tp_plural(count, "entry", "entries"));
