@@ -147,7 +147,7 @@ static void test_without_a_device(void **state) {
     assert_contains(result.err, "--device cpu");
     assert_false(test_exists(c.dir, "."));
     result = expect_exit(0, test_run((test_command){WORDS("build", c.manifest, "-o", c.dir), env}));
-    assert_contains(result.out, "verified   on cpu (");
+    assert_contains(result.out, "verified   on cpu");
 }
 
 /* The first calls open the GPU, and the later ones carry batches. With --device cuda a failure ends the build, which

@@ -229,7 +229,7 @@ static void what_nemo_refuses_differs_from_what_cannot_be_followed(void **state)
     assert_refused(try_create("SpanishCharsTokenizer", LIST({"chars", "abc"}), NONE), "chars");
     assert_refused(try_create("BaseCharsTokenizer", NONE, NONE), "chars");
 
-    assert_unfollowed(try_create(ENGLISH, NONE, NONE), "phoneme_dict");
+    assert_unfollowed(try_create(ENGLISH, NONE, NONE), "lexicon=FILE");
     assert_unfollowed(try_create(ENGLISH, LIST({"text_preprocessing_func", "f"}), LIST(words)), "Python function");
     assert_unfollowed(try_create(ENGLISH, NONE, LIST(words, {"apply_to_oov_word", "f"})), "apply_to_oov_word");
     assert_unfollowed(try_create(ENGLISH, NONE, LIST(words, {"encoding", "koi8-r"})), "koi8-r");

@@ -30,7 +30,8 @@ static tp_status count_raw_texts(const tp_corpus *corpus, size_t *count, tp_erro
     tp_status status = TP_OK;
     for (const tp_item *item = corpus->items; item < corpus->items + corpus->n_items && status == TP_OK; item++)
         if (tp_item_is_kept(item) && (status = tp_item_parse(corpus, item, &entry, err)) == TP_OK)
-            *count += entry.text && may_abbreviate(entry.text) && !has_text(&entry, "normalized_text") && !has_text(&entry, "text_normalized");
+            *count += entry.text && may_abbreviate(entry.text) && !has_text(&entry, "normalized_text") &&
+                      !has_text(&entry, "text_normalized");
     tp_entry_free(&entry);
     return status;
 }
@@ -40,9 +41,8 @@ static tp_status warn_of_normalizer(const tp_corpus *corpus, tp_error *err) {
     TP_TRY(count_raw_texts(corpus, &count, err));
     if (count == 0) return TP_OK;
     return warn(corpus, "text_not_normalized", err,
-                "%s has a text normalizer, which ttsprep does not run, and "
-                "%zu %s without \"normalized_text\" is trained on as it is written; add that field where a text has "
-                "abbreviations",
+                "%s has a text normalizer, which ttsprep does not run, so any abbreviations in %zu %s stay as they are "
+                "written; spell them out in \"normalized_text\"",
                 corpus->settings->command->path, count, tp_plural(count, "entry", "entries"));
 }
 
