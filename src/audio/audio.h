@@ -30,7 +30,8 @@ typedef struct {
     const char *extension;     /* ".wav" or ".flac", by the actual container; otherwise NULL */
     bool has_placeholder_size; /* its header was never finished */
     bool lacks_end; /* a few samples that its header promises are missing; only an unmended read allows that */
-    bool is_float;  /* its samples are stored as floats, which may be at any scale */
+    bool is_pcm16;
+    bool is_float; /* its samples are stored as floats, which may be at any scale */
 } tp_audio_info;
 
 typedef struct {

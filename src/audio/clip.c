@@ -23,10 +23,10 @@ uint64_t tp_part_key(tp_part part, uint64_t source_hash) {
 uint64_t tp_clip_key(const tp_clip_spec *spec, uint64_t part_key, int source_rate_hz) {
     tp_trim_spec trim = spec->trimming == TP_TRIMMING_FIXED ? spec->trim : (tp_trim_spec){0};
     double inputs[] = {
-        ALGORITHM_VERSION, spec->rate_hz,      source_rate_hz != spec->rate_hz ? (int)spec->resampler : -1,
-        trim.top_db,       trim.frame_samples, trim.hop_samples,
-        trim.reference,    spec->links_wav,    spec->links_flac,
-        spec->peak_level,  spec->trimming,     spec->loudness_lufs};
+        ALGORITHM_VERSION, spec->rate_hz,         source_rate_hz != spec->rate_hz ? (int)spec->resampler : -1,
+        trim.top_db,       trim.frame_samples,    trim.hop_samples,
+        trim.reference,    spec->links_pcm16_wav, spec->links_other_pcm,
+        spec->peak_level,  spec->trimming,        spec->loudness_lufs};
     return tp_hash_bytes(part_key, inputs, sizeof inputs);
 }
 
@@ -38,8 +38,9 @@ static tp_link link_for(const tp_clip_spec *spec, const tp_audio_info *info, int
     if (sets_level(spec) || !info->is_plain_pcm || !info->extension || info->n_channels > 1 ||
         info->rate_hz != spec->rate_hz || n_kept != info->n_samples)
         return TP_LINK_NONE;
-    if (strcmp(info->extension, ".flac") == 0) return spec->links_flac ? TP_LINK_FLAC : TP_LINK_NONE;
-    return spec->links_wav ? TP_LINK_WAV : TP_LINK_NONE;
+    bool is_flac = strcmp(info->extension, ".flac") == 0;
+    if (!(info->is_pcm16 && !is_flac ? spec->links_pcm16_wav : spec->links_other_pcm)) return TP_LINK_NONE;
+    return is_flac ? TP_LINK_FLAC : TP_LINK_WAV;
 }
 
 static tp_status measure(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {

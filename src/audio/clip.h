@@ -13,9 +13,9 @@ typedef struct {
     tp_resampler_kind resampler;
     tp_trimming trimming;
     tp_trim_spec trim;
-    double peak_level;          /* of full scale; 0 leaves the level */
-    double loudness_lufs;       /* likewise */
-    bool links_wav, links_flac; /* a recording of that format which needs no change may be linked */
+    double peak_level;                     /* of full scale; 0 leaves the level */
+    double loudness_lufs;                  /* likewise */
+    bool links_pcm16_wav, links_other_pcm; /* such a WAV or FLAC file may be linked if it needs no change */
 } tp_clip_spec;
 
 /* What an entry takes of a recording. */

@@ -139,6 +139,7 @@ static void describe(tp_audio_decoder *decoder, const SF_INFO *format, bool is_i
     decoder->read = coding == SF_FORMAT_PCM_16 ? read_shorts : read_floats;
     tp_audio_info *info = &decoder->info;
     *info = (tp_audio_info){.rate_hz = format->samplerate, .n_channels = format->channels, .n_samples = format->frames};
+    info->is_pcm16 = coding == SF_FORMAT_PCM_16;
     info->is_float = coding == SF_FORMAT_FLOAT || coding == SF_FORMAT_DOUBLE;
     info->extension = is_wav ? ".wav" : type == SF_FORMAT_FLAC ? ".flac" : NULL;
     info->is_plain_pcm = info->extension && decoder->is_integer && !is_irregular;

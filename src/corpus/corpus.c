@@ -7,8 +7,8 @@ tp_corpus tp_corpus_of(const tp_settings *settings, const tp_corpus_rules *rules
                          .trim = settings->trim_spec,
                          .peak_level = settings->peak_level,
                          .loudness_lufs = settings->loudness_lufs,
-                         .links_wav = settings->link_audio,
-                         .links_flac = settings->link_audio && !store->scheme->holds_only_wav};
+                         .links_pcm16_wav = settings->link_audio,
+                         .links_other_pcm = settings->link_audio && !store->scheme->holds_only_pcm16_wav};
     return (tp_corpus){settings, rules, store, store->findings, store->pool, tp_settings_grid(settings), clip};
 }
 

@@ -33,10 +33,16 @@ static tp_status write_recorded(tp_store *store, tp_record *record, tp_file_fill
 }
 
 /* A file that came out the same was no edit, though the ledger did not know it. */
-static tp_status settle_aside(tp_store *store, uint64_t new_hash, const tp_file_work *work, tp_error *err) {
+static tp_status settle_aside(tp_store *store, uint64_t new_hash, bool was_recorded, const tp_file_work *work,
+                              tp_error *err) {
     uint64_t hash;
     TP_TRY(tp_hash_file(work->aside.data, &hash, err));
     if (hash == new_hash) return tp_file_remove(work->aside.data, err);
+    if (!was_recorded)
+        return tp_findings_note(store->findings, TP_WARNING, "output_edited", (tp_place){0}, err,
+                                "no ledger in " TP_STATE_FOLDER
+                                " says whether %s was edited, so it is kept as %s; delete that if it was not",
+                                work->path.data, tp_path_name(work->aside.data));
     return tp_findings_note(store->findings, TP_WARNING, "output_edited", (tp_place){0}, err,
                             "%s was not as a build left it, and is now %s; make such changes in the build's inputs or "
                             "settings, as this file is written anew each time",
@@ -52,12 +58,24 @@ tp_status tp_store_put_file(tp_store *store, const char *name, tp_file_filler *f
     tp_record *record = &store->ledger.records[index];
     tp_stored_file *stored = tp_record_file(&store->ledger, record, TP_SOLE_FILE);
     /* Without a ledger, every array in a subfolder would count as edited once the corpus had changed. */
-    bool may_be_edit = record->mask || !strchr(work->id.data + 1, '/');
+    bool was_recorded = record->mask != 0, may_be_edit = was_recorded || !strchr(work->id.data + 1, '/');
     tp_buf_clear(&work->aside);
     if (may_be_edit)
         TP_TRY(tp_store_set_aside_if_edited(store, work->path.data, record->mask ? stored : NULL, &work->aside, err));
     TP_TRY(write_recorded(store, record, fill, user, work, err));
-    return work->aside.size > 0 ? settle_aside(store, stored->hash, work, err) : TP_OK;
+    return work->aside.size > 0 ? settle_aside(store, stored->hash, was_recorded, work, err) : TP_OK;
+}
+
+tp_status tp_store_withdraw_file(tp_store *store, const char *name, tp_file_work *work, tp_error *err) {
+    TP_TRY(tp_path_join("/", name, &work->id, err));
+    TP_TRY(tp_path_join(store->dir.data, name, &work->path, err));
+    const tp_record *record = tp_ledger_find(&store->ledger, work->id.data);
+    tp_stored_file *stored = record && record->mask ? tp_record_file(&store->ledger, record, TP_SOLE_FILE) : NULL;
+    TP_TRY(tp_store_set_aside_if_edited(store, work->path.data, stored, &work->aside, err));
+    if (work->aside.size == 0) return TP_OK;
+    return tp_findings_note(store->findings, TP_WARNING, "output_edited", (tp_place){0}, err,
+                            "%s is no part of this build, and is now %s; delete it if you have no use for it",
+                            work->path.data, tp_path_name(work->aside.data));
 }
 
 tp_status tp_store_remove_other_files(tp_store *store, tp_file_work *work, tp_error *err) {

@@ -18,6 +18,10 @@ typedef tp_status tp_file_filler(void *user, tp_writer *writer, tp_error *err);
 tp_status tp_store_put_file(tp_store *store, const char *name, tp_file_filler *fill, void *user, tp_file_work *work,
                             tp_error *err);
 
+/* For a file that this build has no use for, but that the trainer would read if it were there. One that was edited, or
+ * that the ledger does not know, is set aside, with a warning. */
+tp_status tp_store_withdraw_file(tp_store *store, const char *name, tp_file_work *work, tp_error *err);
+
 /* Removes those of an earlier build that this one did not put. One that was edited has become the user's, and stays. */
 tp_status tp_store_remove_other_files(tp_store *store, tp_file_work *work, tp_error *err);
 

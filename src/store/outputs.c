@@ -101,8 +101,9 @@ static tp_status set_edits_aside(tp_store *store, const tp_record *record, tp_ki
         TP_TRY(tp_findings_note(
             store->findings, TP_WARNING, "output_edited", place, err,
             "%s was not as a build left it, and is now %s; %s", work->path.data, tp_path_name(work->bytes.data),
-            kind >= TP_N_TENSORS ? "to train on edited audio, make it the entry's audio_filepath"
-                                 : "to train on an edited feature, copy it back after the last build"));
+            kind >= TP_N_TENSORS
+                ? "to train on edited audio, move it out of this folder and make it the entry's audio_filepath"
+                : "to train on an edited feature, copy it back after the last build"));
     }
     return TP_OK;
 }

@@ -45,10 +45,10 @@ enum { TP_MAX_OWN_NAMES = 8, TP_MAX_INDEX_FOLDERS = 2 };
 
 /* Zeros and NULLs give the usual. */
 typedef struct {
-    const char *audio_folder; /* in place of "audio" */
-    bool holds_only_wav;      /* so FLAC is never linked */
-    const char *parent;       /* of the tensors' folders, if they are not directly in the output folder */
-    bool is_npy;              /* rather than .pt */
+    const char *audio_folder;  /* in place of "audio" */
+    bool holds_only_pcm16_wav; /* so no other recording is linked */
+    const char *parent;        /* of the tensors' folders, if they are not directly in the output folder */
+    bool is_npy;               /* rather than .pt */
     struct {
         const char *folder; /* in place of the kind's name */
         tp_stored_form form;

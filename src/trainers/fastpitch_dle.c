@@ -137,6 +137,8 @@ static tp_status write_index(tp_index_writer *out, tp_error *err) {
     if (out->corpus->kinds & TP_BIT(TP_KIND_PRIOR)) TP_TRY(link_priors(out, err));
     if (tp_corpus_has_validation(out->corpus))
         TP_TRY(tp_index_write_list(out, TP_VALIDATION_LIST, false, put_line, err));
+    else
+        TP_TRY(tp_store_withdraw_file(out->corpus->store, TP_VALIDATION_LIST, &out->file, err));
     return tp_index_write(out, ARGS, fill_args, NULL, err);
 }
 

@@ -49,21 +49,32 @@ static tp_status warn(const tp_corpus *corpus, tp_error *err) {
 
 static tp_status write_index(tp_index_writer *out, tp_error *err) {
     TP_TRY(tp_index_write_list(out, TRAINING_LIST, true, put_line, err));
-    if (!tp_corpus_has_validation(out->corpus)) return TP_OK;
+    if (!tp_corpus_has_validation(out->corpus))
+        return tp_store_withdraw_file(out->corpus->store, VALIDATION_LIST, &out->file, err);
     return tp_index_write_list(out, VALIDATION_LIST, false, put_line, err);
 }
 
 /* ---- Reading */
 
+/* A manifest beside the list is more likely to be what is trained on. */
 static bool recognises(tp_verify *verify) {
-    return tp_verify_holds(verify, TRAINING_LIST) &&
-           tp_folder_has_kind(verify, &verify->trainer->scheme, TP_KIND_WAV) && !tp_folder_has_manifest(verify);
+    if (!tp_verify_holds(verify, TRAINING_LIST) || !tp_folder_has_kind(verify, &verify->trainer->scheme, TP_KIND_WAV))
+        return false;
+    if (!tp_folder_has_manifest(verify)) return true;
+    verify->strings.failed |=
+        tp_verify_unchecked(verify, &(tp_error){0},
+                            TRAINING_LIST ": add layout=ljspeech to check it in place of the manifests") != TP_OK;
+    return false;
 }
 
 static tp_status read_index(tp_verify *verify, tp_error *err) {
     static const tp_list_format format = {0};
     const char *validation = tp_verify_holds(verify, VALIDATION_LIST) ? VALIDATION_LIST : NULL;
     TP_TRY(tp_verify_unchecked(verify, err, "the text's tokens, which the trainer makes"));
+    for (tp_kind kind = 0; kind < TP_N_TENSORS && !verify->is_own; kind++)
+        if (tp_folder_has_kind(verify, &verify->trainer->scheme, kind))
+            TP_TRY(tp_verify_unchecked(verify, err, "%s/, as it is not known how another tool defines those files",
+                                       tp_kind_name(kind)));
     return tp_list_read_pair(verify, &format, TRAINING_LIST, validation, err);
 }
 
@@ -89,7 +100,7 @@ const tp_trainer tp_ljspeech = {
                {TP_TACOTRON_MEL, .padding = TP_PADDING_HALF_OVERLAP, .power_epsilon = 1e-9F},
                check_settings},
     .scheme = {.audio_folder = "wavs",
-               .holds_only_wav = true,
+               .holds_only_pcm16_wav = true,
                .is_npy = true,
                .own_names = {TRAINING_LIST, VALIDATION_LIST}},
     .take_tokens = take_tokens,

@@ -114,13 +114,27 @@ static void test_refusals_change_nothing(void **state) {
     assert_string_equal(changed_files(before, take_snapshot(c.dir)), "");
 }
 
+static void test_the_users_own_manifests(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    build(c, 0);
+#define SUBSET(dir)                                                                                                    \
+    test_format("{\"audio_filepath\": \"%s/audio/a.wav\"}\n{\"audio_filepath\": "                                      \
+                "\"/gone/audio/b.wav\"}\n{\"audio_filepath\": \"%s/audio/x.wav\"}\n",                                  \
+                dir, dir)
+    test_write(c.dir, "small.jsonl", SUBSET(c.dir));
+    test_write(c.dir, "notes.json", "[not JSON");
+    const char *copy = copy_of_folder(c.dir);
+    run_ttsprep(0, "relocate", copy);
+    assert_string_equal(test_read(test_format("%s/small.jsonl", copy), NULL), SUBSET(copy));
+    assert_string_equal(test_read(test_format("%s/notes.json", copy), NULL), "[not JSON");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_there_and_back),
-        cmocka_unit_test(test_edits_are_kept_and_stay_edits),
-        cmocka_unit_test(test_a_place_that_was_given_by_hand),
-        cmocka_unit_test(test_without_the_hidden_folder),
-        cmocka_unit_test(test_audio_that_did_not_arrive),
+        cmocka_unit_test(test_the_users_own_manifests),       cmocka_unit_test(test_there_and_back),
+        cmocka_unit_test(test_edits_are_kept_and_stay_edits), cmocka_unit_test(test_a_place_that_was_given_by_hand),
+        cmocka_unit_test(test_without_the_hidden_folder),     cmocka_unit_test(test_audio_that_did_not_arrive),
         cmocka_unit_test(test_refusals_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,6 +23,19 @@ static void test_lists(void **state) {
     verify(0, c.dir, "--strict");
     build(c, 0, LAYOUT);
     assert_false(test_exists(c.dir, "metadata_val.csv"));
+    test_write(c.dir, "metadata_val.csv", "a|one|one\n");
+    finding(build(c, 0, LAYOUT), "output_edited");
+    assert_string_equal(text_of(c, "metadata_val.edited.csv"), "a|one|one\n");
+    verify(0, c.dir);
+}
+
+static void test_links_only_16_bit_wav(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("d.wav", "two", ""));
+    test_write_speech(c.in, "d.wav", (test_speech){.f0_hz = 300, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_24});
+    build(c, 0, LAYOUT, "link_audio=true");
+    assert_true(tp_same_file(test_format("%s/a.wav", c.in), test_format("%s/wavs/a.wav", c.dir)));
+    assert_false(tp_same_file(test_format("%s/d.wav", c.in), test_format("%s/wavs/d.wav", c.dir)));
 }
 
 static void test_what_the_list_cannot_hold(void **state) {
@@ -53,10 +66,15 @@ static void test_verifies_another_tools_folder(void **state) {
     verify(0, dir);
     test_write(dir, "metadata.csv", "a|one|one\nb|two|two\nc|six|six\na|one\n");
     assert_string_equal(codes_of(verify(1, dir), "error"), "2:stereo_audio 3:audio_missing 4:bad_list");
+    test_write(dir, "log_mel/a.npy", "");
+    assert_contains(compact(test_at(verify(1, dir), "unchecked")), "log_mel/");
+    test_write_json(dir, "train.jsonl", test_format(ENTRY("%s/wavs/a.wav", "one", ""), dir));
+    assert_contains(test_run((test_command){WORDS("verify", dir)}).out, "add layout=ljspeech");
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_lists), cmocka_unit_test(test_what_the_list_cannot_hold),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_lists), cmocka_unit_test(test_links_only_16_bit_wav),
+                                       cmocka_unit_test(test_what_the_list_cannot_hold),
                                        cmocka_unit_test(test_durations_have_the_mels_frames),
                                        cmocka_unit_test(test_verifies_another_tools_folder)};
     return cmocka_run_group_tests(tests, NULL, NULL);

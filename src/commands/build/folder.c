@@ -97,7 +97,7 @@ static void guard_stop(void *worker) {
 }
 
 tp_status tp_folder_protect_audio(const tp_corpus *corpus, tp_error *err) {
-    guard g = {corpus, corpus->kinds | TP_BIT(TP_KIND_WAV) | (corpus->clip.links_flac ? TP_BIT(TP_KIND_FLAC) : 0)};
+    guard g = {corpus, corpus->kinds | TP_BIT(TP_KIND_WAV) | (corpus->clip.links_other_pcm ? TP_BIT(TP_KIND_FLAC) : 0)};
     for (const tp_item *item = corpus->items; item < corpus->items + corpus->n_items; item++)
         if (item->has_record && item->outcome == TP_PENDING) tp_item_record(corpus, item)->is_pending = true;
     tp_buf folder = {0};

@@ -6,6 +6,8 @@
 #include "store/files.h"
 #include "trainers/trainer.h"
 
+#include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -15,7 +17,8 @@ typedef struct {
     const tp_trainer *trainer;
     tp_places places;
     bool has_ledger;
-    tp_strings changed; /* the files' names */
+    bool is_users_manifest; /* the one in hand; its other audio, and any that is missing, is the user's affair */
+    tp_strings changed;     /* the files' names */
     tp_manifest manifest;
     tp_entry entry;
     tp_file_work file;
@@ -56,6 +59,10 @@ static tp_status find_own_audio(relocation *r, const char *audio, size_t line, c
     TP_TRY(tp_path_join(r->store.given_dir, *ending + 1, &r->path, err));
     TP_TRY(tp_file_exists(r->path.data, &is_here, err));
     size_t place_bytes = (size_t)(*ending - audio);
+    if (r->is_users_manifest) {
+        if (!tp_places_have(&r->places, audio, place_bytes)) *ending = NULL;
+        return TP_OK;
+    }
     if (!tp_places_have(&r->places, audio, place_bytes)) {
         is_there = tp_file_stamp(audio, &(tp_stamp){0});
         if (is_there || !is_here) *ending = NULL;
@@ -104,9 +111,36 @@ static tp_status relocate_manifests(relocation *r, const char *key, tp_error *er
     return TP_OK;
 }
 
+static int is_json(const struct dirent *entry) {
+    const char *extension = tp_path_extension(entry->d_name);
+    return strcmp(extension, ".json") == 0 || strcmp(extension, ".jsonl") == 0;
+}
+
+/* Such as a subset that the user has cut from the build's. Those that are done already stay as they are. */
+static tp_status relocate_other_manifests(relocation *r, tp_error *err) {
+    struct dirent **entries;
+    int count = scandir(r->store.given_dir, &entries, is_json, alphasort);
+    if (count < 0) return tp_fail_errno(err, "list", r->store.given_dir);
+    tp_status status = TP_OK;
+    r->is_users_manifest = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (status == TP_OK && !tp_scheme_reserves(&r->trainer->scheme, name) && !tp_strings_have(&r->changed, name))
+            status = relocate_manifest(r, name, err);
+        if (status == TP_ERR_DATA) status = TP_OK; /* it is no manifest */
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
 /* The folder holds no copy of a lexicon or a checkpoint, so one that lies outside it has to travel too. */
 static tp_status warn_of_outside_file(relocation *r, tp_placed_file file, const char *path, tp_error *err) {
-    if (!path || !*path || !strstr(tp_buf_text(&r->new_text), path) || !tp_is_missing(path)) return TP_OK;
+    if (!path || !*path || !tp_is_missing(path)) return TP_OK;
+    tp_buf_clear(&r->path);
+    (file.quote ? file.quote : tp_buf_puts)(&r->path, path);
+    TP_TRY(tp_buf_status(&r->path, err));
+    if (!strstr(tp_buf_text(&r->new_text), r->path.data)) return TP_OK;
     return tp_findings_note(&r->findings, TP_WARNING, "outside_file", (tp_place){0}, err,
                             "%s names %s, which is not here; copy it to that path, or correct the path there",
                             file.name, path);
@@ -183,6 +217,7 @@ static tp_status run(relocation *r, const char *to, tp_report *report, tp_error 
     TP_TRY(tp_places_open(&r->places, &r->store, tp_json_text_of(r->built.record, "dir"), to, err));
     TP_TRY(relocate_manifests(r, "train_manifests", err));
     TP_TRY(relocate_manifests(r, "validation_manifests", err));
+    TP_TRY(relocate_other_manifests(r, err));
     TP_TRY(relocate_trainers_files(r, err));
     if (r->has_ledger) TP_TRY(tp_store_commit(&r->store, err));
     TP_TRY(relocate_file(r, (tp_placed_file){r->built.name, tp_json_quote}, err));
