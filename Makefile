@@ -81,12 +81,13 @@ test-nemo: nemo-configs all
 
 # The rest of tests/nemo holds us to NeMo 2.4's own behaviour.
 NEMO3_TESTS = tests/nemo/test_training.py tests/nemo/test_feature_layout.py tests/nemo/test_languages.py \
-    tests/nemo/test_verify_versions.py
+    tests/nemo/test_verify_versions.py tests/nemo/test_finetuning.py
 ifdef QUICK
 NEMO3_TESTS = tests/nemo/test_training.py::test_several_speakers tests/nemo/test_training.py::test_durations_as_durs_file \
     tests/nemo/test_feature_layout.py::test_several_speakers \
     tests/nemo/test_feature_layout.py::test_files_and_statistics_are_the_featurizers \
-    tests/nemo/test_languages.py::test_no_letter_is_lost[hindi] tests/nemo/test_verify_versions.py
+    tests/nemo/test_languages.py::test_no_letter_is_lost[hindi] tests/nemo/test_verify_versions.py \
+    tests/nemo/test_finetuning.py
 endif
 test-nemo3: nemo-configs all
 	python=$$(scripts/reference-env nemo3) && \

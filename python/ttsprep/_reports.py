@@ -61,12 +61,15 @@ class Report:
 
 @dataclass(frozen=True)
 class BuildReport(Report):
+    """`train_command` is for a shell in the trainer's checkout, or None if the layout gives none."""
+
     dir: str
     counts: Counts
     n_symbols: int
     n_speakers: int
     pitch_mean: float | None
     pitch_std: float | None
+    train_command: str | None
     settings: dict[str, Any] = field(repr=False)
 
     @classmethod

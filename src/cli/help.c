@@ -90,9 +90,10 @@ static const char running[] = "  -j, --jobs N         worker threads (default: t
 static const char settings[] =
     "\n"
     "SETTINGS are [-c CONFIG] [key=value...] [--set key=value]...\n"
-    "  -c, --config CONFIG  a preset (16000, 22050, 24000, 44100, 48000, 96000), a JSON file, or a NeMo\n"
-    "                       YAML file; then bare overrides are Hydra's, and ours need --set\n"
-    "  key=value            such as sample_rate=22050, hop_length=256, trim=true, language=de,\n"
+    "  -c, --config CONFIG  a preset (16000, 22050, 24000, 44100, 48000, 96000), a JSON file, a .nemo\n"
+    "                       checkpoint to fine-tune, or a NeMo YAML file; with the last, bare\n"
+    "                       overrides are Hydra's, and ours need --set\n"
+    "  key=value            such as sample_rate=22050, trim=auto, loudness=-23, language=de,\n"
     "                       tokenizer=EnglishCharsTokenizer, alignments=FOLDER; `ttsprep config` lists all\n";
 
 static const char statuses[] =

@@ -1,9 +1,14 @@
-"""Small checkpoints that the real NeMo saves from its own YAML files."""
+"""Small checkpoints that the real NeMo saves from its own YAML files.
+
+As a program, it takes the folder TTSPREP_DATA and another, in which it leaves the two that the walk-through needs.
+"""
 
 import contextlib
+import sys
+from pathlib import Path
 
 import torch
-from nemo.collections.tts.models import FastPitchModel
+from nemo.collections.tts.models import FastPitchModel, HifiGanModel
 from nemo_support import compose
 from omegaconf import open_dict
 
@@ -29,18 +34,35 @@ EARLIER_DATA = [
 ]
 
 
-def make_model(config):
+def make_model(config, kind=FastPitchModel):
     with open_dict(config.model):
         for section in ("train_ds", "validation_ds"):
             config.model[section].defer_setup = True
     torch.manual_seed(1)
-    return FastPitchModel(cfg=config.model)
+    return kind(cfg=config.model)
+
+
+def save(model, path):
+    with open_dict(model.cfg):
+        del model.cfg.train_ds.defer_setup, model.cfg.validation_ds.defer_setup
+    model.save_to(str(path))
+    return path
 
 
 def save_checkpoint(nemo_root, yaml, path, *overrides):
     with contextlib.chdir(nemo_root):  # from where the file names its dictionaries
         model = make_model(compose(nemo_root / yaml, [*EARLIER_DATA, *SMALL, *overrides]))
-        with open_dict(model.cfg):
-            del model.cfg.train_ds.defer_setup, model.cfg.validation_ds.defer_setup
-        model.save_to(str(path))
-    return path
+        return save(model, path)
+
+
+def save_pair(data, folder):
+    """Untrained, the model would give each letter no frame."""
+    save_checkpoint(data / "nemo", SPANISH_YAML, folder / "base.nemo", "+model.min_token_duration=1")
+    overrides = [*EARLIER_DATA[:2], "model.generator.upsample_initial_channel=32", "+model.debug=true"]
+    save(
+        make_model(compose(data / "nemo_hifigan/hifigan_44100.yaml", overrides), HifiGanModel), folder / "vocoder.nemo"
+    )
+
+
+if __name__ == "__main__":
+    save_pair(*map(Path, sys.argv[1:]))

@@ -117,7 +117,11 @@ PARTLY = "++init_from_nemo_model={{all:{{path:'{}',exclude:[{}]}}}}"
 CHANGES = {
     "nothing": ("english", [], None),
     "no stresses": ("english", [f"{TOKENIZER}.stresses=false"], "checkpoint_symbols"),
-    "no letters": ("english", [f"{TOKENIZER}.chars=false", f"~{TOKENIZER}.g2p.phoneme_probability"], "checkpoint_symbols"),
+    "no letters": (
+        "english",
+        [f"{TOKENIZER}.chars=false", f"~{TOKENIZER}.g2p.phoneme_probability"],
+        "checkpoint_symbols",
+    ),
     "always phonemes": ("english", [f"{TOKENIZER}.g2p.phoneme_probability=1"], None),
     "a blank": ("german", [f"+{TOKENIZER}.add_blank_at=last"], "checkpoint_symbols"),
     "no apostrophe": ("german", [f"{TOKENIZER}.apostrophe=false"], "checkpoint_symbols"),
@@ -149,7 +153,10 @@ def overrides_for(change, checkpoint, saved, folder):
     if change == "reversed marks":
         marks = [token for token in saved.vocab.tokens if token in saved.vocab.PUNCT_LIST]
         quoted = ",".join(f"'{mark}'" for mark in reversed(marks))
-        return [f"+{TOKENIZER}.non_default_punct_list=[{quoted}]", f"{TOKENIZER}._target_={CLASSES}.SpanishCharsTokenizer"]
+        return [
+            f"+{TOKENIZER}.non_default_punct_list=[{quoted}]",
+            f"{TOKENIZER}._target_={CLASSES}.SpanishCharsTokenizer",
+        ]
     if change == "exclude speaker_emb":
         shutil.copy(checkpoint, folder / "base.nemo")
         return ["model.n_speakers=6", "~init_from_nemo_model", PARTLY.format(folder / "base.nemo", "speaker_emb")]
