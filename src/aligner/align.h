@@ -12,7 +12,7 @@ typedef struct {
     float worst_score, worst_s; /* the same mean over the worst second, and where that starts */
 } tp_fit;
 
-/* Scores have a meaningful zero, so the limits need not follow the model. docs/align.md shows how they divide. */
+/* Scores have a meaningful zero, so the limits need not follow the model. docs/benchmarks.md has a trial of them. */
 #define TP_LEAST_SCORE 0.5F
 #define TP_LEAST_SECOND_SCORE (-3.0F)
 

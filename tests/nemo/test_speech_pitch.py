@@ -1,4 +1,4 @@
-"""The speech tracker's frame error, beside Praat's. docs/pitch.md holds the figures that these tests report."""
+"""The speech tracker's frame error, beside Praat's. docs/benchmarks.md holds the figures that these tests report."""
 
 import ctypes
 import os
