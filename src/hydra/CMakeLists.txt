@@ -1,5 +1,6 @@
 ttsprep_layer(hydra
   SOURCES
+    groups.c
     override.c
     value.c
     yaml_config.c

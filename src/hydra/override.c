@@ -8,10 +8,8 @@
 #include <limits.h>
 #include <stdio.h>
 
-typedef enum { ACTION_CHANGE, ACTION_ADD, ACTION_FORCE, ACTION_DELETE } override_action;
-
 typedef struct {
-    override_action action;
+    tp_override_action action;
     tp_buf key;
     bool has_package; /* group@package */
     tp_tree *value;   /* NULL for a bare ~key */
@@ -102,7 +100,7 @@ tp_status tp_tree_merge(tp_config *config, tp_tree *into, const tp_tree *from, b
 /* OmegaConf.update, which does not follow an interpolation on the way: it puts an empty map in its place. */
 static tp_status set_value(tp_config *config, const parsed_override *override, tp_buf *name, tp_error *err) {
     static const tp_tree empty_map = {.node = {.kind = TP_NODE_MAP}};
-    bool may_add = override->action != ACTION_CHANGE;
+    bool may_add = override->action != TP_ACTION_CHANGE;
     tp_tree *tree = config->root;
     for (const char *rest = tp_buf_text(&override->key); *rest;) {
         rest = tp_key_take_name(rest, name);
@@ -210,11 +208,11 @@ static const char *skip_key(const char *at) {
 }
 
 static tp_status parse_override(tp_config *config, const char *text, parsed_override *override, tp_error *err) {
-    override->action = *text == '~'                 ? ACTION_DELETE
-                       : tp_starts_with(text, "++") ? ACTION_FORCE
-                       : *text == '+'               ? ACTION_ADD
-                                                    : ACTION_CHANGE;
-    const char *key = text + (override->action == ACTION_FORCE ? 2 : override->action != ACTION_CHANGE);
+    override->action = *text == '~'                 ? TP_ACTION_DELETE
+                       : tp_starts_with(text, "++") ? TP_ACTION_FORCE
+                       : *text == '+'               ? TP_ACTION_ADD
+                                                    : TP_ACTION_CHANGE;
+    const char *key = text + (override->action == TP_ACTION_FORCE ? 2 : override->action != TP_ACTION_CHANGE);
     const char *at = skip_key(key);
     if (at == key || tp_is_one_of(*key, "./"))
         return tp_fail_config(err, "it does not start with a key; write key=value, +key=value, ++key=value or ~key");
@@ -226,7 +224,7 @@ static tp_status parse_override(tp_config *config, const char *text, parsed_over
     if (*at)
         return tp_fail_config(err, "a key cannot go on with \"%.*s\"; write a.b=value, or a.0=value for a list",
                               TP_CUT(at, 80));
-    if (override->action == ACTION_DELETE) return TP_OK;
+    if (override->action == TP_ACTION_DELETE) return TP_OK;
     return tp_fail_config(err, "it has no value; write key=value, with no spaces around the =");
 }
 
@@ -241,17 +239,38 @@ static bool names_group(const tp_config *config, const parsed_override *override
     return length < (int)sizeof path && tp_is_folder(path);
 }
 
+static bool is_hydras_own(const char *key) {
+    return !strcmp(key, "hydra") || tp_starts_with(key, "hydra.") || tp_starts_with(key, "hydra/");
+}
+
+tp_status tp_group_choice_parse(tp_config *config, const char *override, tp_group_choice *choice, tp_error *err) {
+    parsed_override parsed = {0};
+    tp_status status = parse_override(config, override, &parsed, err);
+    if (status == TP_OK && !is_hydras_own(tp_buf_text(&parsed.key)) && names_group(config, &parsed)) {
+        const char *key = override + strspn(override, "+~");
+        *choice = (tp_group_choice){override, parsed.action, .option = parsed.value};
+        tp_buf_append(&choice->key, key, strcspn(key, "="));
+    }
+    tp_buf_free(&parsed.key);
+    /* tp_config_override reports a fault of syntax, in its turn. */
+    return status == TP_ERR_SYSTEM ? status : tp_buf_status(&choice->key, err);
+}
+
+bool tp_config_has_chosen(const tp_config *config, const char *override) {
+    return tp_strings_have(&config->chosen, override);
+}
+
 static tp_status apply_override(tp_config *config, const parsed_override *override, tp_buf *scratch, tp_error *err) {
     const char *key = tp_buf_text(&override->key);
-    if (!strcmp(key, "hydra") || tp_starts_with(key, "hydra.") || tp_starts_with(key, "hydra/")) return TP_OK;
+    if (is_hydras_own(key)) return TP_OK;
     if (names_group(config, override))
         return tp_fail_config(err,
-                              "Hydra takes %.*s for a config group, a folder beside %s, and choosing from one is "
-                              "not supported here; edit the file's defaults list, or rename the folder",
-                              TP_CUT(key, 80), tp_buf_text(&config->name));
-    if (override->action == ACTION_DELETE) return delete_key(config, override, scratch, err);
+                              "it chooses from a config group, and %s has been composed already; give it with "
+                              "the YAML file that has that group",
+                              tp_buf_text(&config->name));
+    if (override->action == TP_ACTION_DELETE) return delete_key(config, override, scratch, err);
     TP_TRY(tp_tree_check_syntax(config, override->value, err));
-    if (override->action == ACTION_ADD) {
+    if (override->action == TP_ACTION_ADD) {
         tp_selection found;
         bool is_set;
         TP_TRY(select_value(config, key, &found, &is_set, scratch, err));
@@ -263,6 +282,7 @@ static tp_status apply_override(tp_config *config, const parsed_override *overri
 }
 
 tp_status tp_config_override(tp_config *config, const char *override, tp_error *err) {
+    if (tp_config_has_chosen(config, override)) return TP_OK;
     parsed_override parsed = {0};
     tp_buf scratch = {0};
     tp_status status = parse_override(config, override, &parsed, err);

@@ -1,6 +1,7 @@
 /* Loading a configuration, with the files that its `defaults` lists name, and asking for its values. */
 #include "base/file.h"
 #include "base/text_file.h"
+#include "hydra/groups.h"
 #include "hydra/yaml_tree.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct {
     tp_buf package;         /* where its keys go: "" or "a.b." */
     bool has_given_package; /* by "@" in the defaults list, which beats the file's own header */
     int depth;
+    tp_group_choices *choices; /* of the command line */
 } source_file;
 
 static tp_status compose(tp_config *config, source_file *file, tp_error *err);
@@ -99,8 +101,8 @@ static tp_status read_and_compose(tp_config *config, source_file *file, tp_error
 }
 
 static tp_status include(tp_config *config, const source_file *outer, const char *entry, const char *option,
-                         tp_error *err) {
-    source_file file = {.depth = outer->depth + 1};
+                         const tp_group_choice *chosen, tp_error *err) {
+    source_file file = {.depth = outer->depth + 1, .choices = outer->choices};
     bool is_optional = tp_starts_with(entry, "optional ");
     tp_stamp stamp;
     tp_status status = TP_OK;
@@ -109,6 +111,9 @@ static tp_status include(tp_config *config, const source_file *outer, const char
         status = tp_fail_memory(err);
     } else if (tp_file_stamp(tp_buf_text(&file.path), &stamp)) {
         status = read_and_compose(config, &file, err);
+    } else if (!is_optional && chosen) {
+        status =
+            tp_fail_choice(chosen, err, "there is no file %s; give the name of one in that folder", file.path.data);
     } else if (!is_optional && config->unread_default.size == 0) {
         tp_buf_puts(&config->unread_default, tp_buf_text(&file.path));
         status = tp_buf_status(&config->unread_default, err);
@@ -122,18 +127,57 @@ static tp_status fail_defaults(const source_file *file, const char *cause, tp_er
                           tp_buf_text(&file->path), cause);
 }
 
+/* Sets *chosen to the command line's choice for this entry of a defaults list, or to NULL. */
+static tp_status find_chosen(const tp_config *config, const source_file *outer, const tp_tree *entry,
+                             const tp_group_choice **chosen, tp_error *err) {
+    const char *group = entry->node.key;
+    source_file file = {0};
+    locate(config, outer, tp_starts_with(group, "optional ") ? group + strlen("optional ") : group, "", &file);
+    tp_status status = file.group.failed || file.package.failed
+                           ? tp_fail_memory(err)
+                           : tp_group_choices_find(outer->choices, tp_buf_text(&file.group), tp_buf_text(&file.package),
+                                                   entry, chosen, err);
+    free_source(&file);
+    return status;
+}
+
+static tp_status include_options(tp_config *config, const source_file *file, const char *group, const tp_tree *options,
+                                 const tp_group_choice *chosen, tp_error *err) {
+    if (options->node.kind == TP_NODE_NULL) return TP_OK;
+    if (options->node.kind != TP_NODE_LIST) return include(config, file, group, options->node.text, chosen, err);
+    for (size_t i = 0; i < options->node.count; i++)
+        TP_TRY(include(config, file, group, options->children[i]->node.text, chosen, err));
+    return TP_OK;
+}
+
 /* "- group: option", "- group: [option, ...]" or "- group: null". */
 static tp_status include_choice(tp_config *config, const source_file *file, const tp_tree *choice, tp_error *err) {
     const char *group = choice->node.key;
     bool is_override = tp_starts_with(group, "override ");
     const char *bare = is_override ? group + strlen("override ") : group;
-    if (tp_starts_with(bare + (*bare == '/'), "hydra/") || choice->node.kind == TP_NODE_NULL) return TP_OK;
+    if (tp_starts_with(bare + (*bare == '/'), "hydra/") || (is_override && choice->node.kind == TP_NODE_NULL))
+        return TP_OK;
     if (is_override) return fail_defaults(file, "uses \"override\", which is not supported here", err);
     if (choice->node.kind == TP_NODE_MAP) return fail_defaults(file, "has a mapping for an option", err);
-    if (choice->node.kind != TP_NODE_LIST) return include(config, file, group, choice->node.text, err);
-    for (size_t i = 0; i < choice->node.count; i++)
-        TP_TRY(include(config, file, group, choice->children[i]->node.text, err));
-    return TP_OK;
+    const tp_group_choice *chosen;
+    TP_TRY(find_chosen(config, file, choice, &chosen, err));
+    if (chosen && chosen->action == TP_ACTION_DELETE) return TP_OK;
+    return include_options(config, file, group, chosen ? chosen->option : choice, chosen, err);
+}
+
+/* They come after the file's own keys. */
+static tp_status include_added(tp_config *config, const source_file *file, tp_error *err) {
+    const tp_group_choices *choices = file->choices;
+    for (size_t i = 0; i < choices->count; i++) {
+        const tp_group_choice *added = &choices->items[i];
+        if (added->action != TP_ACTION_ADD) continue;
+        const tp_group_choice *chosen;
+        TP_TRY(tp_group_choices_take(file->choices, added->key.data, added->option, added, &chosen, err));
+        if (!chosen) chosen = added;
+        if (chosen->action != TP_ACTION_DELETE)
+            TP_TRY(include_options(config, file, added->key.data, chosen->option, chosen, err));
+    }
+    return tp_group_choices_check_used(choices, tp_buf_text(&config->name), err);
 }
 
 static tp_status merge_own_keys(tp_config *config, const source_file *file, tp_tree *top, tp_error *err) {
@@ -178,7 +222,7 @@ static tp_status follow_defaults(tp_config *config, const source_file *file, con
             has_self = true;
             TP_TRY(merge_own_keys(config, file, top, err));
         } else if (entry->node.kind == TP_NODE_STRING) {
-            TP_TRY(include(config, file, entry->node.text, NULL, err));
+            TP_TRY(include(config, file, entry->node.text, NULL, NULL, err));
         } else if (entry->node.kind == TP_NODE_MAP && entry->node.count == 1) {
             TP_TRY(include_choice(config, file, entry->children[0], err));
         } else {
@@ -213,6 +257,7 @@ static tp_status load_into(tp_config *config, source_file *file, const char *tex
     if (file->path.failed || config->name.failed) return tp_fail_memory(err);
     config->is_from_file = !text;
     TP_TRY(tp_tree_new(config, TP_NODE_MAP, NULL, NULL, &config->root, err));
+    TP_TRY(tp_group_choices_read(config, file->choices, err));
     if (text) {
         if (size > TP_CONFIG_MAX_BYTES)
             return tp_fail_config(err, "%s: it has more than %d bytes; shorten it", name, TP_CONFIG_MAX_BYTES);
@@ -221,6 +266,7 @@ static tp_status load_into(tp_config *config, source_file *file, const char *tex
         TP_TRY(blame_settings(tp_text_decode(name, NULL, &file->text, err), err));
     }
     TP_TRY(text ? compose(config, file, err) : read_and_compose(config, file, err));
+    TP_TRY(include_added(config, file, err));
     const tp_tree *own_settings = tp_tree_find(config->root, "hydra"); /* which the application never sees */
     if (own_settings) tp_tree_remove(config, own_settings);
     return TP_OK;
@@ -233,22 +279,29 @@ static tp_status keep_on_success(tp_status status, tp_config **config) {
     return status;
 }
 
-static tp_status load(const char *name, const char *text, size_t size, tp_config **config, tp_error *err) {
+static tp_status load(const char *name, const char *text, size_t size, tp_group_choices choices, tp_config **config,
+                      tp_error *err) {
     *config = calloc(1, sizeof **config);
     if (!*config) return tp_fail_memory(err);
-    source_file file = {0};
+    source_file file = {.choices = &choices};
     tp_buf_puts(&file.path, name);
     tp_status status = load_into(*config, &file, text, size, err);
     free_source(&file);
+    tp_group_choices_free(&choices);
     return keep_on_success(status, config);
 }
 
 tp_status tp_config_read(const char *path, tp_config **config, tp_error *err) {
-    return load(path, NULL, 0, config, err);
+    return tp_config_compose(path, NULL, 0, config, err);
+}
+
+tp_status tp_config_compose(const char *path, const char *const *overrides, size_t n_overrides, tp_config **config,
+                            tp_error *err) {
+    return load(path, NULL, 0, (tp_group_choices){overrides, n_overrides}, config, err);
 }
 
 tp_status tp_config_parse(const char *name, const char *text, size_t size, tp_config **config, tp_error *err) {
-    return load(name, size ? text : "", size, config, err);
+    return load(name, size ? text : "", size, (tp_group_choices){0}, config, err);
 }
 
 tp_status tp_config_copy(const tp_config *config, tp_config **copy, tp_error *err) {
@@ -257,7 +310,9 @@ tp_status tp_config_copy(const tp_config *config, tp_config **copy, tp_error *er
     made->is_from_file = config->is_from_file;
     tp_buf_puts(&made->name, tp_buf_text(&config->name));
     tp_buf_puts(&made->unread_default, tp_buf_text(&config->unread_default));
-    if (made->name.failed || made->unread_default.failed) return keep_on_success(tp_fail_memory(err), copy);
+    for (size_t i = 0; i < config->chosen.count; i++) tp_strings_add(&made->chosen, "%s", config->chosen.items[i]);
+    if (made->chosen.failed || made->name.failed || made->unread_default.failed)
+        return keep_on_success(tp_fail_memory(err), copy);
     return keep_on_success(tp_tree_clone(made, config->root, NULL, NULL, &made->root, err), copy);
 }
 

@@ -45,7 +45,15 @@ const tp_node *tp_node_child(const tp_node *node, size_t index);
  * tp_text_file_read gives. On failure *config is NULL. */
 tp_status tp_config_read(const char *path, tp_config **config, tp_error *err);
 
-/* The same from memory. `name` stands for the path. */
+/* The same, with the choices that a command line makes from config groups: group=option, group=[a,b], +group=option,
+ * ~group, and each with group@package. The other overrides are left to tp_config_override. A choice that Hydra refuses
+ * is TP_ERR_USAGE "bad_override". */
+tp_status tp_config_compose(const char *path, const char *const *overrides, size_t n_overrides, tp_config **config,
+                            tp_error *err);
+/* Whether the override was one of those choices. */
+bool tp_config_has_chosen(const tp_config *config, const char *override);
+
+/* tp_config_read from memory. `name` stands for the path. */
 tp_status tp_config_parse(const char *name, const char *text, size_t size, tp_config **config, tp_error *err);
 
 tp_status tp_config_copy(const tp_config *config, tp_config **copy, tp_error *err);
@@ -55,8 +63,8 @@ void tp_config_destroy(tp_config *config);
 const char *tp_config_unread_default(const tp_config *config);
 
 /* Applies one argument of a Hydra command line: k=v, +k=v, ++k=v, ~k or ~k=v. Keys under `hydra` are ignored.
- * A sweep, or anything that Hydra refuses, is TP_ERR_USAGE "bad_override". So are two things that Hydra takes: a
- * function such as int(x), and the choice of a config group's file. A failure may leave part of the change made. */
+ * So is a choice that tp_config_compose has made. A sweep, or anything that Hydra refuses, is TP_ERR_USAGE
+ * "bad_override". So is a function such as int(x), which Hydra takes. A failure may leave part of the change made. */
 tp_status tp_config_override(tp_config *config, const char *override, tp_error *err);
 
 /* The value at `dotted_key` ("a.b", "a.0" or "a[0]"; "" is the root) with interpolation resolved, or NULL if there is

@@ -5,10 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+tp_status tp_hydra_command_compose(const char *path, const char *const *overrides, size_t n_overrides,
+                                   tp_hydra_command *command, tp_error *err) {
+    if (!(command->path = strdup(path))) return tp_fail_memory(err);
+    return tp_config_compose(path, overrides, n_overrides, &command->config, err);
+}
+
 tp_status tp_hydra_command_read(const char *path, const char *const *overrides, size_t n_overrides,
                                 tp_hydra_command *command, tp_error *err) {
-    if (!(command->path = strdup(path))) return tp_fail_memory(err);
-    TP_TRY(tp_config_read(path, &command->config, err));
+    TP_TRY(tp_hydra_command_compose(path, overrides, n_overrides, command, err));
     for (size_t i = 0; i < n_overrides; i++) {
         TP_TRY(tp_config_override(command->config, overrides[i], err));
         tp_strings_add(&command->overrides, "%s", overrides[i]);

@@ -18,6 +18,9 @@ typedef struct {
 
 tp_status tp_hydra_command_read(const char *path, const char *const *overrides, size_t n_overrides,
                                 tp_hydra_command *command, tp_error *err);
+/* Only its first step, tp_config_compose. It leaves command->overrides empty. */
+tp_status tp_hydra_command_compose(const char *path, const char *const *overrides, size_t n_overrides,
+                                   tp_hydra_command *command, tp_error *err);
 /* Fails if the settings read from the command have a default in place of a bad value. `command` may be NULL. */
 tp_status tp_hydra_command_status(const tp_hydra_command *command, tp_error *err);
 void tp_hydra_command_free(tp_hydra_command *command);

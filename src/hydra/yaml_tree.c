@@ -15,6 +15,7 @@ void tp_config_destroy(tp_config *config) {
         free(tree->own_text);
         free(tree);
     }
+    tp_strings_free(&config->chosen);
     tp_buf_free(&config->name);
     tp_buf_free(&config->unread_default);
     free(config);

@@ -2,6 +2,7 @@
 #ifndef TP_HYDRA_YAML_TREE_H
 #define TP_HYDRA_YAML_TREE_H
 
+#include "base/strings.h"
 #include "base/words.h"
 #include "hydra/yaml_config.h"
 
@@ -29,7 +30,19 @@ struct tp_config {
     int resolve_depth;
     tp_buf name, unread_default;
     bool is_from_file;
+    tp_strings chosen; /* the overrides that chose from config groups when it was composed */
 };
+
+typedef enum { TP_ACTION_CHANGE, TP_ACTION_ADD, TP_ACTION_FORCE, TP_ACTION_DELETE } tp_override_action;
+
+/* An override that chooses from a config group. */
+typedef struct {
+    const char *override;
+    tp_override_action action;
+    tp_buf key;            /* group, or group@package */
+    const tp_tree *option; /* a name or a list of names; NULL for a bare ~group */
+    bool is_used;
+} tp_group_choice;
 
 /* The functions below give only the cause; the public ones put the file, key or override before it. */
 #define tp_fail_config(err, ...) tp_fail(err, TP_ERR_USAGE, "bad_config", __VA_ARGS__)
@@ -125,6 +138,9 @@ tp_status tp_hydra_parse_value(tp_config *config, const char *text, tp_tree **va
 
 /* OmegaConf's merge of two maps, or of two lists. */
 tp_status tp_tree_merge(tp_config *config, tp_tree *into, const tp_tree *from, bool may_add_keys, tp_error *err);
+
+/* Fills a choice, which starts as {0}. Its `override` stays NULL if this is an override of a value. */
+tp_status tp_group_choice_parse(tp_config *config, const char *override, tp_group_choice *choice, tp_error *err);
 
 /* Moves *at past a punctuation mark and the blanks before it, if that is what comes next. */
 bool tp_take_mark(const char **at, char mark);

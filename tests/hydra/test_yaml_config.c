@@ -147,6 +147,50 @@ static void refused_overrides_name_cause_and_fix(void **state) {
     tp_config_destroy(config);
 }
 
+static const char *groups_path(void) {
+    const char *folder = test_folder();
+    test_write(folder, "a/b/one.yaml", "x: 1\nonly_one: 1");
+    test_write(folder, "a/b/two.yaml", "x: 2");
+    test_write(folder, "c/three.yaml", "x: 3");
+    return test_write(folder, "main.yaml", "defaults: [a/b: one, a/b@other: one]\nc: {x: 0}");
+}
+
+/* The values of a.b.x, a.b.only_one, other.x and c.x, with - for one that is absent. */
+static const char *chosen_values(const char *first, const char *second) {
+    static const char *const keys[] = {"a.b.x", "a.b.only_one", "other.x", "c.x"};
+    const char *overrides[] = {first, second}, *values = "";
+    tp_config *config;
+    assert_ok(tp_config_compose(groups_path(), overrides, 2, &config, &err));
+    for (size_t i = 0; i < 2; i++) assert_ok(tp_config_override(config, overrides[i], &err));
+    for (size_t i = 0; i < TP_COUNT(keys); i++) {
+        const tp_node *node;
+        assert_ok(tp_config_get(config, keys[i], &node, &err));
+        values = test_format("%s%s", values, node ? node->text : "-");
+    }
+    tp_config_destroy(config);
+    return values;
+}
+
+static void groups_are_chosen_before_values_are_overridden(void **state) {
+    (void)state;
+    assert_string_equal(chosen_values("a/b=two", "c.x=0"), "2-10");
+    assert_string_equal(chosen_values("a.b.x=7", "a/b=two"), "7-10");
+    assert_string_equal(chosen_values("a/b=two", "a/b=one"), "1110");
+    assert_string_equal(chosen_values("a/b=[one,two]", "a/b@other=two"), "2120");
+    assert_string_equal(chosen_values("~a/b", "+c=three"), "--13");
+}
+
+static void choices_that_hydra_refuses_are_refused(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a/b=six", "six.yaml"},      {"c=three", "put + before"},        {"+a/b=two", "remove the +"},
+        {"++a/b=two", "takes no ++"}, {"a/b=null", "the name of a file"}, {"~a/b=two", "leave the override out"}};
+    tp_config *config;
+    for (size_t i = 0; i < TP_COUNT(cases); i++)
+        assert_fails(tp_config_compose(groups_path(), cases[i], 1, &config, &err), TP_ERR_USAGE, "bad_override",
+                     cases[i][1]);
+}
+
 static void bad_files_name_line_and_fix(void **state) {
     (void)state;
     tp_config *config;
@@ -293,6 +337,8 @@ int main(void) {
         cmocka_unit_test(origin_is_the_key_to_override),
         cmocka_unit_test(broken_interpolations_matter_only_when_asked_for),
         cmocka_unit_test(refused_overrides_name_cause_and_fix),
+        cmocka_unit_test(groups_are_chosen_before_values_are_overridden),
+        cmocka_unit_test(choices_that_hydra_refuses_are_refused),
         cmocka_unit_test(bad_files_name_line_and_fix),
         cmocka_unit_test(reads_utf16_and_python_tags),
         cmocka_unit_test(absent_defaults_are_named_and_cycles_refused),
