@@ -22,7 +22,8 @@ typedef struct {
     uint64_t seed;
     const char *encoding; /* of the text files, by iconv's name. NULL: UTF-8 */
     const char *subset;   /* of a corpus with its own split: "train" (or NULL), "dev", "test" or "all" */
-    void *reserved[6];    /* must be zero */
+    bool no_text;      /* list the audio of a folder, and read no transcript or metadata file: enough for a vocoder */
+    void *reserved[5]; /* must be zero */
 } ttsprep_manifest_options;
 
 /* Writes a manifest to `output` from `source`: a metadata file, a folder that holds metadata.csv, or a folder tree of

@@ -61,7 +61,8 @@ typedef struct {
     int shard, n_shards;      /* build: prepare only this share, counted from 0; n_shards 0 is the whole */
     const char *depfile;      /* build, merge: write make rules for DIR/build.json to this file */
     const char *nemo_version; /* verify: "2.4" or "3.0", which will train on the data; NULL: either */
-    void *reserved[5];        /* must be zero */
+    const char *vocoder;      /* verify: a vocoder's YAML or .nemo file, whose mel must be the acoustic model's */
+    void *reserved[4];        /* must be zero */
 } ttsprep_options;
 
 /* ---- What happened. The strings live as long as the report. */

@@ -193,14 +193,17 @@ def verify(
     deep: bool = False,
     strict: bool = False,
     nemo: Literal["2.4", "3.0"] | None = None,
+    vocoder: StrPath | None = None,
     progress: Progress | None = None,
     **settings: object,
 ) -> VerifyReport:
     """Checks `folder` or, without one, what NeMo would read when given the YAML file `config` and `overrides`.
 
+    `vocoder` is the YAML or .nemo file of a vocoder, whose mel must be the acoustic model's.
     Raises DataError, with the report, if it finds an error, or with `strict` a warning. Writes nothing.
     """
     command = partial(library.ttsprep_verify, encode_optional(folder))
     options = _options(jobs, device, deep=deep, strict=strict)
     options.nemo_version = encode_optional(nemo)
+    options.vocoder = encode_optional(vocoder)
     return _run(command, VerifyReport, open_settings(config, overrides, settings), options, progress)

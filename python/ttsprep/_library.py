@@ -44,7 +44,8 @@ class Options(ctypes.Structure):
         ("n_shards", c_int),
         ("depfile", c_char_p),
         ("nemo_version", c_char_p),
-        ("reserved", c_void_p * 5),
+        ("vocoder", c_char_p),
+        ("reserved", c_void_p * 4),
     )
 
 
@@ -58,7 +59,8 @@ class ManifestOptions(ctypes.Structure):
         ("seed", c_uint64),
         ("encoding", c_char_p),
         ("subset", c_char_p),
-        ("reserved", c_void_p * 6),
+        ("no_text", c_bool),
+        ("reserved", c_void_p * 5),
     )
 
 

@@ -64,6 +64,7 @@ def manifest(
     columns: str | Iterable[str] | None = None,
     encoding: str | None = None,
     speaker_level: int | None = None,
+    no_text: bool = False,
     strict: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -71,6 +72,7 @@ def manifest(
     """Writes a manifest from a metadata file or a folder of audio and transcripts, as `ttsprep manifest` does.
 
     `val` is the validation manifest to write, and `val_size` its number of clips, or a share such as 0.05.
+    With `no_text` it lists the audio of a folder and reads no transcripts, which is enough for a vocoder.
     Raises DataError, with the report, if no clip is usable, or with `strict` if any is left out for a fault.
     """
     if val_size is not None and (isinstance(val_size, str) or not val_size > 0):
@@ -83,6 +85,7 @@ def manifest(
         seed=whole_number("seed", seed, least=0, most=2**64 - 1),
         encoding=encode_optional(encoding),
         subset=encode_optional(subset),
+        no_text=no_text,
     )
     if speaker_level is not None:
         chosen.speaker_level = whole_number("speaker_level", speaker_level, least=0, most=100) or _NO_SPEAKERS

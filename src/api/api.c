@@ -140,7 +140,8 @@ ttsprep_status ttsprep_verify(const char *dir, const ttsprep_settings *settings,
                                  .strict = options->strict,
                                  .device = tp_options_device(options),
                                  .pool = tp_options_pool(options),
-                                 .trainer_version = options->nemo_version};
+                                 .trainer_version = options->nemo_version,
+                                 .vocoder = options->vocoder};
     return tp_call_end_command(&call, tp_verify_run(&request, &(*report)->parts, err), report);
 }
 

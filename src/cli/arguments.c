@@ -23,7 +23,8 @@ enum {
     OPTION_STRICT,
     OPTION_TO,
     OPTION_VAL,
-    OPTION_VERSION
+    OPTION_VERSION,
+    OPTION_VOCODER
 };
 
 static const char *const command_names[] = {
@@ -50,6 +51,7 @@ static const struct option long_options[] = {
     {"to", required_argument, NULL, OPTION_TO},
     {"val", required_argument, NULL, OPTION_VAL},
     {"version", no_argument, NULL, OPTION_VERSION},
+    {"vocoder", required_argument, NULL, OPTION_VOCODER},
     {0},
 };
 
@@ -64,12 +66,21 @@ static void add(word_list *list, const char *word) {
     list->items[list->count++] = word;
 }
 
+#define KEY_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+/* Such as model/generator=v2, but not a mistyped path such as runs/seed=1/train.json. */
+static bool is_group_choice(const char *word) {
+    const char *key = word + strspn(word, "+~"), *rest = key + strspn(key, KEY_CHARACTERS "/@");
+    if (rest == key || strchr("./", key[0])) return false;
+    return *rest == '=' ? !strstr(rest, ".json") && !strchr(rest, '/') : word[0] == '~' && !*rest;
+}
+
 /* "key=value", with Hydra's prefixes allowed. A file that exists is a path, even if its name has an equals sign. */
 static bool is_override(const char *word) {
     if (access(word, F_OK) == 0) return false;
     const char *key = word + strspn(word, "+~");
-    size_t key_size = strspn(key, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-");
-    if (strncmp(key, "hydra/", strlen("hydra/")) == 0) return true;
+    size_t key_size = strspn(key, KEY_CHARACTERS);
+    if (strncmp(key, "hydra/", strlen("hydra/")) == 0 || is_group_choice(word)) return true;
     return key_size > 0 && (key[key_size] == '=' || (word[0] == '~' && key[key_size] == '\0'));
 }
 
@@ -118,6 +129,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case OPTION_DEVICE: return take_device(args, value);
     case OPTION_DEPFILE: return common_take_once(name_of(args), "--depfile", &args->options.depfile, value);
     case OPTION_NEMO: return common_take_once(name_of(args), "--nemo", &args->options.nemo_version, value);
+    case OPTION_VOCODER: return common_take_once(name_of(args), "--vocoder", &args->options.vocoder, value);
     case OPTION_TO: return common_take_once(name_of(args), "--to", &args->to, value);
     case OPTION_SHARD: return take_shard(args, value);
     case OPTION_SET: add(&args->assignments, value); break;
@@ -161,6 +173,8 @@ static ttsprep_status check_fit(const arguments *args) {
         return complain(args, "--deep and --strict belong to verify");
     if (args->command != COMMAND_VERIFY && args->options.nemo_version)
         return complain(args, "--nemo belongs to verify");
+    if (args->command != COMMAND_VERIFY && args->options.vocoder)
+        return complain(args, "--vocoder belongs to verify; to prepare a vocoder's data, give its file with -c");
     if ((args->command == COMMAND_ALIGN || args->command == COMMAND_RELOCATE || args->command == COMMAND_CONFIG) &&
         args->options.device == TTSPREP_DEVICE_CUDA)
         return complain(args, "--device cuda belongs to build, verify and merge");

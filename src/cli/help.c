@@ -24,6 +24,7 @@ static const char build[] =
     "Prepares each entry of the manifests (JSON lines with audio_filepath and text) and verifies it.\n"
     "An entry that cannot be used goes to DIR/rejected.jsonl. A rerun redoes only what has changed.\n"
     "DIR/nemo.args holds the overrides that make NeMo's FastPitch train on the result.\n"
+    "With -c hifigan.yaml, or a HiFi-GAN checkpoint, it prepares audio alone for that vocoder.\n"
     "With durations=align it finds each token's duration from the audio; see `ttsprep align --help`.\n"
     "\n"
     "  -o, --output DIR     the output folder\n"
@@ -75,6 +76,7 @@ static const char verify[] =
     "\n"
     "  --deep               also compute the features again, to find wrong content of the right length\n"
     "  --nemo VERSION       2.4 or 3.0, which will train; without it, what stops only one is a warning\n"
+    "  --vocoder FILE       a vocoder's YAML or .nemo file, whose mel must be the acoustic model's\n"
     "  --strict             fail on warnings too\n"
     "  --device DEVICE      auto (a GPU if there is one), cpu, or cuda\n";
 

@@ -25,6 +25,7 @@ static const char help[] =
     "  --columns NAMES      the metadata's columns, from id, text, normalized, speaker, subset and skip\n"
     "  --encoding NAME      of the text files, such as windows-1252 (default: UTF-8, or UTF-16 with its mark)\n"
     "  --speaker-level N    which level of folders below SOURCE names the speakers; 0 for none\n"
+    "  --no-text            list the folder's audio and read no transcripts, which is enough for a vocoder\n"
     "  --strict             fail, and write nothing, if anything is left out for a fault\n"
     "  -j, --jobs N         worker threads (default: the CPUs this process may use)\n"
     "  --json               print the result as JSON, with everything that was left out\n"
@@ -33,7 +34,7 @@ static const char help[] =
     "Exit status: 0 done; 1 the data is at fault; 2 the command line is; 3 the system is.\n";
 
 enum { MAX_LEVEL = 100 };
-enum { AUDIO_DIR = 256, COLUMNS, ENCODING, JSON, SEED, SPEAKER_LEVEL, STRICT, SUBSET, VAL, VAL_SIZE };
+enum { AUDIO_DIR = 256, COLUMNS, ENCODING, JSON, NO_TEXT, SEED, SPEAKER_LEVEL, STRICT, SUBSET, VAL, VAL_SIZE };
 
 static const struct option long_options[] = {
     {"audio-dir", required_argument, NULL, AUDIO_DIR},
@@ -42,6 +43,7 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"jobs", required_argument, NULL, 'j'},
     {"json", no_argument, NULL, JSON},
+    {"no-text", no_argument, NULL, NO_TEXT},
     {"output", required_argument, NULL, 'o'},
     {"quiet", no_argument, NULL, 'q'},
     {"seed", required_argument, NULL, SEED},
@@ -111,6 +113,7 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case 'h': args->help = true; break;
     case 'q': args->quiet = true; break;
     case JSON: args->json = true; break;
+    case NO_TEXT: args->manifest.no_text = true; break;
     case STRICT: args->options.strict = true; break;
     default: break;
     }

@@ -48,7 +48,9 @@ typedef struct {
     const char *unused_speaker; /* starts the names by which its speakers.json fills gaps among the ids */
     bool spells_tokens;         /* its index has their names: see tp_symbol_name */
     bool cuts_outer_pauses;
-    tp_kind_set with_pitch; /* kinds that it reads whenever it reads pitch */
+    bool reads_only_audio;            /* so an entry's text, tokens and durations are passed through unread */
+    double validation_min_duration_s; /* keeps validation clips this long, whatever min_duration says */
+    tp_kind_set with_pitch;           /* kinds that it reads whenever it reads pitch */
 } tp_corpus_rules;
 
 /* All that makes the corpus's transcripts. */

@@ -58,14 +58,15 @@ static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
         status = tp_fail(err, TP_ERR_DATA, "ignored", "%s: it is listed in %s; take it off that list to keep it",
                          entry->audio_filepath, corpus->settings->ignore_file);
     if (status == TP_OK && entry->speaker) TP_TRY(note_speaker(p, item, err));
-    if (status == TP_OK) status = tp_fields_check(&p->fields, corpus, entry, err);
+    if (status == TP_OK && !corpus->rules->reads_only_audio) status = tp_fields_check(&p->fields, corpus, entry, err);
     TP_TRY((item->is_ignored ? tp_item_filter : tp_item_reject)(corpus, item, entry->audio_filepath, status, err));
     if (entry->audio_filepath) TP_TRY(tp_ids_note(&p->ids, item, entry, err));
     if (status != TP_OK) return TP_OK;
+    corpus->has_offsets |= entry->has_offset;
+    if (corpus->rules->reads_only_audio) return TP_OK;
     p->has_alignment_files |= entry->alignment_filepath != NULL;
     p->has_tokens |= entry->tokens != NULL;
     p->has_durations |= entry->durations != NULL;
-    corpus->has_offsets |= entry->has_offset;
     return entry->text ? tp_alphabet_add(&corpus->text.alphabet, entry->text, tp_language_of(entry->language), err)
                        : TP_OK;
 }

@@ -38,6 +38,12 @@ ttsprep_layer(trainers
     nemo/texts.c
     nemo/training.c
     nemo/versions.c
+    nemo/vocoder.c
+    nemo/vocoder_args.c
+    nemo/vocoder_config.c
+    nemo/vocoder_mel.c
+    nemo/vocoder_model.c
+    nemo/vocoder_reader.c
     nemo/yaml.c
     nemo/yaml_warnings.c
     plain_load.c

@@ -43,6 +43,10 @@ struct tp_reader {
     /* Adds what it knows of a wrong length. One that it leaves with no cause is diagnosed from the audio. */
     void (*explain)(tp_verify *verify, tp_mismatch *mismatch);
 
+    /* Holds the mel of request->vocoder to that of the folder or the command. Only the default trainer has it, and it
+     * is called for the folders of every trainer, so it may not use verify->state. */
+    tp_status (*compare_vocoder)(tp_verify *verify, tp_error *err);
+
     void (*free_state)(void *state); /* what it holds, but not itself */
 };
 

@@ -5,6 +5,7 @@
 #define TRAINERS(ROW) \
     ROW(tp_nemo) \
     ROW(tp_nemo_features) \
+    ROW(tp_nemo_vocoder) \
     ROW(tp_fastspeech2) \
     ROW(tp_fastpitch_dle) \
     ROW(tp_ljspeech) \

@@ -20,6 +20,7 @@ typedef struct {
     tp_device_choice device;
     tp_pool pool;
     const char *trainer_version; /* that will train on it; NULL if that is not known */
+    const char *vocoder;         /* the file of one whose mel is to be compared, or NULL */
 } tp_verify_request;
 
 /* Samples that the trainer loads in one way, such as those of one list. */
@@ -96,6 +97,7 @@ typedef struct {
     size_t n_entries; /* those filtered out and the faulty included */
     tp_names names;
     bool lacks_validation; /* the training entries serve for it */
+    bool fits_vocoder;     /* the request's has the same mel */
     int64_t *stored_ids;   /* by the ids of the text's tokens; NULL unless the stored tokens must be those */
 
     tp_strings strings;

@@ -1,3 +1,5 @@
 ttsprep_test(every_layout LINKS ttsprep_test_trial ttsprep_test_verdict ttsprep_trainers)
 
 ttsprep_test(ljspeech LINKS ttsprep_test_verdict)
+
+ttsprep_test(vocoder LINKS ttsprep_test_verdict)

@@ -128,7 +128,7 @@ static void test_relocates(void **state) {
 static void test_survives_kills(void **state) {
     enum { N_SAMPLED = 12 };
     const subject *s = *state;
-    const char *command = test_format("build %%s.jsonl -o out -j1 %s", s->setting);
+    const char *command = test_format("build %%s.jsonl -o out -j1 min_duration=0.1 %s", s->setting);
     scenario rerun = {s->setting,
                       {test_format(command, s->needs_labels ? "old" : "text")},
                       test_format(command, s->needs_labels ? "new" : "more")};

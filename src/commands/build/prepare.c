@@ -33,7 +33,8 @@ static tp_status check_duration(const tp_corpus *corpus, const tp_utterance *u, 
     const char *audio = u->entry.audio_filepath,
                *when = settings->trim || n_samples < u->facts.n_samples ? " after trimming" : "";
     double seconds = tp_grid_samples_to_seconds(&corpus->grid, n_samples);
-    if (seconds < settings->min_duration_s)
+    double least_s = tp_item_is_training(corpus, u->item) ? 0 : corpus->rules->validation_min_duration_s;
+    if (seconds < settings->min_duration_s && !(least_s > 0 && seconds >= least_s))
         return tp_fail(err, TP_ERR_DATA, "below_min_duration",
                        "%s: it lasts %.3f s%s; lower min_duration=%g to keep it", audio, seconds, when,
                        settings->min_duration_s);

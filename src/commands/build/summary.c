@@ -40,6 +40,7 @@ static void put_choice(const tp_corpus *corpus, tp_buf *text) {
 
 static void put_tokens(const tp_corpus *corpus, tp_buf *text) {
     const tp_trainer *trainer = tp_trainer_of(corpus->settings);
+    if (corpus->rules->reads_only_audio && corpus->token_source == TP_TOKENS_NONE) return;
     const char *source = tp_corpus_aligns(corpus) ? "aligned" : "imported";
     const tp_tokenizer *stored = corpus->text.stored_tokenizer;
     if (corpus->token_source == TP_TOKENS_NONE && stored && tp_tokenizer_is_random(stored))

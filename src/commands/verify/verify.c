@@ -35,6 +35,8 @@ static tp_status read_command(tp_verify *verify, tp_error *err) {
         return tp_fail(err, TP_ERR_USAGE, "usage",
                        "there is nothing to verify; give a folder, or a %s YAML file with -c",
                        tp_verify_trainer_name(verify));
+    const tp_trainer *named = tp_trainer_of(verify->request->settings);
+    if (named->yaml && named->reader != verify->trainer->reader) verify->trainer = named;
     TP_TRY(tp_verify_take_reader(verify, verify->trainer->reader, err));
     return verify->reader->read_index(verify, err);
 }
@@ -61,6 +63,7 @@ static void put_summary(const tp_verify *verify, const tp_ints *unchecked_order,
     put_versions(findings, text);
     tp_buf_printf(text, "  verified   on %s%s%s%s\n", tp_device_kind(verify->device), *detail ? " (" : "", detail,
                   *detail ? ")" : "");
+    if (verify->fits_vocoder) tp_buf_printf(text, "  vocoder    %s takes the same mel\n", verify->request->vocoder);
     if (verify->lacks_validation) tp_buf_puts(text, "  validation none is held out: the training entries serve\n");
     if (verify->n_entries > verify->n_samples)
         tp_buf_printf(text, "  not loaded %zu of the manifests' entries, which are filtered out or faulty\n",
@@ -107,6 +110,8 @@ static tp_status make_report(tp_verify *verify, tp_report *report, tp_error *err
 }
 
 static tp_status check(tp_verify *verify, tp_error *err) {
+    const tp_trainer *usual = (const tp_trainer *)tp_layouts[0];
+    if (verify->request->vocoder) TP_TRY(usual->reader->compare_vocoder(verify, err));
     TP_TRY(tp_scan_run(verify, err));
     TP_TRY(tp_hashes_check_rest(verify, err));
     if (verify->reader->check) TP_TRY(verify->reader->check(verify, err));

@@ -13,7 +13,7 @@ typedef struct {
     const char *audio; /* absolute; NULL if none was found */
     const char *key;   /* what the split hashes: the same wherever the corpus is stored */
     const char *place; /* the audio's path as the corpus spells it, whose folders may name a subset */
-    const char *text, *normalized_text, *speaker; /* the last two may be NULL */
+    const char *text, *normalized_text, *speaker; /* the last two may be NULL, as is the first with no_text */
     size_t line;                                  /* in the metadata file, or 0 */
     double duration_s;
     double start_s, end_s; /* from columns of those names, or 0 */

@@ -45,7 +45,7 @@ static tp_status compose(const tp_source_corpus *corpus, bool is_validation, out
         tp_json_open(&json, NULL, '{');
         tp_json_string(&json, "audio_filepath", clip->audio);
         tp_json_double(&json, "duration", clip->duration_s);
-        tp_json_string(&json, "text", clip->text);
+        if (clip->text) tp_json_string(&json, "text", clip->text);
         if (clip->normalized_text) tp_json_string(&json, "normalized_text", clip->normalized_text);
         if (clip->speaker) tp_json_string(&json, "speaker", clip->speaker);
         tp_json_close(&json, '}');

@@ -19,6 +19,7 @@ static tp_status find_table(tp_source_corpus *corpus, tp_error *err) {
                                         "METADATA.CSV", "metadata.tsv", "metadata.txt"};
     const char *source = corpus->request->source;
     if (!tp_is_folder(source)) corpus->table_path = source;
+    if (corpus->request->options.no_text) return TP_OK;
     const char *slash = source[0] && source[strlen(source) - 1] == '/' ? "" : "/";
     for (size_t i = 0; i < TP_COUNT(names) && !corpus->table_path; i++) {
         const char *path = tp_strings_add(&corpus->strings, "%s%s%s", source, slash, names[i]);
@@ -35,6 +36,9 @@ static tp_status check_options(const tp_source_corpus *corpus, tp_error *err) {
         return fail_option(err, "--val-size %g: give a whole number of clips, or a share below 1", size);
     if (!options->validation_output && (size > 0 || options->seed))
         return fail_option(err, "--val-size and --seed are for a split; add --val FILE");
+    if (options->no_text && (corpus->table_path || options->audio_dir || options->columns))
+        return fail_option(err,
+                           "--no-text lists a folder of audio; give that folder, without --audio-dir or --columns");
     if (!corpus->table_path && (options->audio_dir || options->columns))
         return fail_option(err, "%s has no metadata.csv, which --audio-dir and --columns are for; give the file itself",
                            corpus->request->source);
@@ -110,6 +114,9 @@ static tp_status judge(const tp_source_corpus *corpus, tp_error *err) {
         n_faults += code && !corpus->clips[i].is_held_out;
     }
     if (corpus->encoding_fault) return tp_fail(err, TP_ERR_DATA, "bad_encoding", "%s", corpus->encoding_fault);
+    if (n_kept == 0 && request->options.no_text)
+        return tp_fail(err, TP_ERR_DATA, "no_entries", "%s: it has no usable audio, so nothing was written; %s",
+                       request->source, n_faults ? "mend what was left out" : "give a folder of recordings");
     if (n_kept == 0)
         return tp_fail(err, TP_ERR_DATA, "no_entries",
                        "%s: no clip has both audio and text, so nothing was written; %s", request->source,

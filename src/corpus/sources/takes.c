@@ -128,8 +128,8 @@ static tp_status join_takes(grouper *g, tp_error *err) {
     for (size_t i = 0; i < g->corpus->n_clips; i++) {
         const tp_source_clip *clip = &g->corpus->clips[i];
         if (clip->code) continue;
-        TP_TRY(join_sentence(g, i, clip->text, err));
-        if (clip->normalized_text && strcmp(clip->normalized_text, clip->text) != 0)
+        if (clip->text) TP_TRY(join_sentence(g, i, clip->text, err));
+        if (clip->text && clip->normalized_text && strcmp(clip->normalized_text, clip->text) != 0)
             TP_TRY(join_sentence(g, i, clip->normalized_text, err));
         TP_TRY(join_original(g, i, err));
     }

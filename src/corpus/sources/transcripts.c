@@ -143,7 +143,8 @@ static tp_status take_text(reader *r, const tp_source_file *audio, tp_source_cli
     if (clip->text) return TP_OK;
     if (r->fault.size > 0) return tp_source_leave_out(clip, "text_missing", err, "%s", r->fault.data);
     return tp_source_leave_out(clip, "text_missing", err,
-                               "%s: it has no transcript; put a .txt or .lab file of the same name beside it",
+                               "%s: it has no transcript; put a .txt or .lab file of the same name beside it, or give "
+                               "--no-text if it is for a vocoder",
                                audio->path);
 }
 
@@ -204,6 +205,7 @@ static void judge_encoding(const reader *r) {
 static tp_status read_all(reader *r, tp_error *err) {
     tp_source_corpus *corpus = r->corpus;
     tp_source_clip *clip;
+    bool reads_text = !corpus->request->options.no_text;
     TP_TRY(tp_source_list(&corpus->files, corpus->request->source, true, &corpus->warnings, err));
     TP_TRY(index_transcripts(r, err));
     for (size_t i = 0; i < corpus->files.count; i++) {
@@ -212,11 +214,11 @@ static tp_status read_all(reader *r, tp_error *err) {
         TP_TRY(tp_source_add_clip(corpus, &clip, err));
         *clip = (tp_source_clip){
             .audio = file->path, .key = file->stem, .place = file->name, .speaker = speaker_of(corpus, file->name)};
-        TP_TRY(take_text(r, file, clip, err));
+        if (reads_text) TP_TRY(take_text(r, file, clip, err));
     }
     judge_encoding(r);
     TP_TRY(require_speakers(corpus, err));
-    for (size_t i = 0; i < corpus->files.count; i++) {
+    for (size_t i = 0; i < corpus->files.count && reads_text; i++) {
         const tp_source_file *file = &corpus->files.items[i];
         if (file->is_audio || file->clip != TP_NO_INDEX) continue;
         TP_TRY(tp_source_add_clip(corpus, &clip, err));

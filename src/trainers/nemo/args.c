@@ -6,6 +6,7 @@
 #include "trainers/nemo/names.h"
 #include "trainers/nemo/overrides.h"
 #include "trainers/nemo/targets.h"
+#include "trainers/nemo/vocoder_args.h"
 
 #include <math.h>
 #include <string.h>
@@ -242,9 +243,20 @@ static tp_status open_config(tp_overrides *w, tp_error *err) {
     w->is_usual = true;
     w->yaml = (tp_yaml){.path = "NeMo's usual configuration"};
     const char *keys = w->folder->is_for_featurizers ? tp_usual_feature_keys : usual_keys;
+    if (w->folder->is_for_vocoder) keys = tp_usual_vocoder_keys;
     TP_TRY(tp_config_parse(w->yaml.path, keys, strlen(keys), &w->yaml.config, err));
     w->sections = tp_nemo_sections_of(&w->yaml);
     return tp_yaml_status(&w->yaml, err);
+}
+
+static tp_status write_for_vocoder(tp_overrides *w, const tp_names *validation, tp_error *err) {
+    set_manifests(w, w->sections.train, w->folder->train_manifests);
+    if (w->sections.validation) set_manifests(w, w->sections.validation, validation);
+    set_mel(w, tp_yaml_key(&w->yaml, w->sections.model, "preprocessor"), "n_window_size", "n_window_stride", "nfilt");
+    tp_override_vocoder(w);
+    TP_TRY(set_checkpoint(w, err));
+    TP_TRY(tp_yaml_status(&w->yaml, err));
+    return tp_buf_status(w->out, err);
 }
 
 static tp_status write_all(tp_overrides *w, tp_error *err) {
@@ -253,6 +265,7 @@ static tp_status write_all(tp_overrides *w, tp_error *err) {
     const tp_nemo_folder *folder = w->folder;
     const tp_names *validation =
         folder->validation_manifests->count ? folder->validation_manifests : folder->train_manifests;
+    if (folder->is_for_vocoder) return write_for_vocoder(w, validation, err);
     bool is_cached = w->sections.dataset_class == TP_DATASET_CACHED;
     void (*set)(tp_overrides *, const char *, const tp_names *) = is_cached ? set_dataset : tp_override_feature_dataset;
     const char *logged = tp_yaml_key(&w->yaml, w->sections.model, "log_config.dataset");

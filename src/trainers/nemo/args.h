@@ -15,7 +15,7 @@ typedef struct {
     tp_language language; /* of the text, if it is known */
     int64_t n_speakers;
     bool has_speakers; /* the manifests have speaker ids */
-    bool is_for_featurizers, has_durations_file;
+    bool is_for_featurizers, is_for_vocoder, has_durations_file;
     double pitch_mean_hz, pitch_std_hz;
 } tp_nemo_folder;
 

@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "tensor/zip.h"
 #include "trainers/nemo/names.h"
+#include "trainers/nemo/vocoder_config.h"
 
 #include <string.h>
 #include <strings.h>
@@ -172,6 +173,7 @@ tp_status tp_checkpoint_command(const char *path, tp_hydra_command *command, tp_
     tp_checkpoint_free(&checkpoint);
     TP_TRY(status);
     TP_TRY(start_anew(command->config, err));
+    TP_TRY(tp_vocoder_start_anew(command, err));
     tp_buf_puts(&override, "+" TP_INIT_KEY "=");
     tp_hydra_quote(&override, command->archive);
     if ((status = tp_buf_status(&override, err)) == TP_OK)

@@ -73,10 +73,11 @@ tp_status tp_nemo_command_settings(tp_hydra_command *command, const char *const 
 tp_status tp_nemo_command_read(const char *path, const char *const *overrides, size_t n_overrides,
                                tp_hydra_command *command, tp_error *err) {
     if (tp_is_checkpoint_path(path)) return read_checkpoint(path, overrides, n_overrides, command, err);
-    TP_TRY(tp_hydra_command_read(path, NULL, 0, command, err));
+    TP_TRY(tp_hydra_command_compose(path, overrides, n_overrides, command, err));
     for (size_t i = 0; i < n_overrides; i++) {
         const char *override = overrides[i];
-        bool is_ours = is_ours_alone(command->config, overrides, n_overrides, i);
+        bool is_ours = !tp_config_has_chosen(command->config, override) &&
+                       is_ours_alone(command->config, overrides, n_overrides, i);
         tp_status status = tp_config_override(command->config, override, err);
         if (status == TP_ERR_USAGE && is_ours) point_to_set(override, err);
         TP_TRY(status);

@@ -263,20 +263,25 @@ static tp_status check_model(tp_verify *verify, tp_error *err) {
     return check_speakers_are_used(verify, err);
 }
 
-tp_status tp_command_check(tp_verify *verify, tp_error *err) {
+tp_status tp_command_check_file(tp_verify *verify, tp_error *err) {
     tp_training *training = tp_training_of(verify);
-    for (size_t i = 0; i < training->n_datasets; i++) TP_TRY(check_dataset(verify, &training->datasets[i], err));
-    if (verify->dir) return TP_OK;
     TP_TRY(check_yaml_encoding(verify, err));
     TP_TRY(report_bad_values(verify, err));
     TP_TRY(tp_versions_check_targets(verify, err));
-    TP_TRY(check_model(verify, err));
-    if (training->sections.model && !training->preprocessor.key)
-        TP_TRY(tp_verify_unchecked(verify, err, "the model's own mel: it has no AudioToMelSpectrogramPreprocessor"));
     if (training->validation_is_unset)
         TP_TRY(tp_verify_unchecked(verify, err, "the validation set: it is still %s", TP_UNSET_OPTION));
     const char *unread = tp_config_unread_default(training->yaml.config);
     return unread ? tp_verify_unchecked(verify, err, "what %s would add: the defaults list names it, but it is missing",
                                         unread)
                   : TP_OK;
+}
+
+tp_status tp_command_check(tp_verify *verify, tp_error *err) {
+    tp_training *training = tp_training_of(verify);
+    for (size_t i = 0; i < training->n_datasets; i++) TP_TRY(check_dataset(verify, &training->datasets[i], err));
+    if (verify->dir) return TP_OK;
+    TP_TRY(tp_command_check_file(verify, err));
+    TP_TRY(check_model(verify, err));
+    if (!training->sections.model || training->preprocessor.key) return TP_OK;
+    return tp_verify_unchecked(verify, err, "the model's own mel: it has no AudioToMelSpectrogramPreprocessor");
 }

@@ -10,4 +10,7 @@ tp_status tp_command_open_tokenizer(tp_verify *verify, const tp_settings *settin
 /* After the scan, since whether some settings matter depends on which files NeMo still has to compute. */
 tp_status tp_command_check(tp_verify *verify, tp_error *err);
 
+/* The part of that which holds for any model: the file's encoding, its values and its classes. */
+tp_status tp_command_check_file(tp_verify *verify, tp_error *err);
+
 #endif

@@ -27,6 +27,14 @@ const cJSON *tp_entry_nemo_text(const tp_entry *entry, tp_dataset_class dataset_
     return text ? text : tp_entry_field(entry, "text");
 }
 
+static const char *vocoder_field_fault(const reader *r) {
+    const cJSON *duration = tp_entry_field(&r->entry, "duration");
+    if (duration && !cJSON_IsNumber(duration) && !cJSON_IsNull(duration)) return "\"duration\" is not a number";
+    if (r->dataset->loads_mel && !cJSON_IsString(tp_entry_field(&r->entry, "mel_filepath")))
+        return "\"mel_filepath\" is missing or is not a string, and load_precomputed_mel needs it";
+    return NULL;
+}
+
 /* What NeMo would stumble over in the entry's fields, or NULL. */
 static const char *field_fault(const reader *r) {
     bool is_cached = r->dataset->dataset_class == TP_DATASET_CACHED, is_raw;
@@ -34,6 +42,7 @@ static const char *field_fault(const reader *r) {
     if (!r->place.audio_filepath || !r->place.audio_filepath[0])
         return "\"audio_filepath\" is missing or is not a string";
     if (r->dataset->needs_only_audio) return NULL;
+    if (r->dataset->dataset_class == TP_DATASET_VOCODER) return vocoder_field_fault(r);
     if (is_cached && !tp_entry_field(&r->entry, "text"))
         return "\"text\" is missing, and TTSDataset needs it even beside \"normalized_text\"";
     if (!cJSON_IsString(tp_entry_nemo_text(&r->entry, r->dataset->dataset_class, &is_raw)))
@@ -157,7 +166,7 @@ static tp_status give_names(reader *r, tp_error *err) {
         tp_buf_clear(&r->path);
         tp_buf_clear(&r->other);
         tp_nemo_clean_path(r->place.audio_filepath, &r->path);
-        if (r->dataset->dataset_class == TP_DATASET_CACHED)
+        if (tp_dataset_reads_whole_files(r->dataset))
             tp_nemo_cache_name(tp_buf_text(&r->base), tp_buf_text(&r->path), &r->other);
         else
             put_feature_name(r, &sample, tp_buf_text(&r->path), &r->other);
@@ -220,7 +229,9 @@ static tp_status read_dataset(reader *r, tp_error *err) {
     if (verify->n_samples == r->first_sample && verify->findings.n_errors == n_errors && !r->has_unread_manifest &&
         !(verify->is_own && dataset->is_validation))
         TP_TRY(tp_verify_find(verify, TP_ERROR, "empty_dataset", place, NULL,
-                              "add entries, or widen min_duration and max_duration", err, "no entry is left to load"));
+                              dataset->fix_if_empty ? dataset->fix_if_empty
+                                                    : "add entries, or widen min_duration and max_duration",
+                              err, "no entry is left to load"));
     if (r->has_absolute && r->has_relative && dataset->dataset_class == TP_DATASET_CACHED)
         TP_TRY(
             tp_verify_find(verify, TP_ERROR, "bad_path", place, NULL, NULL, err,

@@ -7,6 +7,7 @@
 #include "trainers/nemo/mel_config.h"
 #include "trainers/nemo/names.h"
 #include "trainers/nemo/targets.h"
+#include "trainers/nemo/vocoder_config.h"
 
 #include <string.h>
 
@@ -207,10 +208,15 @@ static tp_status compare(comparison *c, tp_error *err) {
         tp_buf_puts(&c->text, "it is not a FastPitch model");
         return report(c, (tp_finding){TP_ERROR, "bad_checkpoint", .fix = "give the acoustic model's checkpoint"}, err);
     }
+    bool is_vocoder = tp_is_hifigan(c->yaml, c->model);
+    if (is_vocoder && !tp_is_hifigan(&c->saved, "model")) {
+        tp_buf_puts(&c->text, "it is not a HiFi-GAN model");
+        return report(c, (tp_finding){TP_ERROR, "bad_checkpoint", .fix = "give the vocoder's checkpoint"}, err);
+    }
     tp_nemo_visit_targets(&c->saved, &(tp_nemo_sections){"model"}, note_lost_class, c);
     if (c->text.size > 0)
         return report(c, (tp_finding){TP_ERROR, "bad_checkpoint", .fix = "use a later release of the checkpoint"}, err);
-    TP_TRY(open_saved_tokenizer(c, err));
+    if (!is_vocoder) TP_TRY(open_saved_tokenizer(c, err));
     TP_TRY(check_symbols(c, err));
     TP_TRY(check_speakers(c, err));
     TP_TRY(check_mel(c, err));

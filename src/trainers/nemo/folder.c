@@ -84,7 +84,7 @@ static tp_status add_foreign_datasets(tp_verify *verify, tp_strings *paths, tp_e
                    verify->dir);
 }
 
-static tp_status add_datasets(tp_verify *verify, tp_error *err) {
+tp_status tp_nemo_add_folder_datasets(tp_verify *verify, tp_error *err) {
     if (verify->is_own) {
         TP_TRY(add_built_dataset(verify, "train_manifests", err));
         return add_built_dataset(verify, "validation_manifests", err);
@@ -111,7 +111,7 @@ tp_status tp_nemo_describe_folder(tp_verify *verify, tp_error *err) {
     bool has_one_voice = verify->is_own && !verify->has_faulty_speakers;
     reading->training.n_speakers = verify->speakers.size > 0 ? verify->speakers.size : has_one_voice ? 0 : -1;
     reading->training.n_speakers_key = TP_SPEAKERS_JSON;
-    TP_TRY(add_datasets(verify, err));
+    TP_TRY(tp_nemo_add_folder_datasets(verify, err));
     reading->language = tp_language_of(settings->language);
     if ((reading->lacks_tokenizer = tp_settings_choose_tokenizer(settings)))
         return tp_settings_check_tokenizer(settings, err);

@@ -7,4 +7,7 @@
 /* Fills the training and the tokenizer. */
 tp_status tp_nemo_describe_folder(tp_verify *verify, tp_error *err);
 
+/* Only the datasets of its manifests. */
+tp_status tp_nemo_add_folder_datasets(tp_verify *verify, tp_error *err);
+
 #endif

@@ -9,6 +9,7 @@
 #include "trainers/nemo/checkpoint.h"
 #include "trainers/nemo/finetuning.h"
 #include "trainers/nemo/names.h"
+#include "trainers/nemo/vocoder_model.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,7 @@ static tp_nemo_folder folder_of(const tp_corpus *corpus, const tp_names *train, 
                             .language = tp_alphabet_language(&corpus->text.alphabet),
                             .n_speakers = tp_corpus_n_speakers(corpus),
                             .has_speakers = corpus->speakers.size > 0,
+                            .is_for_vocoder = corpus->rules->reads_only_audio,
                             .is_for_featurizers = strcmp(corpus->settings->layout->name, TP_NEMO_FEATURES_LAYOUT) == 0};
 }
 
@@ -47,8 +49,10 @@ static tp_status apply_args(const tp_corpus *corpus, tp_yaml *yaml, tp_error *er
 }
 
 static tp_status check_checkpoint(const tp_corpus *corpus, tp_yaml *yaml, tp_findings *findings, tp_error *err) {
-    if (!tp_yaml_peek(yaml, "", TP_INIT_KEY)) return tp_yaml_status(yaml, err);
+    bool is_vocoder = corpus->rules->reads_only_audio;
+    if (!is_vocoder && !tp_yaml_peek(yaml, "", TP_INIT_KEY)) return tp_yaml_status(yaml, err);
     TP_TRY(apply_args(corpus, yaml, err));
+    if (is_vocoder) TP_TRY(tp_vocoder_check_model(yaml, findings, err));
     TP_TRY(tp_finetuning_check(
         &(tp_finetuning){yaml, corpus->text.tokenizer, NULL, corpus->settings->layouts, findings}, err));
     for (size_t i = 0; i < findings->count; i++) {
@@ -113,7 +117,7 @@ static tp_status unpack_checkpoint(tp_index_writer *out, tp_yaml *yaml, const ch
     return tp_index_write(out, TP_FINETUNE_YAML, fill_yaml, NULL, err);
 }
 
-static tp_status write_command(tp_index_writer *out, tp_error *err) {
+tp_status tp_nemo_write_command(tp_index_writer *out, tp_error *err) {
     const tp_hydra_command *command = out->corpus->settings->command;
     TP_TRY(tp_index_write(out, TP_NEMO_ARGS, fill_args, NULL, err));
     if (!command || !command->archive) return TP_OK;
@@ -163,10 +167,10 @@ static tp_status fill_durations(tp_index_writer *out, tp_error *err) {
 tp_status tp_nemo_write_cached_index(tp_index_writer *out, tp_error *err) {
     TP_TRY(tp_pitch_stats_write(out, TP_PITCH_STATS_JSON, false, err));
     if (tp_nemo_can_use_durations(out->corpus)) TP_TRY(tp_index_write(out, TP_DURATIONS_PT, fill_durations, NULL, err));
-    return write_command(out, err);
+    return tp_nemo_write_command(out, err);
 }
 
 tp_status tp_nemo_write_feature_index(tp_index_writer *out, tp_error *err) {
     TP_TRY(tp_pitch_stats_write(out, TP_FEATURE_STATS_JSON, true, err));
-    return write_command(out, err);
+    return tp_nemo_write_command(out, err);
 }

@@ -6,6 +6,8 @@
 
 tp_status tp_nemo_write_cached_index(tp_index_writer *out, tp_error *err);
 tp_status tp_nemo_write_feature_index(tp_index_writer *out, tp_error *err);
+/* Only nemo.args, and what fine-tuning a checkpoint needs beside it. */
+tp_status tp_nemo_write_command(tp_index_writer *out, tp_error *err);
 
 /* Whether every kept entry has one duration for each of NeMo's tokens. TTSDataset can then be given durations.pt. */
 bool tp_nemo_can_use_durations(const tp_corpus *corpus);

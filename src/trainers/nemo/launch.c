@@ -1,6 +1,7 @@
 #include "trainers/nemo/launch.h"
 
 #include "trainers/nemo/names.h"
+#include "trainers/nemo/vocoder_config.h"
 #include "trainers/nemo/yaml.h"
 
 #include <string.h>
@@ -9,6 +10,8 @@
 static const char *script_of(tp_yaml *yaml, const tp_nemo_sections *sections) {
     bool starts_trained = tp_yaml_peek(yaml, "", TP_INIT_KEY) || tp_yaml_peek(yaml, "", "init_from_pretrained_model") ||
                           tp_yaml_peek(yaml, "", "init_from_ptl_ckpt");
+    if (sections->dataset_class == TP_DATASET_VOCODER && tp_is_hifigan(yaml, sections->model))
+        return starts_trained ? "hifigan_finetune.py" : "hifigan.py";
     if (!tp_nemo_is_fastpitch(yaml, sections)) return NULL;
     if (tp_yaml_peek(yaml, sections->model, "adapter")) return "fastpitch_finetune_adapters.py";
     return starts_trained ? "fastpitch_finetune.py" : "fastpitch.py";
@@ -55,6 +58,8 @@ tp_status tp_nemo_put_command(const tp_corpus *corpus, tp_buf *command, tp_error
     tp_yaml_close(&yaml);
     TP_TRY(status);
     if (has_model) return script && is_training_file ? put_for_file(corpus, script, command, err) : TP_OK;
+    if (strcmp(settings->layout->name, TP_NEMO_VOCODER_LAYOUT) == 0)
+        return put(corpus, "hifigan.py", "conf/hifigan", tp_usual_vocoder_yaml(settings), command, err);
     if (strcmp(settings->layout->name, TP_NEMO_LAYOUT) == 0)
         return put(corpus, "fastpitch.py", NULL, "fastpitch_align_v1.05.yaml", command, err);
     TP_TRY(put(corpus, "fastpitch.py", "conf/fastpitch", "fastpitch_22050.yaml", command, err));

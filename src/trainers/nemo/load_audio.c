@@ -16,7 +16,7 @@ static tp_status report_missing(const tp_scan *scan, tp_loaded *loaded, tp_error
     const char *written = loaded->place.audio_filepath;
     tp_stamp stamp;
     TP_TRY(tp_path_join(verify->manifests[loaded->sample->manifest].folder.data, written, &loaded->scratch, err));
-    if (tp_scan_dataset(scan)->dataset_class == TP_DATASET_CACHED && tp_file_stamp(loaded->scratch.data, &stamp))
+    if (tp_dataset_reads_whole_files(tp_scan_dataset(scan)) && tp_file_stamp(loaded->scratch.data, &stamp))
         return tp_verify_find(
             verify, TP_ERROR, "audio_missing", loaded->place,
             "NeMo looks for a relative path from the working directory, and this one is relative to the manifest", NULL,
@@ -38,7 +38,13 @@ static tp_status check_uncut(const tp_scan *scan, const tp_loaded *loaded, tp_er
     double source_s = (double)loaded->info.n_samples / loaded->info.rate_hz, duration_s = number_of(loaded, "duration");
     bool differs = isnan(duration_s) || (duration_s > 0 && fabs(duration_s - source_s) > MAX_DURATION_DIFFERENCE_S);
     bool has_offset = cJSON_IsNumber(tp_entry_field(&loaded->entry, "offset"));
-    if (has_offset && (number_of(loaded, "offset") > MAX_DURATION_DIFFERENCE_S || (differs && duration_s < source_s)))
+    bool is_part =
+        has_offset && (number_of(loaded, "offset") > MAX_DURATION_DIFFERENCE_S || (differs && duration_s < source_s));
+    if (is_part && tp_scan_dataset(scan)->dataset_class == TP_DATASET_VOCODER)
+        return tp_verify_find(scan->verify, TP_WARNING, "offset_ignored", loaded->place, NULL, NULL, err,
+                              "VocoderDataset ignores \"offset\", and takes its segments from all %.1f s of the file",
+                              source_s);
+    if (is_part)
         return tp_verify_find(
             scan->verify, TP_ERROR, "offset_ignored", loaded->place, NULL, NULL, err,
             "TTSDataset ignores \"offset\", so the text of one part is paired with all %.1f s of the file", source_s);
@@ -140,7 +146,11 @@ static tp_status report_in(tp_verify *verify, const tp_loaded *loaded, tp_findin
 }
 
 /* NeMo 2.4 may well load it, but nothing about such a clip can be checked, so it does not pass there either. */
-static tp_status report_foreign_format(tp_verify *verify, const tp_loaded *loaded, tp_error *err) {
+static tp_status report_foreign_format(const tp_scan *scan, const tp_loaded *loaded, tp_error *err) {
+    tp_verify *verify = scan->verify;
+    if (tp_scan_dataset(scan)->dataset_class == TP_DATASET_VOCODER && !tp_scan_dataset(scan)->loads_mel)
+        return tp_loaded_fault(scan, loaded, "audio_undecodable", NULL, err,
+                               "libsndfile lacks its format, and VocoderDataset has no other reader");
     const char *fix = "convert it to WAV or FLAC with ffmpeg";
     TP_TRY(report_in(verify, loaded,
                      (tp_finding){TP_ERROR, "audio_undecodable", .fix = fix, .versions = TP_NEMO_3_0,
@@ -192,21 +202,21 @@ tp_status tp_load_audio(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded,
     tp_status status = measure(scan, audio, loaded, err);
     if (status == TP_ERR_DATA && verify->is_own) return tp_verify_catch(verify, loaded->place, status, err);
     if (status == TP_ERR_DATA && tp_audio_is_for_ffmpeg(loaded->audio_path.data))
-        return report_foreign_format(verify, loaded, err);
+        return report_foreign_format(scan, loaded, err);
     if (status != TP_OK) return tp_findings_catch(&verify->findings, loaded->place, status, err);
     TP_TRY(tp_check_audio_hash(scan, loaded, err));
     TP_TRY(check_reading(scan, loaded, err));
-    bool is_cached = tp_scan_dataset(scan)->dataset_class == TP_DATASET_CACHED;
+    bool is_whole = tp_dataset_reads_whole_files(tp_scan_dataset(scan));
     if (loaded->info.has_placeholder_size && loaded->info.n_samples == 0)
         return tp_verify_find(verify, TP_ERROR, "audio_undecodable", loaded->place, NULL,
-                              is_cached ? NULL : "write it again, as `ttsprep nemo preprocess_audio` does", err,
+                              is_whole ? NULL : "write it again, as `ttsprep nemo preprocess_audio` does", err,
                               "its header gives a size of 0, as when written to a pipe, so NeMo loads no samples");
     if (loaded->info.n_channels > 1)
         TP_TRY(tp_verify_find(verify, TP_ERROR, "stereo_audio", loaded->place, NULL,
-                              is_cached ? NULL : "mix it down, as NeMo's preprocess_audio.py does", err,
+                              is_whole ? NULL : "mix it down, as NeMo's preprocess_audio.py does", err,
                               "it has %d channels, and NeMo's datasets do not mix them down", loaded->info.n_channels));
     int64_t n_read = loaded->n_samples;
-    TP_TRY(is_cached ? check_uncut(scan, loaded, err) : cut(scan, loaded, &n_read, err));
+    TP_TRY(is_whole ? check_uncut(scan, loaded, err) : cut(scan, loaded, &n_read, err));
     if (n_read < tp_grid_min_samples(&scan->set->grid))
         return tp_verify_find(verify, TP_ERROR, "too_short", loaded->place, NULL,
                               "remove the entry, or set min_duration", err,

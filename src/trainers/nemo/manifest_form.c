@@ -12,7 +12,7 @@
 /* TTSDataset gives each line to json.loads as it is. All else uses read_manifest, which strips a line first, and skips
  * it if nothing is left. */
 static bool strips_lines(const tp_dataset *dataset) {
-    return dataset->dataset_class != TP_DATASET_CACHED || dataset->needs_only_audio;
+    return !tp_dataset_reads_whole_files(dataset) || dataset->needs_only_audio;
 }
 
 static void strip_line(const char *text, tp_manifest_line *line) {
@@ -70,7 +70,7 @@ static tp_status report(tp_verify *verify, const tp_manifest *manifest, size_t l
 
 static tp_status check_form(tp_verify *verify, const tp_dataset *dataset, const tp_manifest *manifest,
                             const tp_buf *raw, tp_error *err) {
-    const char *fix = dataset->dataset_class == TP_DATASET_CACHED
+    const char *fix = tp_dataset_reads_whole_files(dataset)
                           ? NULL
                           : "save it as UTF-8 with no byte-order mark, and with one object on each line";
     const char *fault = tp_python_encoding_fault(raw), *text = tp_buf_text(&manifest->text);
@@ -90,10 +90,10 @@ static tp_status check_form(tp_verify *verify, const tp_dataset *dataset, const 
     if (strips_lines(dataset)) return TP_OK;
     if (strstr(tp_buf_text(raw), "\r\r\n"))
         return report(verify, manifest, 0, fix,
-                      "a line ends in CR CR LF, which to TTSDataset is a blank line, and so broken JSON", err);
+                      "a line ends in CR CR LF, which to NeMo is a blank line, and so broken JSON", err);
     if (!(line = first_blank_line(manifest))) return TP_OK;
     return report(verify, manifest, line, "delete the blank lines",
-                  "the line is blank, which TTSDataset takes for broken JSON", err);
+                  "the line is blank, which NeMo takes for broken JSON", err);
 }
 
 /* The bytes do not tell which code page it is, so the fix has to ask for its name. */

@@ -8,6 +8,8 @@
 #define TP_NEMO_LAYOUT "nemo"
 #define TP_NEMO_FEATURES_LAYOUT "nemo_features"
 
+#define TP_NEMO_VOCODER_LAYOUT "nemo_vocoder" /* for VocoderDataset */
+
 #define TP_DURATIONS_PT "durations.pt"
 #define TP_FEATURE_STATS_JSON "feature_stats.json"
 #define TP_FINETUNE_YAML "finetune.yaml"

@@ -23,7 +23,7 @@ static bool reads(const char *path) {
     return tp_config_is_yaml(path) || tp_is_checkpoint_path(path);
 }
 
-static const tp_yaml_settings yaml_settings = {reads, read_yaml, tp_nemo_check_buildable};
+const tp_yaml_settings tp_nemo_yaml_settings = {reads, read_yaml, tp_nemo_check_buildable};
 
 static tp_status check_featurizer_settings(const tp_settings *settings, tp_error *err) {
     tp_grid grid = tp_settings_grid(settings);
@@ -89,7 +89,7 @@ static tp_status take_tokens(const tp_corpus *corpus, tp_utterance *u, tp_error 
                    u->entry.audio_filepath);
 }
 
-static tp_status warn_of_place(const char *dir, tp_findings *findings, tp_error *err) {
+tp_status tp_nemo_warn_of_place(const char *dir, tp_findings *findings, tp_error *err) {
     if (!strstr(dir, "${")) return TP_OK;
     return tp_findings_note(
         findings, TP_WARNING, "output_path", (tp_place){0}, err,
@@ -111,8 +111,9 @@ static const char *remark_on_durations(const tp_corpus *corpus) {
 
 #define FOR_BOTH_DATASETS                                                                                              \
     .take_tokens = take_tokens, .placed_files = {{TP_NEMO_ARGS, tp_hydra_quote}}, .warn = tp_yaml_warn,                \
-    .warn_of_place = warn_of_place, .without_validation = "so the training data will serve as one",                    \
-    .yaml = &yaml_settings, .check_corpus = tp_nemo_check_checkpoint, .put_command = tp_nemo_put_command, .reader = &tp_nemo_reader
+    .warn_of_place = tp_nemo_warn_of_place, .without_validation = "so the training data will serve as one",            \
+    .yaml = &tp_nemo_yaml_settings, .check_corpus = tp_nemo_check_checkpoint, .put_command = tp_nemo_put_command,      \
+    .reader = &tp_nemo_reader
 
 const tp_trainer tp_nemo = {
     .layout = {TP_NEMO_LAYOUT, .recipe = TP_NEMO_CACHED_RECIPE, .advise = advise},

@@ -6,4 +6,8 @@
 
 extern const tp_trainer tp_nemo, tp_nemo_features;
 
+/* What layout=nemo_vocoder shares with them. */
+extern const tp_yaml_settings tp_nemo_yaml_settings;
+tp_status tp_nemo_warn_of_place(const char *dir, tp_findings *findings, tp_error *err);
+
 #endif

@@ -62,7 +62,9 @@ static void put_deletion(tp_buf *out, const char *key, size_t key_size) {
 void tp_override_repeat(const tp_hydra_command *command, tp_buf *out) {
     for (size_t i = 0; i < command->overrides.count; i++) {
         const char *override = command->overrides.items[i];
-        if (override[0] == '~')
+        if (tp_config_has_chosen(command->config, override)) /* a config group takes no ++ */
+            tp_buf_printf(out, "%s\n", override);
+        else if (override[0] == '~')
             put_deletion(out, override + 1, strcspn(override + 1, "="));
         else
             tp_buf_printf(out, "%s%s\n", strncmp(override, "hydra/", strlen("hydra/")) == 0 ? "" : "++",

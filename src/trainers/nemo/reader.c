@@ -10,6 +10,7 @@
 #include "trainers/nemo/load.h"
 #include "trainers/nemo/remedy.h"
 #include "trainers/nemo/texts.h"
+#include "trainers/nemo/vocoder_mel.h"
 
 #include <string.h>
 
@@ -119,5 +120,6 @@ const tp_reader tp_nemo_reader = {
     .advise = tp_nemo_advise,
     .check = check,
     .explain = tp_nemo_explain,
+    .compare_vocoder = tp_vocoder_compare_mel,
     .free_state = free_state,
 };

@@ -13,6 +13,7 @@
 /* Where each class is now. NeMo 1.x kept most of them elsewhere, and moved some more than once. */
 static const char *const homes[] = {TTS "data.dataset.TTSDataset",
                                     TTS "data.dataset.MixerTTSXDataset",
+                                    TTS "data.dataset.VocoderDataset",
                                     TTS "data.text_to_speech_dataset.TextToSpeechDataset",
                                     TOKENIZERS "BaseCharsTokenizer",
                                     TOKENIZERS "EnglishCharsTokenizer",
@@ -48,7 +49,8 @@ static const char *const homes[] = {TTS "data.dataset.TTSDataset",
                                     NULL};
 
 /* Other paths to those that both versions still import. */
-static const char *const aliases[] = {TTS "torch.tts_tokenizers.BaseCharsTokenizer",
+static const char *const aliases[] = {TTS "data.vocoder_dataset.VocoderDataset", /* another class of that name */
+                                      TTS "torch.tts_tokenizers.BaseCharsTokenizer",
                                       TTS "torch.tts_tokenizers.EnglishCharsTokenizer",
                                       TTS "torch.tts_tokenizers.EnglishPhonemesTokenizer",
                                       TTS "torch.tts_tokenizers.GermanCharsTokenizer",

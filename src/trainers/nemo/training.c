@@ -156,7 +156,7 @@ static void read_feature_dataset(tp_yaml *yaml, tp_dataset *dataset) {
 }
 
 static const char *sources_key(const tp_training *training) {
-    return training->sections.dataset_class == TP_DATASET_CACHED ? "manifest_filepath" : "dataset_meta";
+    return training->sections.dataset_class == TP_DATASET_FEATURES ? "dataset_meta" : "manifest_filepath";
 }
 
 static tp_status read_dataset(tp_training *training, const char *key, bool is_validation, tp_error *err) {
@@ -169,7 +169,7 @@ static tp_status read_dataset(tp_training *training, const char *key, bool is_va
     dataset->is_validation = is_validation;
     dataset->dataset_class = training->sections.dataset_class;
     TP_TRY(tp_nemo_read_signal(yaml, key, dataset->dataset_class, &dataset->signal, err));
-    if (dataset->dataset_class == TP_DATASET_CACHED)
+    if (tp_dataset_reads_whole_files(dataset))
         read_cached_dataset(yaml, dataset);
     else
         read_feature_dataset(yaml, dataset);
@@ -225,9 +225,11 @@ tp_status tp_training_read(const tp_hydra_command *command, bool is_lenient, tp_
     yaml->is_lenient = is_lenient;
     tp_nemo_sections sections = training->sections = tp_nemo_sections_of(yaml);
     TP_TRY(tp_yaml_status(yaml, err));
+    if (!sections.train) TP_TRY(tp_nemo_check_whole(command, err));
     if (!sections.train)
         return tp_fail(err, TP_ERR_USAGE, "unsupported_config",
-                       "%s: it describes no TTSDataset or TextToSpeechDataset; give the file of your training command",
+                       "%s: it describes no TTSDataset, TextToSpeechDataset or VocoderDataset; give the file of your "
+                       "training command",
                        command->path);
     TP_TRY(read_dataset(training, sections.train, false, err));
     training->validation_is_unset =

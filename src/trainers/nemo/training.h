@@ -40,6 +40,7 @@ typedef struct {
 
     unsigned types; /* a TP_BIT for each tp_sup_data_type */
     bool types_are_misordered;
+    bool loads_mel; /* VocoderDataset's load_precomputed_mel */
     const char *unknown_type;
 
     /* By tp_kind: the folder of each file that is read, or NULL. For TextToSpeechDataset it lies below each
@@ -47,12 +48,20 @@ typedef struct {
     const char *folders[TP_N_TENSORS];
     tp_grid made_with[TP_N_TENSORS];
     bool scales_peak;
+    int segment_samples; /* VocoderDataset's n_segments, or 0 */
     const char *sup_data_path;
 
     const char *durs_file, *durs_type;
     const char *speaker_path; /* TextToSpeechDataset's table from names to ids */
     tp_pitch_norm pitch_norm;
+
+    const char *fix_if_empty; /* or NULL */
 } tp_dataset;
+
+/* TTSDataset and VocoderDataset parse their manifests themselves, and take each file whole. */
+static inline bool tp_dataset_reads_whole_files(const tp_dataset *dataset) {
+    return dataset->dataset_class == TP_DATASET_CACHED || dataset->dataset_class == TP_DATASET_VOCODER;
+}
 
 /* The model's own mel, from which FastPitch derives its durations. */
 typedef struct {

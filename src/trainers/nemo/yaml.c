@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "trainers/nemo/names.h"
 #include "trainers/nemo/targets.h"
+#include "trainers/nemo/vocoder_config.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum { MAX_OPTION_DEPTH = 4 };
 static tp_dataset_class class_of(tp_yaml *yaml, const char *section) {
     const char *name = tp_yaml_class(yaml, section);
     if (strcmp(name, "TTSDataset") == 0 || strcmp(name, "MixerTTSXDataset") == 0) return TP_DATASET_CACHED;
+    if (tp_is_vocoder_dataset(yaml, section)) return TP_DATASET_VOCODER;
     return strcmp(name, "TextToSpeechDataset") == 0 ? TP_DATASET_FEATURES : TP_DATASET_NONE;
 }
 
@@ -26,12 +28,14 @@ tp_nemo_sections tp_nemo_sections_of(tp_yaml *yaml) {
         const char *validation = tp_yaml_key(yaml, models[i], "validation_ds.dataset");
         if (class_of(yaml, train) == TP_DATASET_NONE) continue;
         bool has_validation = class_of(yaml, validation) == class_of(yaml, train);
-        return (tp_nemo_sections){models[i], train, has_validation ? validation : NULL, models[i],
+        return (tp_nemo_sections){models[i], train, has_validation ? validation : NULL,
+                                  class_of(yaml, train) == TP_DATASET_VOCODER ? NULL : models[i],
                                   class_of(yaml, train)};
     }
     tp_dataset_class lone = class_of(yaml, "dataset");
-    return lone ? (tp_nemo_sections){.train = "dataset", .text = "dataset", .dataset_class = lone}
-                : (tp_nemo_sections){0};
+    return lone && lone != TP_DATASET_VOCODER
+               ? (tp_nemo_sections){.train = "dataset", .text = "dataset", .dataset_class = lone}
+               : (tp_nemo_sections){0};
 }
 
 bool tp_nemo_is_fastpitch(tp_yaml *yaml, const tp_nemo_sections *sections) {
@@ -124,6 +128,16 @@ static const mapping cached_dataset[] = {{"sample_rate", NULL, "22050"},
                                          {"use_beta_binomial_interpolator", NULL, "false"},
                                          {0}};
 static const mapping feature_dataset[] = {{"min_duration", NULL, "null"}, {"max_duration", NULL, "null"}, {0}};
+static const mapping vocoder_dataset[] = {{"trim", NULL, "false"}, {"ignore_file", NULL, "null"}, {0}};
+static const mapping filterbank[] = {{"sample_rate", NULL, "16000"},
+                                     {"n_fft", NULL, "512"},
+                                     {"win_length", "n_window_size", "320"},
+                                     {"hop_length", "n_window_stride", "160"},
+                                     {"window", NULL, "hann"},
+                                     {"n_mels", "nfilt", "64"},
+                                     {"lowfreq", NULL, "0"},
+                                     {"highfreq", NULL, "null"},
+                                     {0}};
 static const mapping featurizer_grid[] = {{"sample_rate", NULL, "22050"},
                                           {"n_fft", "win_length", "1024"},
                                           {"win_length", NULL, "1024"},
@@ -169,9 +183,17 @@ static tp_status read_cached_signal(tp_yaml *yaml, const char *section, tp_setti
     return TP_OK;
 }
 
+static tp_status read_vocoder_signal(tp_yaml *yaml, const char *section, tp_settings *settings, tp_error *err) {
+    const char *model = tp_nemo_sections_of(yaml).model;
+    TP_TRY(read_mapped(yaml, model ? tp_yaml_key(yaml, model, "preprocessor") : NULL, filterbank, settings, err));
+    TP_TRY(read_mapped(yaml, section, feature_dataset, settings, err));
+    return read_mapped(yaml, section, vocoder_dataset, settings, err);
+}
+
 tp_status tp_nemo_read_signal(tp_yaml *yaml, const char *section, tp_dataset_class dataset_class, tp_settings *settings,
                               tp_error *err) {
     if (dataset_class == TP_DATASET_CACHED) return read_cached_signal(yaml, section, settings, err);
+    if (dataset_class == TP_DATASET_VOCODER) return read_vocoder_signal(yaml, section, settings, err);
     const char *mel = tp_nemo_featurizer(yaml, section, "MelSpectrogramFeaturizer");
     const char *pitch = tp_nemo_featurizer(yaml, section, "PitchFeaturizer");
     if (dataset_class == TP_DATASET_FEATURES) TP_TRY(read_mapped(yaml, section, feature_dataset, settings, err));
@@ -292,6 +314,7 @@ static void read_features(tp_yaml *yaml, const char *dataset, tp_settings *setti
 static const tp_layout *layout_of(tp_yaml *yaml, const tp_settings *settings) {
     tp_dataset_class dataset_class = tp_nemo_sections_of(yaml).dataset_class;
     if (dataset_class == TP_DATASET_CACHED) return tp_settings_find_layout(settings, TP_NEMO_LAYOUT);
+    if (dataset_class == TP_DATASET_VOCODER) return tp_settings_find_layout(settings, TP_NEMO_VOCODER_LAYOUT);
     bool has_featurizers = dataset_class == TP_DATASET_FEATURES || tp_yaml_peek(yaml, "", "featurizers");
     return has_featurizers ? tp_settings_find_layout(settings, TP_NEMO_FEATURES_LAYOUT) : NULL;
 }
@@ -309,12 +332,24 @@ tp_status tp_nemo_read_settings(tp_hydra_command *command, tp_settings *settings
     const tp_layout *layout = layout_of(&yaml, settings);
     if (layout) settings->layout = layout;
     if (sections.dataset_class == TP_DATASET_CACHED) read_features(&yaml, sections.train, settings);
+    if (status == TP_OK && sections.dataset_class == TP_DATASET_VOCODER)
+        status = tp_vocoder_finish_settings(&yaml, sections.train, settings, err);
     if (status == TP_OK) status = tp_yaml_status(&yaml, err);
     if (yaml.bad_values.count > 0)
         tp_error_set(&command->bad_value, TP_ERR_USAGE, "bad_setting", "%s", yaml.bad_values.items[0]);
     tp_buf_free(&text);
     tp_yaml_close(&yaml);
     return status;
+}
+
+tp_status tp_nemo_check_whole(const tp_hydra_command *command, tp_error *err) {
+    const char *unread = tp_config_unread_default(command->config);
+    if (!unread) return TP_OK;
+    return tp_fail(
+        err, TP_ERR_USAGE, "unsupported_config",
+        "%s: it has no dataset, and its defaults list names %s, which is missing; give the file where it lies in "
+        "NeMo's checkout, or copy the folders beside it too",
+        command->path, unread);
 }
 
 tp_status tp_nemo_check_buildable(const tp_settings *settings, tp_error *err) {
@@ -334,12 +369,13 @@ tp_status tp_nemo_check_buildable(const tp_settings *settings, tp_error *err) {
                        "--set trim_ref=null to count from the loudest frame",
                        settings->command->path);
     if (layout == settings->layout) return TP_OK;
+    if (!layout) TP_TRY(tp_nemo_check_whole(settings->command, err));
     if (layout)
         return tp_fail(err, TP_ERR_USAGE, "unsupported_config",
                        "%s: its dataset does not read layout=%s; leave that setting out", settings->command->path,
                        settings->layout->name);
     return tp_fail(err, TP_ERR_USAGE, "unsupported_config",
                    "%s: it describes no TTS dataset or featurizers, so no setting comes from it; use a FastPitch, "
-                   "ds_conf or feature file",
+                   "HiFi-GAN, ds_conf or feature file",
                    settings->command->path);
 }

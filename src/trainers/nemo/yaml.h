@@ -6,8 +6,9 @@
 
 typedef enum {
     TP_DATASET_NONE,
-    TP_DATASET_CACHED,  /* TTSDataset: .pt files, computed when missing */
-    TP_DATASET_FEATURES /* TextToSpeechDataset: .npy files made beforehand */
+    TP_DATASET_CACHED,   /* TTSDataset: .pt files, computed when missing */
+    TP_DATASET_FEATURES, /* TextToSpeechDataset: .npy files made beforehand */
+    TP_DATASET_VOCODER   /* VocoderDataset: random segments of the audio, and no text */
 } tp_dataset_class;
 
 /* Where things are in one file. Keys that it lacks are NULL. */
@@ -55,6 +56,9 @@ tp_status tp_nemo_read_featurizer(tp_yaml *yaml, const char *key, tp_settings *s
 /* All that the file says of our settings. They keep a pointer to the command. A value that its setting refuses
  * gives way to the default and is noted in command->bad_value, so that the data can still be verified. */
 tp_status tp_nemo_read_settings(tp_hydra_command *command, tp_settings *settings, tp_error *err);
+
+/* For a file in which no dataset was found: fails if that may be for want of a file in its defaults list. */
+tp_status tp_nemo_check_whole(const tp_hydra_command *command, tp_error *err);
 
 /* Refuses settings from a file whose trainer would not read what `build` writes. */
 tp_status tp_nemo_check_buildable(const tp_settings *settings, tp_error *err);
