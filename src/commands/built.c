@@ -5,14 +5,17 @@
 #include "trainers/registry.h"
 
 static tp_status find_record(const char *dir, tp_built *built, tp_error *err) {
-    tp_stamp stamp;
-    if (!dir || !tp_is_folder(dir))
+    tp_file_facts found = {0};
+    if (dir) TP_TRY(tp_file_look(dir, true, &found, err));
+    if (!found.is_folder)
         return tp_fail(err, TP_ERR_USAGE, "not_a_dataset", "%s: no such folder; give one that `ttsprep build` wrote",
                        dir ? dir : "");
     TP_TRY(tp_path_join(dir, built->name = TP_BUILD_JSON, &built->path, err));
-    if (tp_file_stamp(built->path.data, &stamp)) return TP_OK;
+    TP_TRY(tp_file_look(built->path.data, true, &found, err));
+    if (found.is_file) return TP_OK;
     TP_TRY(tp_path_join(dir, built->name = TP_STATE_FAILED_BUILD, &built->path, err));
-    if (tp_file_stamp(built->path.data, &stamp)) return TP_OK;
+    TP_TRY(tp_file_look(built->path.data, true, &found, err));
+    if (found.is_file) return TP_OK;
     TP_TRY(tp_path_join(dir, TP_STATE_FOLDER, &built->path, err));
     if (tp_is_folder(built->path.data))
         return tp_fail(err, TP_ERR_DATA, "build_unfinished",

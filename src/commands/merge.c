@@ -185,9 +185,14 @@ static tp_status run_whole(merger *m, const cJSON *way, tp_request request, tp_r
 
 /* Gives NULL for this one. One that is gone, such as a job's scratch folder, cannot have mattered if the inputs are
  * still there. */
-static const char *other_working_dir(const merger *m) {
+static tp_status find_other_working_dir(const merger *m, const char **other, tp_error *err) {
     const char *dir = tp_json_text_of(m->records[0], "working_directory");
-    return tp_is_folder(dir) && !tp_same_file(".", dir) ? dir : NULL;
+    if (!tp_is_folder(dir)) return TP_OK;
+    tp_file_facts theirs, ours;
+    TP_TRY(tp_file_look(dir, true, &theirs, err));
+    TP_TRY(tp_file_look(".", true, &ours, err));
+    if (theirs.device != ours.device || theirs.inode != ours.inode) *other = dir;
+    return TP_OK;
 }
 
 static tp_status read_shards(merger *m, const cJSON **way, tp_error *err) {
@@ -204,11 +209,13 @@ static tp_status read_shards(merger *m, const cJSON **way, tp_error *err) {
 static tp_status merge(merger *m, const tp_request *request, tp_report *report, tp_error *err) {
     const cJSON *way;
     TP_TRY(read_shards(m, &way, err));
-    if (!other_working_dir(m)) return run_whole(m, way, *request, report, err);
+    const char *other = NULL;
+    TP_TRY(find_other_working_dir(m, &other, err));
+    if (!other) return run_whole(m, way, *request, report, err);
     return tp_fail(err, TP_ERR_USAGE, "usage", "%s: %s; merge from %s", m->dir,
                    request->depfile ? "a depfile would name files from the shards' working directory"
                                     : "the shards' relative paths start from another working directory",
-                   other_working_dir(m));
+                   other);
 }
 
 static void release(merger *m) {
@@ -234,7 +241,8 @@ tp_status tp_merge_working_dir(const char *dir, char **working_dir, tp_error *er
     merger m = {.dir = dir};
     const cJSON *way;
     tp_status status = read_shards(&m, &way, err);
-    const char *other = status == TP_OK ? other_working_dir(&m) : NULL;
+    const char *other = NULL;
+    if (status == TP_OK) status = find_other_working_dir(&m, &other, err);
     *working_dir = other ? strdup(other) : NULL;
     if (other && !*working_dir) status = tp_fail_memory(err);
     release(&m);
