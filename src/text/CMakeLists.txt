@@ -19,9 +19,21 @@ ttsprep_layer(text
     pronunciation.c
     python_file.c
     script.c
+    spoken/abbreviations.c
+    spoken/codes.c
+    spoken/conventions.c
+    spoken/dates.c
+    spoken/english.c
+    spoken/expand.c
+    spoken/numbers.c
+    spoken/numeral.c
+    spoken/quantities.c
+    spoken/readings.c
+    spoken/scan.c
+    spoken/speller.c
     tokenizer.c
     transcript.c
     unicode.c
     vocabulary.c
     wording.c
-  LINKS ttsprep_base)
+  LINKS ttsprep_base PkgConfig::ICU)

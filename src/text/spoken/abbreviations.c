@@ -1,0 +1,69 @@
+/* Abbreviations and symbols. */
+#include "text/spoken/forms.h"
+
+#include <string.h>
+
+/* As it is listed, or capitalised, or in capitals with its full stop. */
+static const char *match_abbreviation(const tp_abbreviation *abbreviation, const char *at) {
+    const char *written = abbreviation->written;
+    if ((*at | 0x20) != (*written | 0x20)) return NULL;
+    const char *end = tp_match_any_case(written, at, NULL);
+    if (!end || (*end != '.' && !abbreviation->stop_is_optional)) return NULL;
+    bool as_listed = strncmp(at + 1, written + 1, (size_t)(end - at) - 1) == 0;
+    if (tp_is_capital(*written) && !tp_is_capital(*at) && (abbreviation->place != TP_ANYWHERE || *end != '.'))
+        return NULL;
+    if (!as_listed && (*end != '.' || !abbreviation->stop_is_optional)) return NULL;
+    return end;
+}
+
+/* A capitalised word that does not start the sentence, or an ordinal as in "10th St.". */
+static bool follows_name(const char *text, const char *at) {
+    enum { MAX_NAME_BYTES = 24 };
+    if (at == text || at[-1] != ' ') return false;
+    const char *start = at - 1;
+    while (start > text && at - start < MAX_NAME_BYTES &&
+           ((start[-1] & 0x80) || tp_is_word_part((unsigned char)start[-1])))
+        start--;
+    if ((*start & 0xC0) == 0x80) return false;
+    return tp_is_capital(tp_peek(start)) || (tp_at_digit(start) && tp_is_small_letter(tp_peek_back(text, at - 1)));
+}
+
+static bool fits_place(const tp_reader *reader, tp_abbreviation_place place, const char *at, const char *end) {
+    const char *next = tp_skip_space(end + (*end == '.'));
+    switch (place) {
+    case TP_BEFORE_NAME: return tp_is_capital(tp_peek(next));
+    case TP_AFTER_NAME: return follows_name(reader->text, at);
+    case TP_BEFORE_NUMBER:
+        return tp_at_digit(next) || tp_at_roman_numeral(reader, next) ||
+               (tp_is_capital(tp_peek(next)) && tp_at_digit(tp_step(next)));
+    default: return true;
+    }
+}
+
+/* Every entry that fits gives its readings, so "Elm St. Then" can be a street or a saint. */
+const char *tp_read_abbreviation(tp_reader *reader, const char *at, tp_readings *readings) {
+    const char *result = NULL;
+    for (const tp_abbreviation *a = reader->conventions->abbreviations; a && a->written; a++) {
+        const char *end = match_abbreviation(a, at);
+        if (!end || !fits_place(reader, a->place, at, end)) continue;
+        if (*end == '.' && tp_is_small_letter(tp_peek(end + 1))) return NULL; /* an address, as in "dr.who.org" */
+        tp_readings spoken = tp_readings_of(reader, a->spoken);
+        tp_readings_merge(reader, readings, &spoken, result ? TP_UNCOMMON : TP_USUAL);
+        bool never_last = a->place == TP_BEFORE_NAME || a->place == TP_BEFORE_NUMBER;
+        if (!result) result = never_last ? end + (*end == '.') : tp_skip_inner_stop(end);
+    }
+    return result;
+}
+
+const char *tp_read_symbol(tp_reader *reader, const char *at, tp_readings *readings) {
+    for (const tp_substitution *s = reader->conventions->symbols; s && s->written; s++) {
+        const char *end = *at == *s->written ? tp_match(s->written, at) : NULL;
+        if (!end) continue;
+        /* "#" is "number" only before one, and a row of "=" or "+" is a drawing. */
+        if (*at == '#' && !tp_at_digit(tp_skip_space(end))) return NULL;
+        if (tp_peek(end) == tp_peek(at) || tp_peek_back(reader->text, at) == tp_peek(at)) return NULL;
+        *readings = tp_readings_of(reader, s->spoken);
+        return tp_is_word_part(tp_peek_back(at, end)) ? tp_skip_inner_stop(end) : end;
+    }
+    return NULL;
+}

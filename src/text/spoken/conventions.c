@@ -1,0 +1,216 @@
+/* The conventions of the languages other than English. */
+#include "text/spoken/conventions.h"
+
+#include "text/spoken/scan.h"
+
+/* A longer symbol comes before one that it starts with. */
+const tp_substitution tp_common_units[] = {{"%|٪|％", "percent"},
+                                           {"‰", "permille"},
+                                           {"°C|° C|℃", "celsius"},
+                                           {"°F|° F|℉", "fahrenheit"},
+                                           {"°", "degree"},
+                                           {"km/h", "kilometer-per-hour"},
+                                           {"km²", "square-kilometer"},
+                                           {"m²", "square-meter"},
+                                           {"m³", "cubic-meter"},
+                                           {"km", "kilometer"},
+                                           {"cm", "centimeter"},
+                                           {"mm", "millimeter"},
+                                           {"m", "meter"},
+                                           {"kg", "kilogram"},
+                                           {"mg", "milligram"},
+                                           {"g", "gram"},
+                                           {"ml|mL", "milliliter"},
+                                           {"kWh", "kilowatt-hour"},
+                                           {"kW", "kilowatt"},
+                                           {"Hz", "hertz"},
+                                           {"kHz", "kilohertz"},
+                                           {"MHz", "megahertz"},
+                                           {"GHz", "gigahertz"},
+                                           {0}};
+
+static const tp_conventions GERMAN = {
+    .languages = "de",
+    .counted_rule_set = "cardinal-masculine",
+    .spaces_group = true,
+    .short_starts = (const tp_substitution[]){{"einhundert", "hundert"}, {"eintausend", "tausend"}, {0}},
+    .range = "bis|zu",
+    .plus = "plus",
+    .ordinal_suffixes =
+        (const tp_substitution[]){
+            {"te|ste", "te"}, {"ten|sten", "ten"}, {"ter|ster", "ter"}, {"tes|stes", "tes"}, {"tem|stem", "tem"}, {0}},
+    .dot_ordinals = true,
+    .ordinal_cues =
+        (const tp_cue[]){
+            {"am|im|vom|zum|zur|beim|dem|den|des|einem|einen|einer|eines|seinem|seinen|seiner|ihrem|ihren|ihrer|"
+             "in der|an der|auf der|mit der|von der|bei der|nach der|seit der|vor der|aus der",
+             "ordinal-n"},
+            {"der|die|das|ins|eine|seine|ihre|jede|jeder|jedes", "ordinal"},
+            {0}},
+    .months = "Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember",
+    .day_rule_set = "ordinal-r",
+    .years_first = true,
+    .before_years = "Jahr|Jahre|Jahres|seit",
+    .counted_nouns = "Menschen|Personen|Leute|Mann|Einwohner|Einwohnern|Euro|Dollar|Mark|Franken|Meter|Metern|"
+                     "Kilometer|Jahre|Jahren|Seiten|Stück",
+    .currencies = (const tp_currency[]){{"€|EUR", "Euro", "Euro", NULL, "Cent", "Cent"},
+                                        {"$|US$|USD", "Dollar", "Dollar", NULL, "Cent", "Cent"},
+                                        {"£|GBP", "Pfund", "Pfund", NULL, "Penny", "Pence"},
+                                        {"CHF", "Franken", "Franken", NULL, "Rappen", "Rappen"},
+                                        {"DM", "Mark", "Mark|D-Mark", NULL, "Pfennig", "Pfennig", "cardinal-feminine"},
+                                        {"¥|JPY", "Yen", "Yen"},
+                                        {0}},
+    .before_cents = "|und",
+    .scales = (const tp_substitution[]){{"Million", "Million"},
+                                        {"Millionen", "Millionen"},
+                                        {"Mio.|Mio", "Millionen|Million"},
+                                        {"Milliarde", "Milliarde"},
+                                        {"Milliarden", "Milliarden"},
+                                        {"Mrd.|Mrd", "Milliarden|Milliarde"},
+                                        {0}},
+};
+
+static const tp_conventions SPANISH = {
+    .languages = "es",
+    .counted_rule_set = "cardinal-masculine",
+    .spaces_group = true,
+    .whole_decimals = true,
+    .range = "a",
+    .plus = "más",
+    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|.°|o|ro|do|to|mo|vo|no", "o"},
+                                                  {"ª|.ª|a|ra|da|ta|ma|va|na", "a"},
+                                                  {"er|.er|.ᵉʳ", "er"},
+                                                  {"os|.os", "os"},
+                                                  {"as|.as", "as"},
+                                                  {0}},
+    .months = "de enero|de febrero|de marzo|de abril|de mayo|de junio|de julio|de agosto|de septiembre|de octubre|de "
+              "noviembre|de diciembre",
+    .day_rule_set = "numbering",
+    .currencies =
+        (const tp_currency[]){{"€|EUR", "euro", "euros", "de euros", "céntimo", "céntimos"},
+                              {"US$|USD", "dólar", "dólares", "de dólares", "centavo", "centavos"},
+                              {"$", "dólar|peso", "dólares|pesos", "de dólares|de pesos", "centavo", "centavos"},
+                              {"£|GBP", "libra", "libras", "de libras", "penique", "peniques", "cardinal-feminine"},
+                              {"¥|JPY", "yen", "yenes", "de yenes"},
+                              {0}},
+    .before_cents = "con|y|",
+    .scales = (const tp_substitution[]){{"millón", "millón"},
+                                        {"millones", "millones"},
+                                        {"mil millones", "mil millones"},
+                                        {"billones", "billones"},
+                                        {0}},
+};
+
+static const tp_conventions FRENCH = {
+    .languages = "fr",
+    .whole_decimals = true,
+    .range = "à",
+    .plus = "plus",
+    .ordinal_suffixes = (const tp_substitution[]){{"er|ᵉʳ", "er"},
+                                                  {"re|ère|ʳᵉ", "ère"},
+                                                  {"e|ᵉ|è|ème|eme|ième", "ème"},
+                                                  {"ers", "ers"},
+                                                  {"res|ères", "ères"},
+                                                  {"es|èmes", "èmes"},
+                                                  {0}},
+    .months = "janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre",
+    .day_rule_set = "numbering",
+    .currencies =
+        (const tp_currency[]){{"€|EUR", "euro", "euros", "d'euros", "centime", "centimes"},
+                              {"$|US$|USD", "dollar", "dollars", "de dollars", "cent", "cents"},
+                              {"£|GBP", "livre", "livres", "de livres", "penny", "pence", "cardinal-feminine"},
+                              {"CHF", "franc", "francs", "de francs", "centime", "centimes"},
+                              {"¥|JPY", "yen", "yens", "de yens"},
+                              {0}},
+    .before_cents = "|et",
+    .scales = (const tp_substitution[]){{"million", "million"},
+                                        {"millions", "millions"},
+                                        {"M", "millions|million"},
+                                        {"milliard", "milliard"},
+                                        {"milliards", "milliards"},
+                                        {0}},
+};
+
+static const tp_conventions ITALIAN = {
+    .languages = "it",
+    .counted_rule_set = "cardinal-masculine",
+    .spaces_group = true,
+    .whole_decimals = true,
+    .range = "a",
+    .plus = "più",
+    .ordinal_suffixes = (const tp_substitution[]){{"º|°|o|esimo", "o"}, {"ª|a|esima", "a"}, {0}},
+    .months = "gennaio|febbraio|marzo|aprile|maggio|giugno|luglio|agosto|settembre|ottobre|novembre|dicembre",
+    .day_rule_set = "numbering",
+    .currencies = (const tp_currency[]){{"€|EUR", "euro", "euro", "di euro", "centesimo", "centesimi"},
+                                        {"$|US$|USD", "dollaro", "dollari", "di dollari", "centesimo", "centesimi"},
+                                        {"£|GBP", "sterlina|lira", "sterline|lire", "di sterline|di lire", "penny",
+                                         "pence", "cardinal-feminine"},
+                                        {"CHF", "franco", "franchi", "di franchi", "centesimo", "centesimi"},
+                                        {"¥|JPY", "yen", "yen", "di yen"},
+                                        {0}},
+    .before_cents = "e|",
+    .scales = (const tp_substitution[]){{"milione", "milione"},
+                                        {"milioni|mln", "milioni"},
+                                        {"miliardo", "miliardo"},
+                                        {"miliardi|mld", "miliardi"},
+                                        {0}},
+};
+
+static const tp_conventions PORTUGUESE = {
+    .languages = "pt",
+    .spaces_group = true,
+    .whole_decimals = true,
+    .range = "a",
+    .plus = "mais",
+    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|.°|o", "o"}, {"ª|.ª|a", "a"}, {0}},
+    .months = "de janeiro|de fevereiro|de março|de abril|de maio|de junho|de julho|de agosto|de setembro|de outubro|de "
+              "novembro|de dezembro",
+    .day_rule_set = "numbering",
+    .currencies = (const tp_currency[]){{"R$|BRL", "real", "reais", "de reais", "centavo", "centavos"},
+                                        {"€|EUR", "euro", "euros", "de euros", "cêntimo|centavo", "cêntimos|centavos"},
+                                        {"$|US$|USD", "dólar", "dólares", "de dólares", "centavo", "centavos"},
+                                        {"£|GBP", "libra", "libras", "de libras", "péni", "pence", "cardinal-feminine"},
+                                        {"¥|JPY", "iene", "ienes", "de ienes"},
+                                        {0}},
+    .before_cents = "e|",
+    .scales = (const tp_substitution[]){{"milhão", "milhão"},
+                                        {"milhões", "milhões"},
+                                        {"mil milhões", "mil milhões"},
+                                        {"bilhão", "bilhão"},
+                                        {"bilhões", "bilhões"},
+                                        {0}},
+};
+
+static const tp_conventions RUSSIAN = {
+    .languages = "ru",
+    .short_starts =
+        (const tp_substitution[]){{"одна тысяча", "тысяча"}, {"одной тысяч", "тысяч"}, {"одну тысячу", "тысячу"}, {0}},
+    .plus = "плюс",
+    .bare_ordinals = true,
+    .months = "января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря",
+    .day_rule_set = "ordinal-masculine-genitive",
+    .after_years = (const tp_cue[]){{"году", "ordinal-masculine-locative"},
+                                    {"года", "ordinal-masculine-genitive"},
+                                    {"год", "ordinal-masculine"},
+                                    {0}},
+};
+
+static const tp_conventions CHINESE = {
+    .languages = "zh|yue",
+    .plain_rule_set = "cardinal",
+    .after_years = (const tp_cue[]){{"年", "numbering-year"}, {0}},
+};
+
+static const tp_conventions JAPANESE = {.languages = "ja", .point = "点"};
+
+static const tp_conventions UKRAINIAN_AND_BELARUSIAN = {.languages = "uk|be", .bare_ordinals = true};
+
+const tp_conventions *tp_conventions_of(tp_language language) {
+    static const tp_conventions none = {0};
+    static const tp_conventions *const all[] = {
+        &tp_english_conventions,  &GERMAN, &SPANISH, &FRENCH, &ITALIAN, &PORTUGUESE, &RUSSIAN, &CHINESE, &JAPANESE,
+        &UKRAINIAN_AND_BELARUSIAN};
+    for (size_t i = 0; i < TP_COUNT(all); i++)
+        if (tp_match(all[i]->languages, language.code)) return all[i];
+    return &none;
+}

@@ -1,0 +1,109 @@
+/* How a language writes and says numbers, beyond what ICU knows.
+ * A list has "|" between its items. Any field may be NULL, and then the language does not have that form. An array ends
+ * with an item of zeros. Rule sets are ICU's, without "%spellout-". */
+#ifndef TP_TEXT_SPOKEN_CONVENTIONS_H
+#define TP_TEXT_SPOKEN_CONVENTIONS_H
+
+#include "text/language.h"
+
+typedef struct {
+    const char *written, *spoken;
+} tp_substitution;
+
+/* Words beside a number that decide its gender, case or form. */
+typedef struct {
+    const char *words, *rule_set;
+} tp_cue;
+
+typedef struct {
+    const char *signs;
+    const char *one, *many;    /* lists of readings, as are the rest */
+    const char *after_million; /* such as "de dólares", where it is not `many` */
+    const char *one_cent, *cents;
+    const char *rule_set; /* for a feminine name */
+} tp_currency;
+
+typedef enum {
+    TP_ANYWHERE,
+    TP_BEFORE_NAME,   /* "Gen. Lee", whose full stop ends no sentence */
+    TP_AFTER_NAME,    /* "Elm St." */
+    TP_BEFORE_NUMBER, /* "No. 5" */
+} tp_abbreviation_place;
+
+typedef struct {
+    const char *written; /* without its last full stop; if it starts in lower case, it may be capitalised */
+    const char *spoken;  /* a list */
+    tp_abbreviation_place place;
+    bool stop_is_optional;
+} tp_abbreviation;
+
+typedef struct {
+    const char *names, *abbreviations;     /* lists of twelve */
+    const char *before_day, *before_month; /* "the" and "of", in "the fifth of May" */
+    const char *day_first_regions;         /* where 5/11/1990 is in November */
+    const char *full_hour, *hours, *day_halves;
+} tp_calendar;
+
+typedef struct {
+    const char *headings; /* "Chapter IV" */
+    const char *series;   /* "World War I", whose I is never the pronoun */
+    const char *rulers;   /* "Henry IV" */
+    const char *article;
+    const char *not_after_pronoun; /* words that show the I before them to be a numeral */
+} tp_roman_numerals;
+
+typedef struct {
+    const char *conjunction, *article, *over;
+    const char *half, *halves, *quarter, *quarters;
+} tp_fraction_words;
+
+typedef struct {
+    const char *languages;
+
+    const char *plain_rule_set;          /* where it is not "numbering" */
+    const char *counted_rule_set;        /* before a noun */
+    bool spaces_group;                   /* "10 500" is one number, although ICU's separator is another */
+    const tp_substitution *short_starts; /* "a hundred" for "one hundred" */
+    const char *point;                   /* where ICU has no word */
+    bool whole_decimals;                 /* 3,14 is more often "three comma fourteen" */
+    const char *oh;                      /* another word for the digit 0; with it, years are read in pairs */
+    const char *hundred, *hundred_and;   /* for "fourteen hundred and five" */
+    const char *range;                   /* between the ends of "10-20" */
+    const char *plus;
+    const char *labels;   /* words after which a number is a name, as in "room 143" */
+    const char *calibres; /* words before which ".38" is "thirty-eight" */
+    bool has_codes;       /* "A4", "B-52" and "555-0100" are read */
+
+    const tp_substitution *ordinal_suffixes; /* a list of suffixes, and how the ordinal then ends */
+    bool dot_ordinals;                       /* "3." can be an ordinal before a capital too */
+    bool bare_ordinals;                      /* "3" can be an ordinal */
+    const tp_cue *ordinal_cues;              /* before the number */
+    const char *months, *day_rule_set;
+
+    bool years_first;               /* 1492 by itself is more often a year than a count */
+    const char *before_years;       /* words that show it to be a year */
+    const tp_cue *after_years;      /* the same, after it */
+    const char *counted_nouns;      /* words after it that show it to be a count */
+    const char *plural_ending;      /* which does so too, and makes decades */
+    const char *false_plurals;      /* words that merely end so */
+    const tp_substitution *plurals; /* the end of a number, and of its plural; the first that fits */
+
+    const tp_currency *currencies;
+    const char *before_cents;      /* a list */
+    const tp_substitution *scales; /* "million" in "$5 million"; `written` is a list */
+    const tp_substitution *units;  /* a list of symbols and ICU's name, besides tp_common_units */
+
+    const tp_calendar *calendar;
+    const tp_fraction_words *fractions;
+    const tp_roman_numerals *roman_numerals;
+    const tp_substitution *symbols; /* `spoken` is a list */
+    const tp_abbreviation *abbreviations;
+} tp_conventions;
+
+extern const tp_conventions tp_english_conventions;
+extern const tp_substitution tp_common_units[];
+
+/* Never NULL. */
+const tp_conventions *tp_conventions_of(tp_language language);
+
+#endif
