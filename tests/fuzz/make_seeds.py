@@ -183,12 +183,28 @@ def metadata():
     }
 
 
+def expansions():
+    texts = {
+        "en": "Mr. Hill of Elm St. paid $12.50, £5-10 million and 2 1/2 lbs. at 5pm on 11/22/1963, etc. No. 143 & §2",
+        "en-GB": "Henry VIII's B-52, Chapter IV: -3.5°C, ½ km, 50%, 1914–18, the '60s, 21st, 5 May 12:05, 555-0100",
+        "de": "Am 3. Mai 1990 kostete es 1.234,50 € oder 5 Mio. $, 10-20 % und 10 500 km.",
+        "es": "El 1.º de mayo, 21 años, 200 £ y 3,14 %",
+        "fr": "Le 1er mai, 1 234,56 € et 2 000 000 $",
+        "ru": "В 1990 году 5 мая, 5-го, 2,5 % и −3",
+        "hi": "१२३ और 1,23,456.7",
+        "ar": "١٢٣ و ٣٫٥",
+        "zh": "1990年有２５个",
+    }
+    return {language: f"{language}\f{text}" for language, text in texts.items()}
+
+
 def main():
     makers = {
         "aligner": aligner,
         "alignment": alignments,
         "audio": audio,
         "config": configs,
+        "expand": expansions,
         "manifest": manifests,
         "metadata": metadata,
         "tables": tables,

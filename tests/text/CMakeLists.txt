@@ -1,6 +1,9 @@
 ttsprep_test(tokenizer LINKS ttsprep_text PkgConfig::CJSON)
 ttsprep_test(alphabet LINKS ttsprep_text)
 ttsprep_test(wording LINKS ttsprep_text)
+ttsprep_test(expand LINKS ttsprep_text)
+ttsprep_test(expand_ljspeech LINKS ttsprep_text)
+ttsprep_test(expand_properties SOURCES expand_promises.c LINKS ttsprep_text)
 ttsprep_test(phonemes LINKS ttsprep_text PkgConfig::CJSON)
 
 # Not a test itself: tests/nemo/test_tokenizers.py compares what it prints with NeMo.

@@ -31,7 +31,7 @@ static bool follows_name(const char *text, const char *at) {
 static bool fits_place(const tp_reader *reader, tp_abbreviation_place place, const char *at, const char *end) {
     const char *next = tp_skip_space(end + (*end == '.'));
     switch (place) {
-    case TP_BEFORE_NAME: return tp_is_capital(tp_peek(next));
+    case TP_BEFORE_NAME: return tp_is_capital(tp_peek(next)) && !tp_match(reader->conventions->sentence_starts, next);
     case TP_AFTER_NAME: return follows_name(reader->text, at);
     case TP_BEFORE_NUMBER:
         return tp_at_digit(next) || tp_at_roman_numeral(reader, next) ||
@@ -40,7 +40,7 @@ static bool fits_place(const tp_reader *reader, tp_abbreviation_place place, con
     }
 }
 
-/* Every entry that fits gives its readings, so "Elm St. Then" can be a street or a saint. */
+/* The first entry that fits is taken. Between two names, as in "Elm St. John", the sentence may instead end. */
 const char *tp_read_abbreviation(tp_reader *reader, const char *at, tp_readings *readings) {
     const char *result = NULL;
     for (const tp_abbreviation *a = reader->conventions->abbreviations; a && a->written; a++) {
@@ -48,9 +48,12 @@ const char *tp_read_abbreviation(tp_reader *reader, const char *at, tp_readings 
         if (!end || !fits_place(reader, a->place, at, end)) continue;
         if (*end == '.' && tp_is_small_letter(tp_peek(end + 1))) return NULL; /* an address, as in "dr.who.org" */
         tp_readings spoken = tp_readings_of(reader, a->spoken);
-        tp_readings_merge(reader, readings, &spoken, result ? TP_UNCOMMON : TP_USUAL);
         bool never_last = a->place == TP_BEFORE_NAME || a->place == TP_BEFORE_NUMBER;
-        if (!result) result = never_last ? end + (*end == '.') : tp_skip_inner_stop(end);
+        end = never_last ? end + (*end == '.') : tp_skip_inner_stop(end);
+        if (result && a->place != TP_AFTER_NAME) continue;
+        if (result && result > end) tp_readings_wrap(reader, "", &spoken, ".");
+        tp_readings_merge(reader, readings, &spoken, result ? TP_UNCOMMON : TP_USUAL);
+        if (!result) result = end;
     }
     return result;
 }

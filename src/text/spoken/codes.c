@@ -5,6 +5,14 @@
 
 enum { MAX_CODE_BYTES = 24, MAX_ROMAN_LETTERS = 9, LAST_RULER = 39 };
 
+/* "476-1453" looks like a telephone number. */
+static void add_range(tp_reader *reader, const tp_digits *first, const tp_digits *last, tp_readings *readings) {
+    tp_readings range = tp_say_label(reader, first), high = tp_say_label(reader, last);
+    tp_readings_append(reader, &range, reader->conventions->range);
+    tp_readings_join(reader, &range, " ", &high);
+    tp_readings_merge(reader, readings, &range, TP_UNCOMMON);
+}
+
 /* "555-0100" and "1-800-555-0100", digit by digit; "24/7" and "3:1", number by number. */
 const char *tp_read_digit_groups(tp_reader *reader, const char *at, tp_readings *readings) {
     tp_digits first = tp_scan_digits(at), last = first;
@@ -14,8 +22,10 @@ const char *tp_read_digit_groups(tp_reader *reader, const char *at, tp_readings 
     for (; *last.end == separator && tp_at_digit(last.end + 1); n_groups++) last = tp_scan_digits(last.end + 1);
     if (separator == '-') {
         bool is_local = n_groups == 2 && first.count == 3 && last.count == 4 && (first.value % 50 || last.value % 50);
-        if (n_groups < 3 && !is_local) return NULL;
+        if (n_groups < 3 && (!is_local || tp_follows(reader->conventions->before_ranges, reader->text, at)))
+            return NULL;
         *readings = tp_say_digits(reader, &(tp_digits){at, last.end});
+        if (is_local) add_range(reader, &first, &last, readings);
         return last.end;
     }
     if (n_groups != 2 || first.count > 4 || last.count > 4) return NULL;
@@ -24,7 +34,7 @@ const char *tp_read_digit_groups(tp_reader *reader, const char *at, tp_readings 
                        separator == ':' ? reader->conventions->range : reader->conventions->fractions->over);
     tp_readings_join(reader, &linked, " ", &second);
     tp_readings_join(reader, &both, " ", &second);
-    bool is_ratio = separator == ':' && last.count == 1;
+    bool is_ratio = separator == ':' && last.count != 2;
     tp_readings_merge(reader, readings, &both, is_ratio ? TP_COMMON : TP_USUAL);
     tp_readings_merge(reader, readings, &linked, is_ratio ? TP_USUAL : TP_UNCOMMON);
     return last.end;
@@ -51,6 +61,16 @@ static tp_readings say_code_digits(tp_reader *reader, const tp_digits *digits) {
     return readings;
 }
 
+/* As in "Dec25", which is no code. */
+static bool is_abbreviation(const tp_reader *reader, const char *at, const char *end) {
+    size_t size = (size_t)(end - at);
+    for (const tp_abbreviation *a = reader->conventions->abbreviations; a && a->written; a++)
+        if (a->stop_is_optional && strlen(a->written) == size && (*at | 0x20) == (*a->written | 0x20) &&
+            !strncmp(at + 1, a->written + 1, size - 1))
+            return true;
+    return false;
+}
+
 /* "A4", "B-52", "3D" and "C2766". The letters stay as they are. */
 const char *tp_read_code(tp_reader *reader, const char *at, tp_readings *readings) {
     if (!reader->conventions->has_codes) return NULL;
@@ -60,7 +80,7 @@ const char *tp_read_code(tp_reader *reader, const char *at, tp_readings *reading
     while (at - start <= MAX_CODE_BYTES) {
         tp_digits digits = tp_scan_digits(at);
         const char *end = digits.count ? digits.end : skip_code_letters(at, at == start);
-        if (end == at) break;
+        if (end == at || is_abbreviation(reader, at, end)) break;
         tp_readings part = digits.count ? say_code_digits(reader, &digits) : tp_readings_of_text(reader, at, end);
         tp_readings_join(reader, &code, " ", &part);
         has_digits |= digits.count > 0, has_letters |= !digits.count;

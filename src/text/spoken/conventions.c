@@ -77,7 +77,7 @@ static const tp_conventions SPANISH = {
     .whole_decimals = true,
     .range = "a",
     .plus = "más",
-    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|.°|o|ro|do|to|mo|vo|no", "o"},
+    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|°|.°|o|ro|do|to|mo|vo|no", "o"},
                                                   {"ª|.ª|a|ra|da|ta|ma|va|na", "a"},
                                                   {"er|.er|.ᵉʳ", "er"},
                                                   {"os|.os", "os"},
@@ -162,7 +162,7 @@ static const tp_conventions PORTUGUESE = {
     .whole_decimals = true,
     .range = "a",
     .plus = "mais",
-    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|.°|o", "o"}, {"ª|.ª|a", "a"}, {0}},
+    .ordinal_suffixes = (const tp_substitution[]){{"º|.º|°|.°|o", "o"}, {"ª|.ª|a", "a"}, {0}},
     .months = "de janeiro|de fevereiro|de março|de abril|de maio|de junho|de julho|de agosto|de setembro|de outubro|de "
               "novembro|de dezembro",
     .day_rule_set = "numbering",
@@ -185,6 +185,7 @@ static const tp_conventions RUSSIAN = {
     .languages = "ru",
     .short_starts =
         (const tp_substitution[]){{"одна тысяча", "тысяча"}, {"одной тысяч", "тысяч"}, {"одну тысячу", "тысячу"}, {0}},
+    .short_starts_first = true,
     .plus = "плюс",
     .bare_ordinals = true,
     .months = "января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря",

@@ -64,11 +64,13 @@ typedef struct {
     const char *counted_rule_set;        /* before a noun */
     bool spaces_group;                   /* "10 500" is one number, although ICU's separator is another */
     const tp_substitution *short_starts; /* "a hundred" for "one hundred" */
-    const char *point;                   /* where ICU has no word */
-    bool whole_decimals;                 /* 3,14 is more often "three comma fourteen" */
-    const char *oh;                      /* another word for the digit 0; with it, years are read in pairs */
-    const char *hundred, *hundred_and;   /* for "fourteen hundred and five" */
-    const char *range;                   /* between the ends of "10-20" */
+    bool short_starts_first;
+    const char *point;                 /* where ICU has no word */
+    bool whole_decimals;               /* 3,14 is more often "three comma fourteen" */
+    const char *oh;                    /* another word for the digit 0; with it, years are read in pairs */
+    const char *hundred, *hundred_and; /* for "fourteen hundred and five" */
+    const char *range;                 /* between the ends of "10-20" */
+    const char *before_ranges;         /* words after which "476-1453" is no telephone number */
     const char *plus;
     const char *labels;   /* words after which a number is a name, as in "room 143" */
     const char *calibres; /* words before which ".38" is "thirty-eight" */
@@ -92,12 +94,14 @@ typedef struct {
     const char *before_cents;      /* a list */
     const tp_substitution *scales; /* "million" in "$5 million"; `written` is a list */
     const tp_substitution *units;  /* a list of symbols and ICU's name, besides tp_common_units */
+    const char *word_units;        /* those that are also words, and need a full stop inside the sentence */
 
     const tp_calendar *calendar;
     const tp_fraction_words *fractions;
     const tp_roman_numerals *roman_numerals;
     const tp_substitution *symbols; /* `spoken` is a list */
     const tp_abbreviation *abbreviations;
+    const char *sentence_starts; /* capitalised words that are no names */
 } tp_conventions;
 
 extern const tp_conventions tp_english_conventions;

@@ -66,14 +66,13 @@ static tp_readings say_day_after_month(tp_reader *reader, int64_t day) {
     return readings;
 }
 
-/* `whole` makes "the fifth of" likelier than "fifth". */
-static tp_readings say_day_before_month(tp_reader *reader, const char *at, int64_t day, bool whole) {
+static tp_readings say_day_before_month(tp_reader *reader, const char *at, int64_t day) {
     const tp_calendar *calendar = reader->conventions->calendar;
     tp_readings readings = tp_say_ordinal(reader, day, NULL), cardinal = tp_say_in(reader, NULL, day), full = readings;
     tp_readings_append(reader, &full, calendar->before_month);
     tp_readings_merge(reader, &readings, &full, TP_COMMON);
     if (!tp_follows(calendar->before_day, reader->text, at)) tp_readings_prepend(reader, calendar->before_day, &full);
-    tp_readings_merge(reader, &readings, &full, whole ? -TP_COMMON : TP_COMMON);
+    tp_readings_merge(reader, &readings, &full, -TP_COMMON);
     tp_readings_merge(reader, &readings, &cardinal, TP_COMMON);
     return readings;
 }
@@ -85,7 +84,7 @@ static tp_readings say_date(tp_reader *reader, const char *at, int64_t day, int6
     size_t size = 0;
     while (month-- > 0) tp_list_next(&names, &name, &size);
     tp_readings named = tp_readings_of_text(reader, name, name + size), after = say_day_after_month(reader, day);
-    tp_readings before = say_day_before_month(reader, at, day, true);
+    tp_readings before = say_day_before_month(reader, at, day);
     tp_readings_join(reader, &before, " ", &named);
     tp_readings_join(reader, &named, " ", &after);
     tp_readings_merge(reader, &readings, &before, day_first ? TP_COMMON : TP_UNCOMMON + TP_COMMON);
@@ -154,7 +153,7 @@ const char *tp_read_day(tp_reader *reader, const char *at, tp_readings *readings
     } else if (follows_month(reader, at))
         *readings = say_day_after_month(reader, value);
     else if (tp_match(calendar->names, next) || tp_match(calendar->abbreviations, next))
-        *readings = say_day_before_month(reader, at, value, false);
+        *readings = say_day_before_month(reader, at, value);
     return readings->count ? day.end : NULL;
 }
 
@@ -172,10 +171,10 @@ static tp_readings say_plural(tp_reader *reader, const tp_readings *singular) {
     return readings;
 }
 
-/* "1960s", "60's" and "747s". "5s" is more often seconds or shillings. */
+/* "1960s", "60's" and "747s". "10s" is more often seconds or shillings. */
 const char *tp_read_decade(tp_reader *reader, const char *at, tp_readings *readings) {
     tp_digits digits = tp_scan_digits(at);
-    if (!reader->conventions->plurals || digits.count < 2 || digits.count > 4 || digits.leading_zero) return NULL;
+    if (!reader->conventions->plurals || digits.value < 20 || digits.count > 4 || digits.leading_zero) return NULL;
     const char *ending = *digits.end == '\'' || tp_peek(digits.end) == 0x2019 ? tp_step(digits.end) : digits.end;
     const char *end = tp_match(reader->conventions->plural_ending, ending);
     if (!end || (digits.value % 10 != 0 && (ending > digits.end || digits.count == 2))) return NULL;

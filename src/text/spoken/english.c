@@ -34,7 +34,7 @@ static const tp_substitution UNITS[] = {{"mph", "mile-per-hour"},
                                         {"sq mi|sq. mi", "square-mile"},
                                         {"sq km", "square-kilometer"},
                                         {"ft|′", "foot"},
-                                        {"″", "inch"},
+                                        {"in|″", "inch"},
                                         {"yd|yds", "yard"},
                                         {"mi", "mile"},
                                         {"lb|lbs", "pound"},
@@ -71,7 +71,7 @@ static const tp_fraction_words FRACTIONS = {
 
 static const tp_roman_numerals ROMAN_NUMERALS = {
     .headings =
-        "chapter|chap.|ch.|book|part|volume|vol.|act|scene|section|article|title|appendix|canto|psalm|phase|stage|"
+        "§|chapter|chap.|ch.|book|part|volume|vol.|act|scene|section|article|title|appendix|canto|psalm|phase|stage|"
         "type|class|grade|level|table|plate|figure|fig.|amendment|schedule|episode|sonnet|bowl",
     .series = "world war",
     .rulers =
@@ -187,6 +187,7 @@ const tp_conventions tp_english_conventions = {
     .hundred = "hundred",
     .hundred_and = "hundred|hundred and",
     .range = "to",
+    .before_ranges = "(|from|between|about|years|pages|pp.",
     .plus = "plus",
     .labels = "no.|nos.|number|#|room|suite|apartment|flight|route|highway|box|exhibit|extension|model|frame",
     .calibres = "caliber|calibre|rifle|pistol|revolver|special|magnum|automatic|cartridge|bullet",
@@ -204,9 +205,12 @@ const tp_conventions tp_english_conventions = {
     .before_cents = "|and",
     .scales = SCALES,
     .units = UNITS,
+    .word_units = "in",
     .calendar = &CALENDAR,
     .fractions = &FRACTIONS,
     .roman_numerals = &ROMAN_NUMERALS,
     .symbols = SYMBOLS,
     .abbreviations = ABBREVIATIONS,
+    .sentence_starts =
+        "He|The|This|That|There|Then|They|We|You|She|It|In|On|At|As|And|But|When|After|His|Her|I was|I am|I had",
 };

@@ -3,6 +3,7 @@
 #include "text/spoken/forms.h"
 #include "text/unicode.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,14 @@ static tp_status find_speller(struct tp_expand_work *work, const char *tag, tp_s
     return TP_OK;
 }
 
+static void close_languages(struct tp_expand_work *work) {
+    for (size_t i = 0; i < work->n_languages; i++) {
+        free(work->languages[i].tag);
+        tp_speller_destroy(work->languages[i].speller);
+    }
+    work->n_languages = 0;
+}
+
 /* A sign that belongs to the number beside it, which is then not read without it. */
 static bool is_number_sign(int32_t c) {
     return c == '%' || c == DEGREE_SIGN || c == '^' || (c >= PER_MILLE_SIGN && c <= 0x2033) || c == 0x66A ||
@@ -76,13 +85,19 @@ static const char *skip_token(const char *at) {
     }
 }
 
+/* A sign that is not the next number's. */
+static bool at_trailing_sign(const char *at) {
+    return is_number_sign(tp_peek(at)) && !tp_at_digit(tp_skip_space(tp_step(at)));
+}
+
 static bool is_complete(const tp_reader *reader, const char *end) {
     int32_t last = tp_peek_back(reader->text, end), next = tp_peek(end);
     if (last == '.' && !tp_at_digit(end)) return true;
     if (tp_is_word_part(next) || is_number_sign(next) || joins_number(end)) return false;
     if (next == ':' && tp_is_small_letter(tp_peek(end + 1))) return false; /* Swedish "1:a" */
-    const char *sign = tp_skip_space(end);
-    return !is_number_sign(tp_peek(sign)) || tp_at_digit(tp_skip_space(tp_step(sign)));
+    if (next == ',' && reader->speller->decimal_separator == ',' && tp_is_dash(tp_peek(end + 1)))
+        return false; /* "5,- €" */
+    return !at_trailing_sign(tp_skip_space(end));
 }
 
 static const char *read_form(tp_reader *reader, const char *at, tp_readings *readings) {
@@ -132,7 +147,7 @@ static const char *read_numbers(tp_reader *reader, const char *at, tp_readings *
 }
 
 static bool starts_number(const tp_reader *reader, const char *at, const char *token_end) {
-    if (*at == '.' && at > reader->text && !strchr(" (", at[-1])) return false;
+    if (*at == '.' && at > reader->text && !tp_follows(" |\t|\n|(|[|=|<|>|\"|“|‘", reader->text, at)) return false;
     if (at_sign(reader->text, at) || at_amount(at)) return true;
     for (const char *c = at; c < token_end; c = tp_step(c))
         if (tp_at_digit(c)) return true;
@@ -168,6 +183,13 @@ static tp_status store(tp_reader *reader, const char *at, const char *end, tp_re
     return tp_buf_status(&expansions->words, err);
 }
 
+/* What goes with a number that cannot be read stays too, also beyond the space in "₿ 5" or "1.2.3 %". */
+static const char *skip_unread_number(const char *start, const char *end) {
+    if (tp_is_currency_sign(tp_peek_back(start, end)) && at_amount(tp_skip_space(end))) end = tp_skip_space(end);
+    end = skip_token(end);
+    return at_trailing_sign(tp_skip_space(end)) ? skip_token(tp_skip_space(end)) : end;
+}
+
 /* Reads what starts at *at, and steps over it whether or not it can be read. */
 static tp_status read_token(tp_reader *reader, const char **at, tp_expansions *expansions, tp_error *err) {
     const char *start = *at, *token_end = skip_token(start), *end = NULL;
@@ -178,26 +200,23 @@ static tp_status read_token(tp_reader *reader, const char **at, tp_expansions *e
          is_roman = !is_number && tp_at_roman_numeral(reader, start);
     if ((is_number || is_roman) && !reader->speller)
         TP_TRY(find_speller(expansions->work, reader->language, &reader->speller, err));
+    errno = 0;
     if (is_number && reader->speller)
         end = read_numbers(reader, start, &readings);
     else if (is_roman && reader->speller)
         end = tp_read_roman_numeral(reader, start, &readings);
     else if (!is_number && !(end = tp_read_abbreviation(reader, start, &readings)))
         end = tp_read_symbol(reader, start, &readings);
-    if (reader->words->failed || (reader->speller && reader->speller->out_of_memory)) {
-        if (reader->speller) reader->speller->out_of_memory = false;
+    if (reader->words->failed || errno == ENOMEM) {
+        close_languages(expansions->work);
         return tp_fail_memory(err);
     }
-    if (end && readings.count) {
+    if (end && readings.count && end >= token_end) {
         *at = end;
         return store(reader, start, end, &readings, expansions, err);
     }
     *at = token_end > start ? token_end : tp_step(start);
-    if (!is_number) return TP_OK;
-    /* The rest of a number that cannot be read stays too, also beyond the space in "$ 5". */
-    if (end && end > *at) *at = end;
-    if (tp_is_currency_sign(tp_peek_back(start, *at)) && at_amount(tp_skip_space(*at))) *at = tp_skip_space(*at);
-    *at = skip_token(*at);
+    if (is_number) *at = skip_unread_number(start, end && end > *at ? end : *at);
     return TP_OK;
 }
 
@@ -231,11 +250,8 @@ void tp_expansions_put(const char *text, const tp_expansions *expansions, const 
 
 void tp_expansions_free(tp_expansions *expansions) {
     struct tp_expand_work *work = expansions->work;
-    for (size_t i = 0; work && i < work->n_languages; i++) {
-        free(work->languages[i].tag);
-        tp_speller_destroy(work->languages[i].speller);
-    }
     if (work) {
+        close_languages(work);
         free(work->languages);
         tp_buf_free(&work->words);
     }

@@ -37,6 +37,18 @@ static const char *read_any_suffix(tp_reader *reader, const tp_numeral *numeral,
     return readings->count || hyphen ? end : NULL;
 }
 
+/* A reader may say "the ninth of May" for "the 9th May", and "May the ninth" for "May 9th". */
+static void add_date_words(tp_reader *reader, const char *at, const char *end, tp_readings *readings) {
+    const tp_calendar *calendar = reader->conventions->calendar;
+    if (!calendar) return;
+    tp_readings full = *readings;
+    if (tp_match(calendar->names, tp_skip_space(end)))
+        tp_readings_append(reader, &full, calendar->before_month);
+    else if (tp_follows(calendar->names, reader->text, at))
+        tp_readings_prepend(reader, calendar->before_day, &full);
+    tp_readings_merge(reader, readings, &full, TP_COMMON);
+}
+
 const char *tp_read_suffixed_ordinal(tp_reader *reader, const char *at, tp_readings *readings) {
     tp_numeral numeral;
     if (!tp_scan_numeral(reader, at, &numeral) || !tp_is_integer(&numeral)) return NULL;
@@ -45,8 +57,15 @@ const char *tp_read_suffixed_ordinal(tp_reader *reader, const char *at, tp_readi
         const char *end = tp_match_any_case(s->written, numeral.end, NULL);
         /* A single capital, as in "2A", is part of a code. */
         if (!end || (end == numeral.end + 1 && tp_is_capital(*numeral.end))) continue;
+        /* "1°" is an ordinal before a noun, and otherwise an angle or a temperature. */
+        tp_readings degrees = {0};
+        const char *measure_end = tp_read_measure(reader, at, &degrees);
+        if (measure_end && measure_end > end) return NULL;
         tp_readings ordinals = tp_say_ordinal(reader, numeral.whole.value, NULL);
         keep_endings(reader, readings, &ordinals, s->spoken, strlen(s->spoken));
+        tp_readings_merge(reader, readings, &degrees,
+                          tp_is_word_part(tp_peek(tp_skip_space(end))) ? TP_COMMON : -TP_COMMON);
+        add_date_words(reader, at, end, readings);
         return end;
     }
     return NULL;

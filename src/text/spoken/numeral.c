@@ -65,14 +65,17 @@ static void add_spelled(tp_reader *reader, tp_readings *readings, const char *ru
                         float log_prior) {
     char words[TP_PHRASE_BYTES];
     if (!tp_spell(reader->speller, rule_set, value, words)) return;
-    tp_readings_add(reader, readings, words, log_prior);
+    float log_prior_of_full = log_prior;
     for (const tp_substitution *s = reader->conventions->short_starts; s && s->written; s++) {
         if (strncmp(words, s->written, strlen(s->written)) != 0) continue;
         size_t start = reader->words->size;
         tp_buf_puts(reader->words, s->spoken);
         tp_buf_puts(reader->words, words + strlen(s->written));
-        tp_readings_take(reader, readings, start, log_prior + TP_COMMON);
+        bool is_first = reader->conventions->short_starts_first;
+        tp_readings_take(reader, readings, start, is_first ? log_prior : log_prior + TP_COMMON);
+        if (is_first) log_prior_of_full += TP_COMMON;
     }
+    tp_readings_add(reader, readings, words, log_prior_of_full);
 }
 
 tp_readings tp_say_in(tp_reader *reader, const char *rule_set, int64_t value) {

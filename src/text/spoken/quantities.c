@@ -39,6 +39,7 @@ static const char *scan_fraction(const char *at, fraction *found) {
     if (*top.end != '/' && tp_peek(top.end) != FRACTION_SLASH) return NULL;
     tp_digits bottom = tp_scan_digits(tp_step(top.end));
     if (top.leading_zero || bottom.leading_zero || top.value < 1 || bottom.value <= top.value) return NULL;
+    if (bottom.value > 100 && bottom.value % 1000 != 0) return NULL;
     if (top.value > 1 && bottom.value > 10 && bottom.value % 4 != 0) return NULL;
     *found = (fraction){top.value, bottom.value};
     const char *suffixed = tp_match("th|ths|rd|rds|nd|nds", bottom.end);
@@ -148,6 +149,8 @@ const char *tp_read_measure(tp_reader *reader, const char *at, tp_readings *read
     const char *end = match_substitution(reader->conventions->units, symbol, &unit);
     if (!end) end = match_substitution(tp_common_units, symbol, &unit);
     if (!end) return NULL;
+    if (symbol > q.end && tp_match(reader->conventions->word_units, symbol) && tp_skip_inner_stop(end) == end)
+        return NULL;
     if (*end == '/' && tp_is_word_part(tp_peek(end + 1))) return end; /* a compound unit that the tables lack */
     bool is_letter = end == symbol + 1 && tp_is_word_part(*symbol);
     if (is_letter &&

@@ -2,6 +2,7 @@
 
 #include "text/language.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,8 +21,8 @@ enum {
 
 static const char RULE_SET_PREFIX[] = "%spellout-";
 
-static bool succeeded(tp_speller *speller, UErrorCode status) {
-    if (status == U_MEMORY_ALLOCATION_ERROR) speller->out_of_memory = true;
+static bool succeeded(UErrorCode status) {
+    if (status == U_MEMORY_ALLOCATION_ERROR) errno = ENOMEM;
     return U_SUCCESS(status);
 }
 
@@ -39,6 +40,7 @@ tp_status tp_speller_exists(const char *language, bool *exists, tp_error *err) {
     if (!tp_language_of(language).code[0]) return TP_OK;
     char locale[TP_WORD_BYTES];
     UErrorCode status = U_ZERO_ERROR;
+    errno = 0;
     make_locale(language, locale, &status);
     UResourceBundle *rules = ures_open("ICUDATA-rbnf", locale, &status);
     if (U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING) {
@@ -47,7 +49,7 @@ tp_status tp_speller_exists(const char *language, bool *exists, tp_error *err) {
         *exists = found.code[0] && tp_language_is(tp_language_of(locale), found.code);
     }
     ures_close(rules);
-    return status == U_MEMORY_ALLOCATION_ERROR ? tp_fail_memory(err) : TP_OK;
+    return status == U_MEMORY_ALLOCATION_ERROR || errno == ENOMEM ? tp_fail_memory(err) : TP_OK;
 }
 
 /* ICU's words hold soft hyphens, zero-width spaces and commas, and are digits where its rules end. */
@@ -86,7 +88,7 @@ bool tp_spell(tp_speller *speller, const char *rule_set, int64_t value, char wor
     UErrorCode status = U_ZERO_ERROR;
     choose_rule_set(speller, rule_set, &status);
     int32_t length = unum_formatInt64(speller->format, value, text, PHRASE_UNITS, NULL, &status);
-    return succeeded(speller, status) && take_number(text, length, words);
+    return succeeded(status) && take_number(text, length, words);
 }
 
 bool tp_spell_decimal(tp_speller *speller, const char *rule_set, double value, char words[TP_PHRASE_BYTES]) {
@@ -94,7 +96,7 @@ bool tp_spell_decimal(tp_speller *speller, const char *rule_set, double value, c
     UErrorCode status = U_ZERO_ERROR;
     choose_rule_set(speller, rule_set, &status);
     int32_t length = unum_formatDouble(speller->format, value, text, PHRASE_UNITS, NULL, &status);
-    return succeeded(speller, status) && take_number(text, length, words);
+    return succeeded(status) && take_number(text, length, words);
 }
 
 bool tp_spell_unit(tp_speller *speller, const char *unit, const char *amount, char before[TP_PHRASE_BYTES],
@@ -112,7 +114,7 @@ bool tp_spell_unit(tp_speller *speller, const char *unit, const char *amount, ch
     length = unumf_resultToString(result, text, PHRASE_UNITS, &status);
     unumf_closeResult(result);
     unumf_close(formatter);
-    if (!succeeded(speller, status)) return false;
+    if (!succeeded(status)) return false;
     int32_t start = 0, end = length;
     while (start < end && !u_isdigit(text[start])) start++;
     while (start < end && !u_isdigit(text[end - 1])) end--;
@@ -174,12 +176,13 @@ tp_status tp_speller_create(const char *language, tp_speller **speller, tp_error
     tp_speller *made = calloc(1, sizeof *made);
     if (!made) return tp_fail_memory(err);
     UErrorCode status = U_ZERO_ERROR;
+    errno = 0;
     make_locale(language, made->locale, &status);
     made->format = unum_open(UNUM_SPELLOUT, NULL, 0, made->locale, NULL, &status);
     if (U_SUCCESS(status)) list_rule_sets(made, &status);
     find_separators(made, &status);
-    if (succeeded(made, status)) find_words(made);
-    bool out_of_memory = made->out_of_memory;
+    if (succeeded(status)) find_words(made);
+    bool out_of_memory = errno == ENOMEM;
     if (U_SUCCESS(status) && !out_of_memory) {
         *speller = made;
         return TP_OK;

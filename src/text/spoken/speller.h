@@ -1,4 +1,6 @@
-/* ICU's words for the numbers and units of one language. */
+/* ICU's words for the numbers and units of one language.
+ * ICU survives many failed allocations with a wrong result and no error. Only errno shows them, so a caller clears it
+ * first, and if it is then ENOMEM trusts neither the words nor the speller. */
 #ifndef TP_TEXT_SPOKEN_SPELLER_H
 #define TP_TEXT_SPOKEN_SPELLER_H
 
@@ -23,7 +25,6 @@ typedef struct {
     char digits[10][TP_WORD_BYTES];
     char point[TP_WORD_BYTES]; /* with the spaces around it; "" if decimals are not read as a word and digits */
     char minus[TP_WORD_BYTES]; /* with the space after it; "" if it does not come before the number */
-    bool out_of_memory;        /* set by any call below, and cleared by the caller */
     char locale[TP_WORD_BYTES];
     void *format;
 } tp_speller;
