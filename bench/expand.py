@@ -18,7 +18,7 @@ from nemo_text_processing.text_normalization.normalize import Normalizer
 
 TARGET_RATIO = 500
 REPEATS = 5
-LENGTHS = (10_000, 100_000, 1_000_000)
+LENGTHS = (3_000, 30_000, 300_000)
 # What starts the line, and what is repeated to fill it.
 LONG_LINES = {
     "digits": ("", "1234567890"),
@@ -52,7 +52,7 @@ def compare(build: Path, lines: list[str], n_lines: int) -> None:
             continue
         start = time.process_time()
         for line in sample:
-            normalizer.normalize(line, punct_pre_process=True, punct_post_process=True)
+            normalizer.normalize(line)
         nemo, ours = (time.process_time() - start) / len(sample), time_ttsprep(build, sample) / len(sample)
         print(f"| {len(sample)} {name} | {nemo * 1e3:.1f} | {ours * 1e6:.1f} | {nemo / ours:,.0f} |")
 

@@ -29,6 +29,7 @@ ttsprep_layer(text
     spoken/numeral.c
     spoken/quantities.c
     spoken/readings.c
+    spoken/roman.c
     spoken/scan.c
     spoken/speller.c
     tokenizer.c

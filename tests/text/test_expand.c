@@ -108,6 +108,7 @@ static const example UNREADABLE[] = {
     {"bn", "5"},
     {"hi-Latn", "5"},
     {"az-Cyrl", "5"},
+    {"en-Dsrt", "Mr. Hill & 5"},
     {"not a tag", "5"},
     {NULL, "5 & Mr. Hill"},
 };

@@ -16,16 +16,11 @@ static const char *match_abbreviation(const tp_abbreviation *abbreviation, const
     return end;
 }
 
-/* A capitalised word that does not start the sentence, or an ordinal as in "10th St.". */
+/* A capitalised word, or an ordinal as in "10th St.". */
 static bool follows_name(const char *text, const char *at) {
-    enum { MAX_NAME_BYTES = 24 };
-    if (at == text || at[-1] != ' ') return false;
-    const char *start = at - 1;
-    while (start > text && at - start < MAX_NAME_BYTES &&
-           ((start[-1] & 0x80) || tp_is_word_part((unsigned char)start[-1])))
-        start--;
-    if ((*start & 0xC0) == 0x80) return false;
-    return tp_is_capital(tp_peek(start)) || (tp_at_digit(start) && tp_is_small_letter(tp_peek_back(text, at - 1)));
+    const char *word = tp_word_before(text, at);
+    return word &&
+           (tp_is_capital(tp_peek(word)) || (tp_at_digit(word) && tp_is_small_letter(tp_peek_back(text, at - 1))));
 }
 
 static bool fits_place(const tp_reader *reader, tp_abbreviation_place place, const char *at, const char *end) {
@@ -62,8 +57,11 @@ const char *tp_read_symbol(tp_reader *reader, const char *at, tp_readings *readi
     for (const tp_substitution *s = reader->conventions->symbols; s && s->written; s++) {
         const char *end = *at == *s->written ? tp_match(s->written, at) : NULL;
         if (!end) continue;
-        /* "#" is "number" only before one, and a row of "=" or "+" is a drawing. */
-        if (*at == '#' && !tp_at_digit(tp_skip_space(end))) return NULL;
+        const char *next = tp_skip_space(end);
+        if (tp_match(reader->conventions->number_symbols, at) && !tp_at_digit(next) &&
+            !tp_at_roman_numeral(reader, next))
+            return NULL;
+        /* A row of "=" or "+" is a drawing. */
         if (tp_peek(end) == tp_peek(at) || tp_peek_back(reader->text, at) == tp_peek(at)) return NULL;
         *readings = tp_readings_of(reader, s->spoken);
         return tp_is_word_part(tp_peek_back(at, end)) ? tp_skip_inner_stop(end) : end;

@@ -100,6 +100,7 @@ typedef struct {
     const tp_fraction_words *fractions;
     const tp_roman_numerals *roman_numerals;
     const tp_substitution *symbols; /* `spoken` is a list */
+    const char *number_symbols;     /* those that are read only before a number */
     const tp_abbreviation *abbreviations;
     const char *sentence_starts; /* capitalised words that are no names */
 } tp_conventions;

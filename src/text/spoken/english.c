@@ -210,6 +210,7 @@ const tp_conventions tp_english_conventions = {
     .fractions = &FRACTIONS,
     .roman_numerals = &ROMAN_NUMERALS,
     .symbols = SYMBOLS,
+    .number_symbols = "#|§",
     .abbreviations = ABBREVIATIONS,
     .sentence_starts =
         "He|The|This|That|There|Then|They|We|You|She|It|In|On|At|As|And|But|When|After|His|Her|I was|I am|I had",

@@ -115,12 +115,15 @@ static bool at_amount(const char *at) {
     return tp_at_digit(at + (*at == '.')) || tp_at_fraction_sign(at);
 }
 
-/* A hyphen is a minus only where it cannot join two things. */
+/* After anything else, a hyphen joins two things and a full stop ends one. */
+static bool can_precede_number(int32_t c) {
+    return !c || tp_is_space(c) || (c < 0x80 && strchr("([=<>\"", c)) || c == 0x2018 || c == 0x201C;
+}
+
 static bool at_sign(const char *text, const char *at) {
     int32_t c = tp_peek(at);
     if (c != '-' && c != '+' && c != MINUS_SIGN) return false;
-    int32_t before = tp_peek_back(text, at);
-    return (!before || tp_is_space(before) || before == '(' || before == '=') && at_amount(tp_step(at));
+    return can_precede_number(tp_peek_back(text, at)) && at_amount(tp_step(at));
 }
 
 /* One number with its sign, or a range of two. */
@@ -147,7 +150,7 @@ static const char *read_numbers(tp_reader *reader, const char *at, tp_readings *
 }
 
 static bool starts_number(const tp_reader *reader, const char *at, const char *token_end) {
-    if (*at == '.' && at > reader->text && !tp_follows(" |\t|\n|(|[|=|<|>|\"|“|‘", reader->text, at)) return false;
+    if (*at == '.' && !can_precede_number(tp_peek_back(reader->text, at))) return false;
     if (at_sign(reader->text, at) || at_amount(at)) return true;
     for (const char *c = at; c < token_end; c = tp_step(c))
         if (tp_at_digit(c)) return true;
@@ -190,30 +193,35 @@ static const char *skip_unread_number(const char *start, const char *end) {
     return at_trailing_sign(tp_skip_space(end)) ? skip_token(tp_skip_space(end)) : end;
 }
 
+/* Leaves the reader without a speller if ICU lacks the language. */
+static tp_status need_speller(tp_reader *reader, struct tp_expand_work *work, tp_error *err) {
+    return reader->speller ? TP_OK : find_speller(work, reader->language, &reader->speller, err);
+}
+
+static const char *read_word(tp_reader *reader, const char *at, tp_readings *readings) {
+    const char *end = tp_read_abbreviation(reader, at, readings);
+    return end ? end : tp_read_symbol(reader, at, readings);
+}
+
 /* Reads what starts at *at, and steps over it whether or not it can be read. */
 static tp_status read_token(tp_reader *reader, const char **at, tp_expansions *expansions, tp_error *err) {
-    const char *start = *at, *token_end = skip_token(start), *end = NULL;
+    const char *start = *at, *token_end = skip_token(start);
+    bool is_number = starts_number(reader, start, token_end);
+    tp_form *form = is_number ? read_numbers : tp_at_roman_numeral(reader, start) ? tp_read_roman_numeral : read_word;
+    if (form != read_word) TP_TRY(need_speller(reader, expansions->work, err));
     tp_readings readings;
     readings.count = 0;
     tp_buf_clear(reader->words);
-    bool is_number = starts_number(reader, start, token_end),
-         is_roman = !is_number && tp_at_roman_numeral(reader, start);
-    if ((is_number || is_roman) && !reader->speller)
-        TP_TRY(find_speller(expansions->work, reader->language, &reader->speller, err));
     errno = 0;
-    if (is_number && reader->speller)
-        end = read_numbers(reader, start, &readings);
-    else if (is_roman && reader->speller)
-        end = tp_read_roman_numeral(reader, start, &readings);
-    else if (!is_number && !(end = tp_read_abbreviation(reader, start, &readings)))
-        end = tp_read_symbol(reader, start, &readings);
+    const char *end = reader->speller || form == read_word ? form(reader, start, &readings) : NULL;
     if (reader->words->failed || errno == ENOMEM) {
         close_languages(expansions->work);
         return tp_fail_memory(err);
     }
     if (end && readings.count && end >= token_end) {
         *at = end;
-        return store(reader, start, end, &readings, expansions, err);
+        TP_TRY(need_speller(reader, expansions->work, err));
+        return reader->speller ? store(reader, start, end, &readings, expansions, err) : TP_OK;
     }
     *at = token_end > start ? token_end : tp_step(start);
     if (is_number) *at = skip_unread_number(start, end && end > *at ? end : *at);

@@ -13,13 +13,17 @@ typedef const char *tp_form(tp_reader *reader, const char *at, tp_readings *read
 tp_form tp_read_money, tp_read_measure, tp_read_fraction;                 /* quantities.c */
 tp_form tp_read_time, tp_read_numeric_date, tp_read_day, tp_read_decade;  /* dates.c */
 tp_form tp_read_suffixed_ordinal, tp_read_dotted_ordinal, tp_read_number; /* numbers.c */
-tp_form tp_read_digit_groups, tp_read_code, tp_read_roman_numeral;        /* codes.c */
+tp_form tp_read_digit_groups, tp_read_code;                               /* codes.c */
+tp_form tp_read_roman_numeral;                                            /* roman.c */
 
 /* These do not. */
 tp_form tp_read_abbreviation, tp_read_symbol; /* abbreviations.c */
 
 /* Whether tp_read_roman_numeral would read what is at `at`. */
 bool tp_at_roman_numeral(const tp_reader *reader, const char *at);
+
+/* Whether such a numeral runs into digits, as in "Chapter IV3". */
+bool tp_starts_with_roman_numeral(const tp_reader *reader, const char *at);
 
 /* Whether a character such as ½ is at `at`. */
 bool tp_at_fraction_sign(const char *at);

@@ -4,11 +4,22 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-int32_t tp_peek_back(const char *text, const char *at) {
-    if (at == text) return 0;
+static const char *step_back(const char *text, const char *at) {
     do at--;
     while (at > text && (*at & 0xC0) == 0x80);
-    return tp_peek(at);
+    return at;
+}
+
+int32_t tp_peek_back(const char *text, const char *at) {
+    return at == text ? 0 : tp_peek(step_back(text, at));
+}
+
+const char *tp_word_before(const char *text, const char *at) {
+    enum { MAX_NAME_BYTES = 32 };
+    if (at == text || at[-1] != ' ') return NULL;
+    const char *start = at - 1;
+    while (at - start < MAX_NAME_BYTES && tp_is_word_part(tp_peek_back(text, start))) start = step_back(text, start);
+    return start < at - 1 && at - start < MAX_NAME_BYTES ? start : NULL;
 }
 
 int tp_digit_value(int32_t c) {
@@ -95,9 +106,7 @@ const char *tp_match_any_case(const char *list, const char *at, size_t *index) {
 }
 
 bool tp_follows(const char *list, const char *text, const char *at) {
-    if (u_charType(tp_peek_back(text, at)) == U_SPACE_SEPARATOR) do
-            at--;
-        while ((*at & 0xC0) == 0x80);
+    if (u_charType(tp_peek_back(text, at)) == U_SPACE_SEPARATOR) at = step_back(text, at);
     const char *item;
     for (size_t size; tp_list_next(&list, &item, &size);)
         if (size <= (size_t)(at - text) && same_in_any_case(item, at - size, size) && !splits_word(text, at - size))

@@ -13,6 +13,9 @@ static inline const char *tp_step(const char *at) {
 /* The character before `at`, or 0 at the start of `text`. */
 int32_t tp_peek_back(const char *text, const char *at);
 
+/* The start of the word that ends one space before `at`, or NULL if there is none or it is too long for a name. */
+const char *tp_word_before(const char *text, const char *at);
+
 /* From 0 to 9 for a decimal digit of any script, and otherwise -1. */
 int tp_digit_value(int32_t c);
 static inline bool tp_at_digit(const char *at) {
