@@ -53,6 +53,7 @@ static const example ENGLISH_NUMBERS[] = {
      "one kilogram, two pounds of it, sixty miles per hour, minus five degrees Celsius, a five kilometer run"},
     {"en", "x=.5, (476-1453), §IV",
      "x equals point five, (four hundred seventy-six to fourteen fifty-three), section four"},
+    {"en", "5' 9\", 10:00:05", "five feet nine inches, ten zero zero oh five"},
     {"en", "Put 5 in. Then 2 ft.", "Put five in. Then two feet."},
     {"en", "A4, B-52, 3D, C2766, room 143", "A four, B fifty-two, three D, C two seven six six, room one forty-three"},
     {"en", "555-0123, 24/7, 3:1", "five five five zero one two three, twenty-four seven, three to one"},
@@ -78,6 +79,7 @@ static const example ENGLISH_WORDS[] = {
 static const example OTHER_LANGUAGES[] = {
     {"de", "1.234,5 und 10 500", "eintausendzweihundertvierunddreißig Komma fünf und zehntausendfünfhundert"},
     {"de", "am 3. Mai 1990, der 2. Tag", "am dritten Mai neunzehnhundertneunzig, der zweite Tag"},
+    {"de", "1 Mio. €, 1 Uhr, 19. Jahrhundert", "eine Million Euro, ein Uhr, neunzehntes Jahrhundert"},
     {"de", "Es waren 3. Dann 4.", "Es waren drei. Dann vier."},
     {"de", "1 €, 2,50 €, 5 Mio. $, 5 %", "ein Euro, zwei Euro fünfzig Cent, fünf Millionen Dollar, fünf Prozent"},
     {"es", "21 años, 3,14, 2.ª, 3er", "veintiún años, tres coma catorce, segunda, tercer"},

@@ -34,6 +34,10 @@ static const tp_conventions GERMAN = {
     .counted_rule_set = "cardinal-masculine",
     .spaces_group = true,
     .short_starts = (const tp_substitution[]){{"einhundert", "hundert"}, {"eintausend", "tausend"}, {0}},
+    .counted_cues =
+        (const tp_cue[]){{"Million|Mio|Milliarde|Mrd|Stunde|Minute|Sekunde|Woche|Person|Seite", "cardinal-feminine"},
+                         {"Uhr", "cardinal-masculine"},
+                         {0}},
     .range = "bis|zu",
     .plus = "plus",
     .ordinal_suffixes =
@@ -48,6 +52,10 @@ static const tp_conventions GERMAN = {
             {"der|die|das|ins|eine|seine|ihre|jede|jeder|jedes", "ordinal"},
             {0}},
     .months = "Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember",
+    .ordinal_nouns = (const tp_cue[]){{"Jahrhundert|Jahrtausend|Kapitel", "ordinal-s"},
+                                      {"Jahrhunderts", "ordinal-n"},
+                                      {"Klasse|Auflage", "ordinal"},
+                                      {0}},
     .day_rule_set = "ordinal-r",
     .years_first = true,
     .before_years = "Jahr|Jahre|Jahres|seit",
@@ -150,9 +158,11 @@ static const tp_conventions ITALIAN = {
                                         {0}},
     .before_cents = "e|",
     .scales = (const tp_substitution[]){{"milione", "milione"},
-                                        {"milioni|mln", "milioni"},
+                                        {"milioni", "milioni"},
+                                        {"mln", "milioni|milione"},
                                         {"miliardo", "miliardo"},
-                                        {"miliardi|mld", "miliardi"},
+                                        {"miliardi", "miliardi"},
+                                        {"mld", "miliardi|miliardo"},
                                         {0}},
 };
 
@@ -205,6 +215,17 @@ static const tp_conventions CHINESE = {
 static const tp_conventions JAPANESE = {.languages = "ja", .point = "点"};
 
 static const tp_conventions UKRAINIAN_AND_BELARUSIAN = {.languages = "uk|be", .bare_ordinals = true};
+
+const char *tp_cue_at(const tp_cue *cues, const char *at) {
+    for (; cues && cues->words; cues++)
+        if (tp_match(cues->words, at)) return cues->rule_set;
+    return NULL;
+}
+
+const char *tp_counted_rule_set(const tp_conventions *conventions, const char *at) {
+    const char *rule_set = tp_cue_at(conventions->counted_cues, at);
+    return rule_set ? rule_set : conventions->counted_rule_set;
+}
 
 const tp_conventions *tp_conventions_of(tp_language language) {
     static const tp_conventions none = {0};

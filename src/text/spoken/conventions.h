@@ -62,28 +62,23 @@ typedef struct {
 
     const char *plain_rule_set;          /* where it is not "numbering" */
     const char *counted_rule_set;        /* before a noun */
-    bool spaces_group;                   /* "10 500" is one number, although ICU's separator is another */
+    const tp_cue *counted_cues;          /* nouns that need another */
     const tp_substitution *short_starts; /* "a hundred" for "one hundred" */
-    bool short_starts_first;
-    const char *point;                 /* where ICU has no word */
-    bool whole_decimals;               /* 3,14 is more often "three comma fourteen" */
-    const char *oh;                    /* another word for the digit 0; with it, years are read in pairs */
-    const char *hundred, *hundred_and; /* for "fourteen hundred and five" */
-    const char *range;                 /* between the ends of "10-20" */
-    const char *before_ranges;         /* words after which "476-1453" is no telephone number */
+    const char *point;                   /* where ICU has no word */
+    const char *oh;                      /* another word for the digit 0; with it, years are read in pairs */
+    const char *hundred, *hundred_and;   /* for "fourteen hundred and five" */
+    const char *range;                   /* between the ends of "10-20" */
+    const char *before_ranges;           /* words after which "476-1453" is no telephone number */
     const char *plus;
     const char *labels;   /* words after which a number is a name, as in "room 143" */
     const char *calibres; /* words before which ".38" is "thirty-eight" */
-    bool has_codes;       /* "A4", "B-52" and "555-0100" are read */
 
     const tp_substitution *ordinal_suffixes; /* a list of suffixes, and how the ordinal then ends */
-    bool dot_ordinals;                       /* "3." can be an ordinal before a capital too */
-    bool bare_ordinals;                      /* "3" can be an ordinal */
     const tp_cue *ordinal_cues;              /* before the number */
+    const tp_cue *ordinal_nouns;             /* after it */
     const char *months, *day_rule_set;
 
-    bool years_first;               /* 1492 by itself is more often a year than a count */
-    const char *before_years;       /* words that show it to be a year */
+    const char *before_years;       /* words that show 1492 to be a year */
     const tp_cue *after_years;      /* the same, after it */
     const char *counted_nouns;      /* words after it that show it to be a count */
     const char *plural_ending;      /* which does so too, and makes decades */
@@ -92,7 +87,7 @@ typedef struct {
 
     const tp_currency *currencies;
     const char *before_cents;      /* a list */
-    const tp_substitution *scales; /* "million" in "$5 million"; `written` is a list */
+    const tp_substitution *scales; /* "million" in "$5 million"; lists, with any singular last */
     const tp_substitution *units;  /* a list of symbols and ICU's name, besides tp_common_units */
     const char *word_units;        /* those that are also words, and need a full stop inside the sentence */
 
@@ -103,10 +98,23 @@ typedef struct {
     const char *number_symbols;     /* those that are read only before a number */
     const tp_abbreviation *abbreviations;
     const char *sentence_starts; /* capitalised words that are no names */
+
+    bool spaces_group;       /* "10 500" is one number, although ICU's separator is another */
+    bool short_starts_first; /* they are likelier than the full ones */
+    bool whole_decimals;     /* 3,14 is more often "three comma fourteen" */
+    bool has_codes;          /* "A4", "B-52" and "555-0100" are read */
+    bool dot_ordinals;       /* "3." can be an ordinal before a capital too */
+    bool bare_ordinals;      /* "3" can be an ordinal */
+    bool years_first;        /* 1492 by itself is more often a year than a count */
 } tp_conventions;
 
 extern const tp_conventions tp_english_conventions;
 extern const tp_substitution tp_common_units[];
+
+/* The rule set of the cue that stands at `at`, or NULL. */
+const char *tp_cue_at(const tp_cue *cues, const char *at);
+/* The rule set for a number that counts the noun at `at`, or NULL for the plainest. */
+const char *tp_counted_rule_set(const tp_conventions *conventions, const char *at);
 
 /* Never NULL. */
 const tp_conventions *tp_conventions_of(tp_language language);

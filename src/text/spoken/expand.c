@@ -23,9 +23,9 @@ struct tp_expand_work {
 
 /* The first that fits is taken. */
 static tp_form *const NUMBER_FORMS[] = {
-    tp_read_numeric_date,   tp_read_time,    tp_read_money,    tp_read_suffixed_ordinal,
-    tp_read_decade,         tp_read_measure, tp_read_fraction, tp_read_digit_groups,
-    tp_read_dotted_ordinal, tp_read_day,     tp_read_code,     tp_read_number};
+    tp_read_numeric_date, tp_read_time,    tp_read_money,    tp_read_suffixed_ordinal, tp_read_decade,
+    tp_read_height,       tp_read_measure, tp_read_fraction, tp_read_digit_groups,     tp_read_dotted_ordinal,
+    tp_read_day,          tp_read_code,    tp_read_number};
 
 bool tp_can_expand(const char *language) {
     tp_error err;

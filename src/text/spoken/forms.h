@@ -10,7 +10,7 @@
 typedef const char *tp_form(tp_reader *reader, const char *at, tp_readings *readings);
 
 /* These need the reader's speller. */
-tp_form tp_read_money, tp_read_measure, tp_read_fraction;                 /* quantities.c */
+tp_form tp_read_money, tp_read_measure, tp_read_height, tp_read_fraction; /* quantities.c */
 tp_form tp_read_time, tp_read_numeric_date, tp_read_day, tp_read_decade;  /* dates.c */
 tp_form tp_read_suffixed_ordinal, tp_read_dotted_ordinal, tp_read_number; /* numbers.c */
 tp_form tp_read_digit_groups, tp_read_code;                               /* codes.c */

@@ -77,12 +77,6 @@ static const char *cue_before(const tp_reader *reader, const tp_cue *cue, const 
     return NULL;
 }
 
-static const char *cue_at(const tp_cue *cue, const char *at) {
-    for (; cue && cue->words; cue++)
-        if (tp_match(cue->words, at)) return cue->rule_set;
-    return NULL;
-}
-
 /* "am 3. Mai". The full stop may instead end a sentence, so the cardinal with it is a reading too. */
 const char *tp_read_dotted_ordinal(tp_reader *reader, const char *at, tp_readings *readings) {
     const tp_conventions *conventions = reader->conventions;
@@ -94,6 +88,7 @@ const char *tp_read_dotted_ordinal(tp_reader *reader, const char *at, tp_reading
         return NULL;
     if (tp_at_digit(digits.end + 1)) return NULL;
     const char *rule_set = cue_before(reader, conventions->ordinal_cues, at);
+    if (!rule_set) rule_set = tp_cue_at(conventions->ordinal_nouns, next);
     bool is_day = tp_match_any_case(conventions->months, next, NULL), is_last = !*next;
     bool likely =
         rule_set || is_day || goes_on || *next == ',' || tp_is_dash(tp_peek(next)) || (at == reader->text && !is_last);
@@ -119,7 +114,7 @@ static bool is_counted_noun(const tp_conventions *conventions, const char *word)
 
 static void add_year(tp_reader *reader, const tp_numeral *numeral, tp_readings *readings) {
     const tp_conventions *conventions = reader->conventions;
-    const char *next = tp_skip_space(numeral->end), *rule_set = cue_at(conventions->after_years, next);
+    const char *next = tp_skip_space(numeral->end), *rule_set = tp_cue_at(conventions->after_years, next);
     bool announced = tp_follows(conventions->before_years, reader->text, numeral->whole.start) ||
                      tp_follows(conventions->months, reader->text, numeral->whole.start);
     bool likely = rule_set || (conventions->years_first && (announced || !is_counted_noun(conventions, next)));
@@ -134,7 +129,10 @@ static tp_readings say_integer(tp_reader *reader, const tp_numeral *numeral) {
     const tp_digits *digits = &numeral->whole;
     const char *next = tp_skip_space(numeral->end);
     bool before_noun = tp_skip_word(next) - next >= MIN_NOUN_BYTES && !tp_at_digit(next);
-    tp_readings readings = tp_say_amount(reader, numeral, before_noun ? conventions->counted_rule_set : NULL), more;
+    tp_readings readings = tp_say_amount(reader, numeral,
+                                         before_noun ? tp_counted_rule_set(conventions, next)
+                                                     : tp_cue_at(conventions->counted_cues, next)),
+                more;
     if (numeral->grouped) return readings;
     if (digits->value >= FIRST_YEAR && digits->value <= LAST_YEAR) add_year(reader, numeral, &readings);
     if (conventions->bare_ordinals && digits->count <= 4) {

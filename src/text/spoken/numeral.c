@@ -152,6 +152,10 @@ tp_readings tp_say_digits(tp_reader *reader, const tp_digits *digits) {
 tp_readings tp_say_pair(tp_reader *reader, int64_t value) {
     tp_readings readings = tp_say_in(reader, NULL, value), zero = {0};
     if (value >= 10) return readings;
+    if (value == 0) {
+        static const char zeros[] = "00";
+        return tp_say_digits(reader, &(tp_digits){zeros, zeros + 2});
+    }
     if (reader->conventions->oh) tp_readings_add(reader, &zero, reader->conventions->oh, TP_USUAL);
     tp_readings_add(reader, &zero, reader->speller->digits[0], reader->conventions->oh ? TP_UNCOMMON : TP_USUAL);
     tp_readings_join(reader, &zero, word_space(reader), &readings);

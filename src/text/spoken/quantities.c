@@ -167,6 +167,25 @@ const char *tp_read_measure(tp_reader *reader, const char *at, tp_readings *read
                                                                                            : end;
 }
 
+/* 5'9". One such mark alone could be a quotation mark. */
+const char *tp_read_height(tp_reader *reader, const char *at, tp_readings *readings) {
+    quantity feet, inches;
+    if (!reader->conventions->fractions || !scan_quantity(reader, at, &feet)) return NULL;
+    const char *mark = tp_match("'|’|′", feet.end);
+    if (!mark || !scan_quantity(reader, tp_skip_space(mark), &inches)) return NULL;
+    const char *end = tp_match("\"|”|″|''", inches.end);
+    if (!end) return NULL;
+    tp_readings rest = say_quantity(reader, &inches, NULL), bare = rest, shorter = say_quantity(reader, &feet, NULL);
+    *readings = shorter;
+    add_unit(reader, &feet, "foot", is_singular(&feet), readings);
+    add_unit(reader, &feet, "foot", true, &shorter);
+    add_unit(reader, &inches, "inch", is_singular(&inches), &rest);
+    tp_readings_merge(reader, readings, &shorter, TP_COMMON);
+    tp_readings_merge(reader, &rest, &bare, TP_COMMON);
+    tp_readings_join(reader, readings, " ", &rest);
+    return end;
+}
+
 static const char *match_currency(const tp_reader *reader, const char *at, const tp_currency **currency) {
     for (const tp_currency *c = reader->conventions->currencies; c && c->signs; c++) {
         const char *end = tp_match(c->signs, at);
@@ -232,8 +251,9 @@ const char *tp_read_money(tp_reader *reader, const char *at, tp_readings *readin
     if (!after_sign && !(end = match_currency(reader, tp_skip_space(end), &currency))) return NULL;
     if (!after_sign && tp_at_digit(end)) return NULL; /* the sign is the next number's */
     if (scale) {
-        *readings = say_quantity(reader, &q, NULL);
-        tp_readings_append(reader, readings, scale);
+        const char *singular = is_singular(&q) ? strrchr(scale, '|') : NULL;
+        *readings = say_quantity(reader, &q, tp_counted_rule_set(reader->conventions, tp_skip_space(q.end)));
+        tp_readings_append(reader, readings, singular ? singular + 1 : scale);
         tp_readings_append(reader, readings, currency->after_million ? currency->after_million : currency->many);
     } else
         *readings = say_price(reader, currency, q);
