@@ -40,7 +40,7 @@ static const char align[] =
     "\n"
     "Trains a forced aligner on the entries, in any language, and writes DIR/ID.TextGrid (tiers words and\n"
     "phones), DIR/aligned.jsonl (a score for each entry) and DIR/aligner.model, which reruns use again.\n"
-    "It aligns the phones of lexicon=FILE (CMUdict or MFA format), an entry's \"tokens\", or else letters.\n"
+    "It aligns an entry's \"tokens\", the phones of lexicon=FILE and of g2p=espeak, or else letters.\n"
     "aligner_model=FILE aligns with a saved model instead of training one.\n"
     "\n"
     "  -o, --output DIR     the output folder\n"

@@ -15,6 +15,7 @@ ttsprep_layer(config
   SOURCES
     advice.c
     config_file.c
+    phonemizer_setup.c
     settings.c
     specs.c
     tokenizer_choice.c

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* AS_SWITCH is a choice whose first two are false and true. From AS_TEXT on they are stored as strings. AS_PATH is made
+/* AS_SWITCH is a choice whose first two are false and true. A choice that may be null has that first.
+ * From AS_TEXT on they are stored as strings. AS_PATH is made
  * absolute, as it is read again from other folders. */
 typedef enum {
     AS_INT,
@@ -49,6 +50,7 @@ static const char *const duration_sources[] = {[TP_DURATIONS_AUTO] = "auto",
                                                NULL};
 static const char *const trimmings[] = {
     [TP_TRIMMING_OFF] = "false", [TP_TRIMMING_FIXED] = "true", [TP_TRIMMING_AUTO] = "auto", NULL};
+static const char *const g2ps[] = {[TP_G2P_NONE] = "null", [TP_G2P_ESPEAK] = "espeak", NULL};
 static const char *const pitch_methods[] = {[TP_PITCH_PYIN] = "pyin", [TP_PITCH_SPEECH] = "speech", NULL};
 
 #define AT(field) .offset = offsetof(tp_settings, field)
@@ -95,6 +97,7 @@ static const setting table[] = {
     {"add_blank_at", AS_TEXT, OR_NULL, AT(add_blank_at), "null"},
     {"non_default_punct_list", AS_TEXT, OR_NULL, AT(punct_list), "null"},
     {"lexicon", AS_PATH, OR_NULL, AT(lexicon), "null"},
+    {"g2p", AS_CHOICE, OR_NULL, AT(g2p), "null", .choices = g2ps},
     {"tokenizer_options", AS_OBJECT, OR_NULL, AT(tokenizer_options), "null"},
     {"symbols", AS_TEXT, OR_NULL, AT(symbols), "null"},
     {"speakers", AS_TEXT, OR_NULL, AT(speakers), "null"},
@@ -125,6 +128,7 @@ static const struct {
     {"mel_fmax", "highfreq"},
     {"sup_data_types", "features"},
     {"text_tokenizer", "tokenizer"},
+    {"phonemizer", "g2p"},
     {"lang", "language"},
     {"locale", "language"},
     {"chars", "tokenizer=auto, which takes the corpus's own letters"},
@@ -166,7 +170,7 @@ static tp_status fail_value(const tp_settings *settings, const setting *s, const
     for (int i = 0; choice_at(settings, s, i); i++)
         tp_buf_printf(&wanted, "%s%s", i ? ", " : "", choice_at(settings, s, i));
     tp_error_set(err, TP_ERR_USAGE, "bad_setting", "%s=%s is not valid; give %s%s", s->key, value, tp_buf_text(&wanted),
-                 s->nullable ? ", or null" : "");
+                 s->nullable && !s->choices ? ", or null" : "");
     tp_buf_free(&wanted);
     return TP_ERR_USAGE;
 }
@@ -213,7 +217,7 @@ static bool parse_value(const tp_settings *settings, const setting *s, const cha
         if (s->choices[choice]) *(int *)field = choice;
         return s->choices[choice] != NULL;
     case AS_CHOICE:
-        if ((choice = find_choice(settings, s, value, strlen(value))) < 0) return false;
+        if ((choice = is_null ? 0 : find_choice(settings, s, value, strlen(value))) < 0) return false;
         *(int *)field = choice;
         return true;
     case AS_LAYOUT:
@@ -418,7 +422,7 @@ static void write_setting(const setting *s, const void *field, tp_json *json) {
         if (s->type == AS_SWITCH && *(const int *)field <= 1)
             tp_json_bool(json, s->key, *(const int *)field);
         else
-            tp_json_string(json, s->key, s->choices[*(const int *)field]);
+            tp_json_string(json, s->key, s->nullable && !*(const int *)field ? NULL : s->choices[*(const int *)field]);
         break;
     case AS_LAYOUT: tp_json_string(json, s->key, (*(const tp_layout *const *)field)->name); break;
     case AS_TEXT:

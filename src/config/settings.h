@@ -17,6 +17,8 @@
 
 enum { TP_DURATIONS_AUTO, TP_DURATIONS_NONE, TP_DURATIONS_IMPORT, TP_DURATIONS_ALIGN };
 
+enum { TP_G2P_NONE, TP_G2P_ESPEAK };
+
 enum { TP_PITCH_PYIN, TP_PITCH_SPEECH };
 
 typedef struct tp_settings tp_settings;
@@ -33,6 +35,7 @@ typedef struct {
     /* Both may be NULL. They add to tp_settings_check and tp_settings_advise. */
     tp_status (*check)(const tp_settings *settings, tp_error *err);
     void (*advise)(const tp_settings *settings, tp_buf *lines);
+    bool wants_arpabet; /* its trainer has those symbols for English, and not IPA */
 } tp_layout;
 
 /* A null is 0 in a number and NULL in a string. The strings are owned. */
@@ -68,6 +71,7 @@ struct tp_settings {
     bool has_yaml_options; /* tokenizer_options came with a YAML file's tokenizer, and go if it is replaced */
     char *add_blank_at, *punct_list;
     char *lexicon, *tokenizer_options; /* an absolute path, and the text of a JSON object */
+    int g2p;
 
     char *symbols, *speakers;
 

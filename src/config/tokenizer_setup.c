@@ -8,6 +8,11 @@
 
 enum { MAX_ARGUMENTS = 32 };
 
+/* Whether the aligner or the G2P reads the lexicon. */
+static bool makes_phones(const tp_settings *settings) {
+    return settings->durations == TP_DURATIONS_ALIGN || settings->g2p != TP_G2P_NONE;
+}
+
 static bool add_lexicon(const char *lexicon, cJSON *options) {
     cJSON *g2p = cJSON_GetObjectItemCaseSensitive(options, "g2p");
     if (!cJSON_IsObject(g2p)) {
@@ -37,8 +42,8 @@ static bool complete_g2p(const char *tokenizer, cJSON *options) {
 tp_status tp_settings_tokenizer_options(const tp_settings *settings, cJSON **options, tp_error *err) {
     *options = cJSON_Parse(settings->tokenizer_options ? settings->tokenizer_options : "{}");
     /* One that the tokenizer cannot take is the aligner's. */
-    bool has_lexicon = settings->lexicon &&
-                       (settings->durations != TP_DURATIONS_ALIGN || tp_tokenizer_takes_lexicon(settings->tokenizer));
+    bool has_lexicon =
+        settings->lexicon && (!makes_phones(settings) || tp_tokenizer_takes_lexicon(settings->tokenizer));
     if (*options && (!has_lexicon || add_lexicon(settings->lexicon, *options)) &&
         complete_g2p(settings->tokenizer, *options))
         return TP_OK;
@@ -158,7 +163,7 @@ tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err
     if (settings->tokenizer_options)
         return tp_fail_refused(
             err, "tokenizer_options are for a tokenizer that is named; add tokenizer=CLASS, or leave them out");
-    if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
+    if (settings->lexicon && !makes_phones(settings))
         return tp_fail_refused(
             err,
             "nothing would read lexicon=%s; add durations=align, or tokenizer=EnglishPhonemesTokenizer or IPATokenizer",

@@ -62,8 +62,9 @@ typedef struct {
     tp_tokenizer_choice choice;
     tp_language choice_language;
     const char *better_tokenizer; /* how to get one that loses fewer texts, or NULL */
-    tp_units units;               /* for the aligner */
+    tp_units units;               /* for the aligner, or for a G2P's tokens */
     tp_lexicon lexicon;
+    tp_phonemizer *phonemizer; /* NULL without `g2p` */
 } tp_corpus_text;
 
 typedef struct {
@@ -98,7 +99,12 @@ typedef struct {
 tp_corpus tp_corpus_of(const tp_settings *settings, const tp_corpus_rules *rules, tp_store *store);
 
 static inline bool tp_corpus_aligns(const tp_corpus *corpus) {
-    return corpus->text.units != TP_UNITS_NONE;
+    return corpus->text.units != TP_UNITS_NONE && corpus->has_durations;
+}
+
+/* Whether it reads the lexicon itself, and not through a tokenizer. */
+static inline bool tp_corpus_reads_lexicon(const tp_corpus *corpus) {
+    return corpus->settings->lexicon && (corpus->text.units == TP_UNITS_LEXICON || corpus->text.units == TP_UNITS_G2P);
 }
 
 static inline bool tp_corpus_has_validation(const tp_corpus *corpus) {

@@ -10,9 +10,10 @@ bool tp_uses_alignment(const tp_corpus *corpus, const tp_entry *entry);
 tp_status tp_item_alignment(const tp_corpus *corpus, const tp_item *item, const tp_entry *entry,
                             tp_found_alignment *found, tp_error *err);
 
-/* Whether the tokens are the phones and pauses that the aligner finds, rather than a list that it only times. */
+/* Whether the tokens are the phones and pauses of the text's words, rather than a list that is only timed. */
 static inline bool tp_stores_aligned_phones(const tp_corpus *corpus) {
-    return corpus->text.units == TP_UNITS_LEXICON || corpus->text.units == TP_UNITS_LETTERS;
+    return corpus->text.units == TP_UNITS_LEXICON || corpus->text.units == TP_UNITS_LETTERS ||
+           corpus->text.units == TP_UNITS_G2P;
 }
 
 /* Whether the entry lists names with durations in seconds, to which a pause may be added as to any alignment. */

@@ -2,7 +2,8 @@
 
 static tp_status make(const tp_corpus *corpus, const tp_tokenizer *tokenizer, const tp_entry *entry, unsigned parts,
                       tp_transcript *transcript, tp_error *err) {
-    tp_front_end front_end = {tokenizer, &corpus->text.alphabet, &corpus->text.lexicon, corpus->text.units};
+    tp_front_end front_end = {tokenizer, &corpus->text.alphabet, &corpus->text.lexicon, corpus->text.units,
+                              corpus->text.phonemizer};
     return tp_transcript_make(&front_end, (tp_written){entry->text, entry->language, entry->tokens}, parts, transcript,
                               err);
 }
@@ -41,7 +42,9 @@ tp_status tp_entry_transcribe(const tp_corpus *corpus, const tp_entry *entry, un
     if (needs_text && !entry->text)
         return tp_fail(err, TP_ERR_DATA, "no_tokens", "%s: the entry has no text; put its transcript in \"text\"",
                        audio);
-    TP_TRY(make(corpus, corpus->text.tokenizer, entry, parts, transcript, err));
+    tp_status status = make(corpus, corpus->text.tokenizer, entry, parts, transcript, err);
+    if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", audio);
+    TP_TRY(status);
     if (needs_ids && transcript->loss != TP_LOSS_NONE) return fail_loss(corpus, entry, transcript, err);
     if (units == TP_UNITS_LISTED && !entry->tokens)
         return tp_fail(err, TP_ERR_DATA, "no_tokens",

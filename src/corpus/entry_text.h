@@ -9,7 +9,7 @@ tp_status tp_entry_try_tokenizer(const tp_corpus *corpus, const tp_tokenizer *to
                                  tp_transcript *transcript, tp_error *err);
 
 /* Makes these parts, as tp_transcript_make does. Ids that lose any of the text are TP_ERR_DATA, and so are phones
- * without a word. Phones are made only if the corpus is aligned. */
+ * without a word. Phones are made only if the corpus is aligned or has a G2P. */
 tp_status tp_entry_transcribe(const tp_corpus *corpus, const tp_entry *entry, unsigned parts, tp_transcript *transcript,
                               tp_error *err);
 

@@ -1,6 +1,7 @@
 #include "corpus/plan.h"
 
 #include "base/path.h"
+#include "config/phonemizer_setup.h"
 #include "corpus/alignment_index.h"
 #include "corpus/fields.h"
 #include "corpus/ids.h"
@@ -37,6 +38,7 @@ typedef struct {
     tp_corpus *corpus;
     tp_entry entry;
     tp_buf label;
+    tp_buf first_language; /* the whole tag */
     tp_ids ids;
     tp_field_check fields;
     bool has_alignment_files, has_tokens, has_durations;
@@ -67,6 +69,7 @@ static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
     p->has_alignment_files |= entry->alignment_filepath != NULL;
     p->has_tokens |= entry->tokens != NULL;
     p->has_durations |= entry->durations != NULL;
+    if (p->first_language.size == 0 && entry->language) tp_buf_puts(&p->first_language, entry->language);
     return entry->text ? tp_alphabet_add(&corpus->text.alphabet, entry->text, tp_language_of(entry->language), err)
                        : TP_OK;
 }
@@ -111,9 +114,31 @@ static tp_status choose_imported(const planner *p, tp_error *err) {
     return TP_OK;
 }
 
+/* A G2P's phones become the tokens, so nothing else may give them. */
+static tp_status choose_g2p(const planner *p, tp_error *err) {
+    tp_corpus *corpus = p->corpus;
+    const tp_settings *settings = corpus->settings;
+    const tp_tokenizer *tokenizer = corpus->text.stored_tokenizer;
+    bool has_own_phones =
+        tokenizer && !tp_tokenizer_is_random(tokenizer) && tp_tokenizer_takes_lexicon(tp_tokenizer_class(tokenizer));
+    const char *conflict =
+        p->has_tokens    ? "the entries list their \"tokens\"; remove those"
+        : has_own_phones ? "the tokenizer makes its own phonemes; use tokenizer=auto"
+        : corpus->has_durations && settings->durations != TP_DURATIONS_ALIGN
+            ? "the tokens come with the imported durations; use durations=align or durations=none, and no alignments"
+            : NULL;
+    if (conflict)
+        return tp_fail(err, TP_ERR_USAGE, "bad_setting", "g2p=espeak would be ignored, since %s, or leave out g2p",
+                       conflict);
+    corpus->text.units = TP_UNITS_G2P;
+    corpus->token_source = TP_TOKENS_LABELS;
+    return TP_OK;
+}
+
 static tp_status choose_sources(const planner *p, tp_error *err) {
     tp_corpus *corpus = p->corpus;
     TP_TRY((corpus->settings->durations == TP_DURATIONS_ALIGN ? choose_aligner_units : choose_imported)(p, err));
+    if (corpus->settings->g2p != TP_G2P_NONE) TP_TRY(choose_g2p(p, err));
     tp_kind_set kinds = corpus->settings->features;
     if (kinds & TP_BIT(TP_KIND_PITCH)) kinds |= corpus->rules->with_pitch;
     if (corpus->token_source == TP_TOKENS_NONE) kinds &= ~TP_BIT(TP_KIND_PRIOR);
@@ -123,6 +148,18 @@ static tp_status choose_sources(const planner *p, tp_error *err) {
     return TP_OK;
 }
 
+static tp_status open_pronunciations(const planner *p, tp_error *err) {
+    tp_corpus *corpus = p->corpus;
+    const tp_settings *settings = corpus->settings;
+    tp_corpus_text *text = &corpus->text;
+    if (tp_corpus_reads_lexicon(corpus))
+        TP_TRY(tp_lexicon_read(settings->lexicon, settings->encoding, &text->lexicon, err));
+    TP_TRY(tp_buf_status(&p->first_language, err));
+    return tp_settings_phonemizer(settings, &text->lexicon,
+                                  text->alphabet.entries_disagree ? NULL : tp_buf_text(&p->first_language),
+                                  &text->phonemizer, err);
+}
+
 static tp_status make(planner *p, tp_error *err) {
     tp_corpus *corpus = p->corpus;
     TP_TRY(tp_ignore_list_apply(corpus, err));
@@ -130,8 +167,7 @@ static tp_status make(planner *p, tp_error *err) {
     TP_TRY(tp_ids_give(&p->ids, err));
     TP_TRY(tp_tokenizers_settle(corpus, err));
     TP_TRY(choose_sources(p, err));
-    if (corpus->text.units != TP_UNITS_LEXICON) return TP_OK;
-    return tp_lexicon_read(corpus->settings->lexicon, corpus->settings->encoding, &corpus->text.lexicon, err);
+    return open_pronunciations(p, err);
 }
 
 tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
@@ -139,6 +175,7 @@ tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
     tp_status status = make(&p, err);
     tp_entry_free(&p.entry);
     tp_buf_free(&p.label);
+    tp_buf_free(&p.first_language);
     tp_ids_free(&p.ids);
     tp_field_check_free(&p.fields);
     return status;
@@ -149,6 +186,7 @@ static void free_text(tp_corpus_text *text) {
     tp_settings_free(&text->settings);
     tp_tokenizer_destroy(text->tokenizer);
     tp_tokenizer_choice_free(&text->choice);
+    tp_phonemizer_destroy(text->phonemizer);
     tp_lexicon_free(&text->lexicon);
 }
 

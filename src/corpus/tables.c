@@ -205,7 +205,7 @@ static tp_status survey_item(void *shared, void *worker, size_t index, tp_error 
     TP_TRY(tp_item_parse(corpus, item, &s->entry, err));
     if (tp_uses_alignment(corpus, &s->entry) || tp_stores_aligned_phones(corpus)) {
         tp_status status =
-            tp_corpus_aligns(corpus) ? note_transcript(corpus, s, err) : note_alignment(corpus, item, s, err);
+            tp_stores_aligned_phones(corpus) ? note_transcript(corpus, s, err) : note_alignment(corpus, item, s, err);
         return status == TP_ERR_DATA ? TP_OK : status; /* the entry is rejected when its turn comes */
     }
     for (const cJSON *token = s->entry.tokens ? s->entry.tokens->child : NULL; token; token = token->next) {

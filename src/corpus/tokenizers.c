@@ -99,7 +99,7 @@ static const char *way_to_choose(const tp_corpus *corpus, bool is_recorded) {
         return "add --refit, which gives new ids that a checkpoint will not know, to choose the tokenizer afresh";
     if (corpus->rules->starts_from_checkpoint && corpus->rules->starts_from_checkpoint(settings))
         return "fine-tune a checkpoint of the text's language, or else train without one and with tokenizer=auto";
-    if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN)
+    if (settings->lexicon && settings->durations != TP_DURATIONS_ALIGN && settings->g2p == TP_G2P_NONE)
         return "leave out lexicon and tokenizer_options, and use tokenizer=auto";
     if (settings->tokenizer_options && !settings->has_yaml_options)
         return "leave out tokenizer_options, and use tokenizer=auto";

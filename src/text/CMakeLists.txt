@@ -2,20 +2,27 @@ ttsprep_layer(text
   SOURCES
     alphabet.c
     arguments.c
+    arpabet.c
     char_classes.c
     dictionary.c
+    espeak.c
     g2p.c
     g2p_rules.c
+    g2p_voice.c
     garbled.c
+    headwords.c
     language.c
     lexicon.c
     locales.c
     longest.c
     losses.c
     pause.c
+    phone_map.c
     phoneme_classes.c
     phonemize.c
+    phonemizer.c
     pronounce.c
+    pronounce_tokens.c
     pronunciation.c
     python_file.c
     script.c
@@ -36,5 +43,6 @@ ttsprep_layer(text
     transcript.c
     unicode.c
     vocabulary.c
+    word_breaks.c
     wording.c
-  LINKS ttsprep_base PkgConfig::ICU)
+  LINKS ttsprep_base PkgConfig::ICU ${CMAKE_DL_LIBS})

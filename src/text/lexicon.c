@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "base/words.h"
 #include "text/unicode.h"
+#include "text/word_breaks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #define DIGITS "0123456789"
 
 enum { MAX_FILE_BYTES = 1 << 30, MAX_NUMBER_COLUMNS = 4, RIGHT_QUOTE = 0x2019, DOT_ABOVE = 0x307 };
+enum { PRIMARY_STRESS = 0x2C8, SECONDARY_STRESS = 0x2CC };
 
 static bool is_ascii(const char *text) {
     while (*text && !(*text & 0x80)) text++;
@@ -51,10 +53,64 @@ static void strip_variant_number(char *word) {
     if (n_digits > 0 && open > word && strcmp(open + 1 + n_digits, ")") == 0) *open = '\0';
 }
 
-/* A lone digit other than 1 is left for a phone, as some alphabets have them (SAMPA's 2 and 9). */
-static bool parse_column(const char *field, double *value) {
-    return strchr(DIGITS ".", field[0]) && (strchr(field, '.') || strchr(field, '-') || strcmp(field, "1") == 0) &&
-           tp_parse_double(field, value);
+/* Ends the headword with a NUL and steps over it. NULL for a blank line or a comment. */
+static char *next_headword(char **line) {
+    char *word = *line + strspn(*line, BLANKS), *tab = strchr(word, '\t');
+    if (strncmp(word, ";;;", 3) == 0) return NULL;
+    const char *comment = strstr(word, " # ");
+    bool ends_at_tab =
+        tab && !strchr("#", tab[strspn(tab, BLANKS)]) && strncmp(word, "# ", 2) != 0 && !(comment && comment < tab);
+    if (!ends_at_tab) return next_field(line);
+    *line = tab + 1;
+    while (tab[-1] == ' ') tab--;
+    *tab = '\0';
+    return strcmp(word, "#") != 0 ? word : NULL;
+}
+
+/* A number with a point or an exponent, which no phone is. */
+static bool is_fraction(const char *field) {
+    double value;
+    return field && strchr(DIGITS ".", field[0]) && strpbrk(field, ".-") && tp_parse_double(field, &value);
+}
+
+static bool is_one(const char *field) {
+    return field && strcmp(field, "1") == 0;
+}
+
+/* A 1 after the headword is a probability or, in X-SAMPA, a vowel. Only the whole file can tell which. */
+typedef struct {
+    bool has_fractions, has_plain_lines; /* that start with a fraction; with no number */
+    bool has_one_as_phone;               /* after another phone */
+} numbers;
+
+static void note_numbers(char *line, numbers *seen) {
+    char *field = next_headword(&line) ? next_field(&line) : NULL;
+    seen->has_fractions |= is_fraction(field);
+    seen->has_plain_lines |= field && !is_fraction(field) && !is_one(field);
+    for (bool is_in_phones = false; field; field = next_field(&line)) {
+        seen->has_one_as_phone |= is_in_phones && is_one(field);
+        is_in_phones |= !is_fraction(field) && !is_one(field);
+    }
+}
+
+typedef struct {
+    tp_lexicon *lexicon;
+    tp_buf text, scratch;
+    numbers seen;
+    bool has_spaced_phones;
+} reader;
+
+/* Steps over the numbers that follow a headword, and returns the first phone, or NULL. The numbers are one or four. */
+static char *read_numbers(const numbers *seen, char **line, double *probability) {
+    bool one_is_probability = !seen->has_plain_lines || (seen->has_fractions && !seen->has_one_as_phone);
+    char *field = next_field(line);
+    if (!is_fraction(field) && !(is_one(field) && one_is_probability)) return field;
+    tp_parse_double(field, probability);
+    field = next_field(line);
+    bool has_pauses = is_fraction(field) || (is_one(field) && !seen->has_one_as_phone);
+    for (int i = 1; has_pauses && i < MAX_NUMBER_COLUMNS && (is_fraction(field) || is_one(field)); i++)
+        field = next_field(line);
+    return field;
 }
 
 /* A repeated pronunciation is dropped, and so is the least likely one of a word that has too many. */
@@ -87,52 +143,79 @@ static tp_status add_entry(tp_lexicon *lexicon, const char *word, tp_lexicon_ent
     return tp_ints_push(&lexicon->firsts, (int64_t)lexicon->n_entries++, err);
 }
 
-static tp_status read_line(tp_lexicon *lexicon, char *line, tp_buf *folded, tp_error *err) {
-    char *word = strncmp(line, ";;;", 3) == 0 ? NULL : next_field(&line);
+static tp_status read_line(reader *r, char *line, tp_error *err) {
+    tp_lexicon *lexicon = r->lexicon;
+    char *word = next_headword(&line);
     if (!word) return TP_OK;
     strip_variant_number(word);
-    double columns[MAX_NUMBER_COLUMNS] = {1}, value;
-    char *field = next_field(&line);
-    for (int i = 0; i < MAX_NUMBER_COLUMNS && field && parse_column(field, &value); i++, field = next_field(&line))
-        columns[i] = value;
+    double probability = 1;
+    char *field = read_numbers(&r->seen, &line, &probability);
     if (!field)
         return tp_fail(err, TP_ERR_DATA, "bad_lexicon",
                        "\"%.*s\" has no phones; write each line as a word and its phones, with spaces between",
                        TP_CUT(word, 60));
-    if (columns[0] < 0 || columns[0] > 1)
+    if (probability < 0 || probability > 1)
         return tp_fail(err, TP_ERR_DATA, "bad_lexicon", "\"%.*s\" has the probability %g; give one from 0 to 1",
-                       TP_CUT(word, 60), columns[0]);
-    tp_lexicon_entry entry = {.phones = (uint32_t)lexicon->phones.size, .probability = (float)columns[0]};
+                       TP_CUT(word, 60), probability);
+    tp_lexicon_entry entry = {.phones = (uint32_t)lexicon->phones.size, .probability = (float)probability};
     while (field) {
         tp_buf_puts(&lexicon->phones, field);
         field = next_field(&line);
         tp_buf_putc(&lexicon->phones, field ? ' ' : '\0');
-        lexicon->is_unspaced &= !field;
+        r->has_spaced_phones |= field != NULL;
     }
-    TP_TRY(tp_fold_text(word, folded, err));
-    return add_entry(lexicon, tp_buf_text(folded), entry, err);
+    size_t n_spaces = 0;
+    for (const char *at = word; *at; at++) n_spaces += *at == ' ';
+    if (n_spaces > lexicon->max_spaces) lexicon->max_spaces = n_spaces;
+    TP_TRY(tp_fold_text(word, &r->scratch, err));
+    return add_entry(lexicon, tp_buf_text(&r->scratch), entry, err);
 }
 
-static tp_status read_lines(const char *path, const char *encoding, tp_lexicon *lexicon, tp_buf *text, tp_buf *folded,
-                            tp_error *err) {
-    TP_TRY(tp_text_file_read(path, encoding, MAX_FILE_BYTES, text, err));
-    lexicon->is_unspaced = true;
+/* Each letter is a phone, with the marks that follow it. Stress marks go. */
+static void put_spaced(const char *phones, tp_buf *spaced) {
+    size_t start = spaced->size;
+    for (const char *at = phones, *next = at; *at; at = next) {
+        int32_t c = tp_utf8_next(&next);
+        if ((c == PRIMARY_STRESS || c == SECONDARY_STRESS) && (*next || spaced->size > start)) continue;
+        if (spaced->size > start && tp_role_at(at) != TP_TOKEN_MARK) tp_buf_putc(spaced, ' ');
+        tp_put_code_point(spaced, c);
+    }
+    tp_buf_putc(spaced, '\0');
+}
+
+static tp_status space_phones(tp_lexicon *lexicon, tp_error *err) {
+    tp_buf written = lexicon->phones;
+    lexicon->phones = (tp_buf){0};
+    for (size_t i = 0; i < lexicon->n_entries; i++) {
+        const char *phones = written.data + lexicon->entries[i].phones;
+        lexicon->entries[i].phones = (uint32_t)lexicon->phones.size;
+        put_spaced(phones, &lexicon->phones);
+    }
+    tp_buf_free(&written);
+    return tp_buf_status(&lexicon->phones, err);
+}
+
+static tp_status read_lines(const char *path, const char *encoding, reader *r, tp_error *err) {
+    TP_TRY(tp_text_file_read(path, encoding, MAX_FILE_BYTES, &r->text, err));
+    tp_buf_append(&r->scratch, r->text.data, r->text.size);
+    TP_TRY(tp_buf_status(&r->scratch, err));
+    for (char *rest = r->scratch.data, *line; (line = strsep(&rest, "\n"));) note_numbers(line, &r->seen);
     size_t number = 1;
-    for (char *rest = text->data, *line; (line = strsep(&rest, "\n")); number++) {
-        tp_status status = read_line(lexicon, line, folded, err);
+    for (char *rest = r->text.data, *line; (line = strsep(&rest, "\n")); number++) {
+        tp_status status = read_line(r, line, err);
         if (status == TP_ERR_DATA) tp_error_prefix(err, "%s:%zu", path, number);
         TP_TRY(status);
     }
-    if (lexicon->n_entries > 0) return TP_OK;
+    if (r->lexicon->n_entries > 0) return r->has_spaced_phones ? TP_OK : space_phones(r->lexicon, err);
     return tp_fail(err, TP_ERR_DATA, "bad_lexicon",
                    "%s: the lexicon has no words; write each line as a word and its phones, with spaces between", path);
 }
 
 tp_status tp_lexicon_read(const char *path, const char *encoding, tp_lexicon *lexicon, tp_error *err) {
-    tp_buf text = {0}, folded = {0};
-    tp_status status = read_lines(path, encoding, lexicon, &text, &folded, err);
-    tp_buf_free(&text);
-    tp_buf_free(&folded);
+    reader r = {lexicon};
+    tp_status status = read_lines(path, encoding, &r, err);
+    tp_buf_free(&r.text);
+    tp_buf_free(&r.scratch);
     return status == TP_ERR_DATA ? tp_fail(err, TP_ERR_USAGE, "bad_lexicon", "%s", err->message) : status;
 }
 

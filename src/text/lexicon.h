@@ -1,7 +1,8 @@
 /* A pronouncing dictionary with every pronunciation of each word. Lines are one of:
  *   WORD(2)  W ER1 D # comment       CMUdict
  *   word  0.9 [0.1 1.0 1.0]  w ɝ d    MFA: the pronunciation's probability, and three about pauses, which are unused
- *   WORD  ˈwɝd                       NeMo's IPA, told by no line having two phones; each letter is then a phone */
+ *   WORD  ˈwɝd                       NeMo's IPA, told by no line having two phones; each letter is then a phone
+ * In a line that has a tab the headword ends there, and so may hold spaces. */
 #ifndef TP_TEXT_LEXICON_H
 #define TP_TEXT_LEXICON_H
 
@@ -21,7 +22,7 @@ typedef struct {
     tp_lexicon_entry *entries;
     size_t n_entries, capacity;
     tp_buf phones;
-    bool is_unspaced;
+    size_t max_spaces; /* in one headword */
 } tp_lexicon;
 
 /* Any fault of the file is TP_ERR_USAGE "bad_lexicon". */

@@ -1,260 +1,270 @@
 #include "text/pronounce.h"
 
-#include "text/pause.h"
 #include "text/unicode.h"
 
 #include <math.h>
 #include <string.h>
-#include <utf8proc.h>
 
 #define LEAST_PROBABILITY 0.01F
+
+/* A headword is looked for with this many marks on each side at most, and across this many spaces. */
+enum { MAX_OUTER_MARKS = 3, MAX_INNER_SPACES = 7, COMBINING_ACUTE = 0x301, SOFT_HYPHEN = 0xAD };
 
 void tp_pronounce_work_free(tp_pronounce_work *work) {
     tp_buf_free(&work->text);
     tp_buf_free(&work->word);
-}
-
-static bool is_stress(int32_t c) {
-    return c == 0x2C8 || c == 0x2CC;
-}
-
-/* Apostrophes; IPA's raised letters and its marks of stress and length; accents; the soft hyphen and the joiners. */
-static bool is_mark(int32_t c) {
-    return c == '\'' || c == 0x2019 || (c >= 0x2B0 && c <= 0x36F) || c == 0xAD || c == 0x200C || c == 0x200D;
-}
-
-static tp_token_role role_of(int32_t c) {
-    if (is_mark(c)) return TP_TOKEN_MARK;
-    if (tp_is_space(c)) return TP_TOKEN_SPACE;
-    return strchr("LMN", utf8proc_category_string(c)[0]) ? TP_TOKEN_SOUND : TP_TOKEN_PUNCTUATION;
-}
-
-static tp_token_role role_at(const char *text) {
-    return role_of(tp_utf8_next(&text));
-}
-
-/* Kana and Han are written without spaces, so a pause may follow any character. */
-static bool stands_alone(const char *text) {
-    int32_t c = tp_utf8_next(&text);
-    return (c >= 0x3040 && c <= 0x30FF) || (c >= 0x3400 && c <= 0x9FFF);
+    tp_buf_free(&work->phones);
+    tp_headwords_free(&work->headwords);
+    tp_word_breaker_free(&work->breaker);
 }
 
 typedef struct {
-    const char *start, *end;
-} span;
-
-static size_t size_of(span s) {
-    return (size_t)(s.end - s.start);
-}
-
-/* From the first sound in `within` to the last or, if `is_piece`, to the last before any punctuation. May be empty. */
-static span find_sounds(span within, bool is_piece) {
-    while (within.start < within.end && role_at(within.start) != TP_TOKEN_SOUND)
-        within.start += tp_utf8_length(within.start);
-    span found = {within.start, within.start};
-    for (const char *at = within.start; at < within.end; at += tp_utf8_length(at)) {
-        tp_token_role role = role_at(at);
-        if (is_piece &&
-            (role >= TP_TOKEN_SPACE || (at > found.start && (stands_alone(at) || stands_alone(found.start)))))
-            break;
-        if (role == TP_TOKEN_SOUND || (role == TP_TOKEN_MARK && *at != '\'')) found.end = at + tp_utf8_length(at);
-    }
-    return found;
-}
-
-typedef struct {
-    const tp_lexicon *lexicon;
-    tp_buf *word;
+    const tp_lexicon *lexicon; /* may be NULL */
+    tp_g2p_voice *voice;       /* may be NULL */
+    tp_pronounce_work *work;
     tp_pronunciation *pronunciation;
-    const char *spelt_to; /* the end of the last word */
-} speller;
+    const char *last_end; /* of the last word */
+} pronouncer;
 
-static void begin_word(speller *s, span word) {
+/* ---- Adding a word */
+
+static void begin_word(pronouncer *p, tp_text_span word) {
     tp_gap gap = TP_GAP_NOTHING;
-    bool is_hyphen = word.start == s->spelt_to + 1 && *s->spelt_to == '-';
-    for (const char *at = s->spelt_to; at < word.start && !is_hyphen; at += tp_utf8_length(at))
-        if (role_at(at) == TP_TOKEN_PUNCTUATION)
+    bool is_hyphen = word.start == p->last_end + 1 && *p->last_end == '-';
+    for (const char *at = p->last_end; at < word.start && !is_hyphen; at += tp_utf8_length(at))
+        if (tp_role_at(at) == TP_TOKEN_PUNCTUATION)
             gap = TP_GAP_PUNCTUATION;
         else if (gap == TP_GAP_NOTHING)
             gap = TP_GAP_SPACE;
-    tp_pronunciation_add_word(s->pronunciation, word.start, size_of(word), gap);
-    s->spelt_to = word.end;
+    tp_pronunciation_add_word(p->pronunciation, word.start, tp_text_span_bytes(word), gap);
+    p->last_end = word.end;
 }
 
-static void add_unknown(speller *s, span word) {
-    tp_pronunciation *t = s->pronunciation;
-    begin_word(s, word);
+static void add_unknown(pronouncer *p, tp_text_span word) {
+    tp_pronunciation *t = p->pronunciation;
+    begin_word(p, word);
     tp_pronunciation_add_variant(t, 0);
     tp_pronunciation_add_phone(t, TP_UNKNOWN_PHONE, strlen(TP_UNKNOWN_PHONE), 0);
     for (const char *at = word.start; at < word.end && !t->labels.failed; at += tp_utf8_length(at))
         t->words[t->n_words - 1].n_letters++;
 }
 
-static void add_letters(speller *s, span word) {
-    for (const char *at = word.start; at < word.end;)
-        if (tp_is_numeral(tp_utf8_next(&at))) {
-            add_unknown(s, word);
-            return;
-        }
-    begin_word(s, word);
-    tp_pronunciation_add_variant(s->pronunciation, 0);
+static void add_letters(pronouncer *p, tp_text_span word) {
+    begin_word(p, word);
+    tp_pronunciation_add_variant(p->pronunciation, 0);
     for (const char *at = word.start; at < word.end; at += tp_utf8_length(at))
-        if (role_at(at) == TP_TOKEN_SOUND) tp_pronunciation_add_phone(s->pronunciation, at, tp_utf8_length(at), 0);
+        if (tp_role_at(at) == TP_TOKEN_SOUND) tp_pronunciation_add_phone(p->pronunciation, at, tp_utf8_length(at), 0);
 }
 
-/* The bytes of a letter and the marks that belong to it. */
-static size_t letter_bytes(const char *text) {
-    const char *end = text + tp_utf8_length(text);
-    for (const char *next = end; *end; end = next) {
-        int32_t c = tp_utf8_next(&next);
-        if (!is_mark(c) || is_stress(c)) break;
-    }
-    return (size_t)(end - text);
+/* Adds the phones of one line, and returns its end. */
+static const char *add_phones(pronouncer *p, const char *at) {
+    for (size_t size; (size = strcspn(at, " \n")) > 0; at += size + (at[size] == ' '))
+        tp_pronunciation_add_phone(p->pronunciation, at, size, 0);
+    return at;
 }
 
-static void add_phones(speller *s, const tp_lexicon_entry *entry) {
-    for (const char *at = s->lexicon->phones.data + entry->phones, *next; *at; at += *at == ' ') {
-        size_t size = s->lexicon->is_unspaced ? letter_bytes(at) : strcspn(at, " ");
-        next = at;
-        bool is_dropped = s->lexicon->is_unspaced && is_stress(tp_utf8_next(&next)) && *next;
-        if (!is_dropped) tp_pronunciation_add_phone(s->pronunciation, at, size, 0);
-        at = is_dropped ? next : at + size;
-    }
-}
-
-static const tp_lexicon_entry *look_up(speller *s, span word) {
-    tp_buf_truncate(s->word, 0);
-    tp_buf_append(s->word, word.start, size_of(word));
-    return tp_lexicon_find(s->lexicon, tp_buf_text(s->word));
-}
-
-/* The word's pronunciations are those of `stem`, between the first of `before` and of `after`, which may be NULL. */
-static void add_entries(speller *s, span word, const tp_lexicon_entry *before, const tp_lexicon_entry *stem,
+/* The pronunciations of `stem`, between the first of `before` and of `after`, which may be NULL. */
+static void add_entries(pronouncer *p, const tp_lexicon_entry *before, const tp_lexicon_entry *stem,
                         const tp_lexicon_entry *after) {
-    begin_word(s, word);
-    for (; stem; stem = tp_lexicon_next(s->lexicon, stem)) {
-        tp_pronunciation_add_variant(s->pronunciation, logf(fmaxf(stem->probability, LEAST_PROBABILITY)));
-        if (before) add_phones(s, before);
-        add_phones(s, stem);
-        if (after) add_phones(s, after);
+    tp_pronunciation *t = p->pronunciation;
+    const char *phones = p->lexicon->phones.data;
+    for (; stem && !t->labels.failed && t->words[t->n_words - 1].n_variants < TP_MAX_PRONUNCIATIONS;
+         stem = tp_lexicon_next(p->lexicon, stem)) {
+        tp_pronunciation_add_variant(t, logf(fmaxf(stem->probability, LEAST_PROBABILITY)));
+        if (before) add_phones(p, phones + before->phones);
+        add_phones(p, phones + stem->phones);
+        if (after) add_phones(p, phones + after->phones);
     }
 }
 
-static bool add_if_listed(speller *s, span word) {
-    const tp_lexicon_entry *entry = look_up(s, word);
-    if (entry) add_entries(s, word, NULL, entry, NULL);
-    return entry != NULL;
+/* ---- Looking words up */
+
+static const tp_lexicon_entry *look_up(pronouncer *p, tp_text_span word) {
+    tp_buf_truncate(&p->work->word, 0);
+    tp_buf_append(&p->work->word, word.start, tp_text_span_bytes(word));
+    return tp_lexicon_find(p->lexicon, tp_buf_text(&p->work->word));
 }
 
-/* "ann's" as "ann" and "'s"; "l'eau" as "l'" and "eau". */
-static bool add_with_clitic(speller *s, span word) {
-    const char *mark = memchr(word.start, '\'', size_of(word));
-    for (int is_prefix = 0; mark && is_prefix < 2; is_prefix++) {
-        const tp_lexicon_entry *first = look_up(s, (span){word.start, mark + is_prefix}),
-                               *second = look_up(s, (span){mark + is_prefix, word.end});
-        if (!first || !second) continue;
-        add_entries(s, word, is_prefix ? first : NULL, is_prefix ? second : first, is_prefix ? NULL : second);
-        return true;
+/* The word without the signs within it, which eSpeak NG would read out. An & is a word, and stays. */
+static const char *without_signs(pronouncer *p, tp_text_span word, bool keeps_stress) {
+    tp_buf_truncate(&p->work->word, 0);
+    for (const char *at = word.start; at < word.end;) {
+        int32_t c = tp_utf8_next(&at);
+        bool is_sign = c == '+' || c == SOFT_HYPHEN || (c != '&' && tp_joins_letters(c));
+        if (!is_sign && (keeps_stress || c != COMBINING_ACUTE)) tp_put_code_point(&p->work->word, c);
     }
+    return tp_buf_text(&p->work->word);
+}
+
+static bool add_if_found(pronouncer *p, tp_text_span word, const tp_lexicon_entry *entry) {
+    if (!entry) return false;
+    begin_word(p, word);
+    add_entries(p, NULL, entry, NULL);
+    return true;
+}
+
+/* A stop may end an abbreviation or a sentence, so where both "no." and "no" are listed the audio chooses. */
+static bool add_if_listed(pronouncer *p, tp_text_span word) {
+    const tp_lexicon_entry *entry = look_up(p, word);
+    tp_text_span bare = {word.start, word.end - 1};
+    const tp_lexicon_entry *bare_entry = entry && *bare.end == '.' ? look_up(p, bare) : NULL;
+    if (!add_if_found(p, bare_entry ? bare : word, entry)) return false;
+    add_entries(p, NULL, bare_entry, NULL);
+    return true;
+}
+
+/* Tries the word with all the punctuation around it, and then with less and less. */
+static bool add_as_written(pronouncer *p, tp_text_span chunk) {
+    tp_text_span core = tp_text_sounds(chunk);
+    if (tp_text_span_bytes(core) == 0) return add_if_listed(p, chunk);
+    const char *starts[MAX_OUTER_MARKS + 1] = {core.start}, *ends[MAX_OUTER_MARKS + 1] = {core.end};
+    int n_before = 0, n_after = 0;
+    for (const char *at = core.start; at > chunk.start && n_before < MAX_OUTER_MARKS;)
+        if ((*--at & 0xC0) != 0x80) starts[++n_before] = at;
+    for (const char *at = core.end; at < chunk.end && n_after < MAX_OUTER_MARKS;)
+        ends[++n_after] = at += tp_utf8_length(at);
+    /* The quoted word 'gain' is not the headword 'gain. */
+    bool is_quoted = n_before > 0 && n_after > 0 && *starts[1] == '\'' && *core.end == '\'';
+    for (int before = n_before; before >= 0; before--)
+        for (int after = n_after; after >= 0; after--)
+            if ((!is_quoted || (before > 0) == (after > 0)) &&
+                add_if_listed(p, (tp_text_span){starts[before], ends[after]}))
+                return true;
     return false;
 }
 
-/* What stands between two spaces. A lexicon may list it with its apostrophes ("'em", "goin'") or a stop ("e.g."). */
-static void add_chunk(speller *s, span chunk) {
-    span core = find_sounds(chunk, false);
-    if (s->lexicon && size_of(core) > 0) {
-        bool has_next = core.end < chunk.end;
-        span quoted = {core.start - (core.start > chunk.start && core.start[-1] == '\''),
-                       core.end + (has_next && *core.end == '\'')};
-        if (add_if_listed(s, quoted) || add_if_listed(s, core) ||
-            (has_next && *core.end == '.' && add_if_listed(s, (span){core.start, core.end + 1})) ||
-            (strchr("[<{", *chunk.start) && add_if_listed(s, chunk)))
-            return;
+/* "ann's" as "ann" and "'s" or, if `is_prefix`, "l'eau" as "l'" and "eau". */
+static bool add_with_clitic(pronouncer *p, tp_text_span word, bool is_prefix) {
+    const char *mark = memchr(word.start, '\'', tp_text_span_bytes(word));
+    if (!mark) return false;
+    const tp_lexicon_entry *first = look_up(p, (tp_text_span){word.start, mark + is_prefix}),
+                           *second = look_up(p, (tp_text_span){mark + is_prefix, word.end});
+    if (!first || !second) return false;
+    begin_word(p, word);
+    add_entries(p, is_prefix ? first : NULL, is_prefix ? second : first, is_prefix ? NULL : second);
+    return true;
+}
+
+/* The sound of an ending such as 's depends on the word before it, which a G2P knows and a lexicon does not. */
+static bool add_from_lexicon(pronouncer *p, tp_text_span word) {
+    return add_if_listed(p, word) ||
+           add_if_found(p, word, tp_lexicon_find(p->lexicon, without_signs(p, word, false))) ||
+           (!p->voice && add_with_clitic(p, word, false)) || add_with_clitic(p, word, true);
+}
+
+static tp_status add_from_voice(pronouncer *p, tp_text_span word, tp_error *err) {
+    TP_TRY(tp_g2p_voice_pronounce(p->voice, without_signs(p, word, true), &p->work->phones, err));
+    const char *at = tp_buf_text(&p->work->phones);
+    (*at ? begin_word : add_unknown)(p, word);
+    for (; *at; at += *at == '\n') {
+        tp_pronunciation_add_variant(p->pronunciation, 0);
+        at = add_phones(p, at);
     }
-    for (span piece; size_of(piece = find_sounds(core, true)) > 0; core.start = piece.end)
-        if (!s->lexicon)
-            add_letters(s, piece);
-        else if (!add_if_listed(s, piece) && !add_with_clitic(s, piece))
-            add_unknown(s, piece);
+    return TP_OK;
+}
+
+static bool has_digits(tp_text_span word) {
+    for (const char *at = word.start; at < word.end;)
+        if (tp_is_numeral(tp_utf8_next(&at))) return true;
+    return false;
+}
+
+static tp_status add_word(pronouncer *p, tp_text_span word, tp_error *err) {
+    if (tp_text_span_bytes(word) == 0 || (p->lexicon && add_from_lexicon(p, word))) return TP_OK;
+    if (p->voice && !has_digits(word)) return add_from_voice(p, word, err);
+    (p->lexicon || has_digits(word) ? add_unknown : add_letters)(p, word);
+    return TP_OK;
+}
+
+/* ---- Dividing the text */
+
+static tp_status add_by_breaker(pronouncer *p, tp_text_span text, tp_error *err) {
+    if (tp_text_span_bytes(text) == 0) return TP_OK;
+    const tp_ints *ends = &p->work->breaker.ends;
+    TP_TRY(tp_word_breaker_run(&p->work->breaker, text, err));
+    for (size_t i = 0; i < ends->count; i++) {
+        tp_text_span word = {text.start + (i > 0 ? ends->data[i - 1] : 0), text.start + ends->data[i]};
+        TP_TRY(add_word(p, tp_text_sounds(word), err));
+    }
+    return TP_OK;
+}
+
+static tp_status add_unspaced(pronouncer *p, tp_text_span text, tp_error *err) {
+    if (p->lexicon) TP_TRY(tp_headwords_find(&p->work->headwords, p->lexicon, text, err));
+    const char *unlisted = text.start;
+    for (const char *at = text.start; p->lexicon && at < text.end;) {
+        size_t size = tp_headword_bytes(&p->work->headwords, (size_t)(at - text.start));
+        if (size > 0) {
+            TP_TRY(add_by_breaker(p, (tp_text_span){unlisted, at}, err));
+            unlisted = at + size;
+            add_if_listed(p, (tp_text_span){at, unlisted});
+        }
+        at += size > 0 ? size : 1;
+    }
+    return add_by_breaker(p, (tp_text_span){unlisted, text.end}, err);
+}
+
+static bool is_unspaced(tp_text_span text) {
+    while (text.start < text.end && !tp_is_unspaced_at(text.start)) text.start += tp_utf8_length(text.start);
+    return text.start < text.end;
+}
+
+/* A chunk is what stands between two spaces. */
+static const char *chunk_end(const char *at) {
+    while (*at && tp_role_at(at) != TP_TOKEN_SPACE) at += tp_utf8_length(at);
+    return at;
+}
+
+/* Adds the longest headword that is one or more whole chunks, and returns their end, or NULL. */
+static const char *add_listed_chunks(pronouncer *p, const char *start) {
+    const char *ends[MAX_INNER_SPACES + 1] = {chunk_end(start)};
+    size_t last = 0;
+    for (; last < p->lexicon->max_spaces && last < MAX_INNER_SPACES && *ends[last] == ' '; last++)
+        ends[last + 1] = chunk_end(ends[last] + 1);
+    for (size_t i = last + 1; i-- > 0;) {
+        tp_text_span chunks = {start, ends[i]}, core = tp_text_sounds(chunks);
+        bool is_whole = i == 0 || (core.start < ends[0] && core.end > ends[i - 1]);
+        if (is_whole && add_as_written(p, chunks)) return ends[i];
+    }
+    return NULL;
+}
+
+static tp_status add_chunk(pronouncer *p, tp_text_span chunk, tp_error *err) {
+    for (tp_text_span word; tp_text_span_bytes(word = tp_text_first_word(chunk)) > 0; chunk.start = word.end)
+        TP_TRY((is_unspaced(word) ? add_unspaced : add_word)(p, word, err));
+    return TP_OK;
+}
+
+static tp_status pronounce(pronouncer *p, const char *utf8, tp_error *err) {
+    tp_pronunciation_clear(p->pronunciation);
+    tp_buf_clear(&p->work->word);
+    TP_TRY(tp_fold_text(utf8, &p->work->text, err));
+    p->last_end = tp_buf_text(&p->work->text);
+    for (const char *at = p->last_end, *end; *(at += tp_leading_space_bytes(at)); at = end) {
+        end = p->lexicon ? add_listed_chunks(p, at) : NULL;
+        if (end) continue;
+        end = chunk_end(at);
+        TP_TRY(add_chunk(p, (tp_text_span){at, end}, err));
+    }
+    TP_TRY(tp_buf_status(&p->work->word, err));
+    return tp_pronunciation_status(p->pronunciation, err);
 }
 
 tp_status tp_pronounce_text(const char *utf8, const tp_lexicon *lexicon, tp_pronounce_work *work,
                             tp_pronunciation *pronunciation, tp_error *err) {
-    tp_pronunciation_clear(pronunciation);
-    tp_buf_clear(&work->word);
-    TP_TRY(tp_fold_text(utf8, &work->text, err));
-    speller s = {lexicon, &work->word, pronunciation, tp_buf_text(&work->text)};
-    for (const char *at = s.spelt_to; *(at += tp_leading_space_bytes(at));) {
-        span chunk = {at, at};
-        while (*chunk.end && role_at(chunk.end) != TP_TOKEN_SPACE) chunk.end += tp_utf8_length(chunk.end);
-        add_chunk(&s, chunk);
-        at = chunk.end;
-    }
-    TP_TRY(tp_buf_status(&work->word, err));
-    return tp_pronunciation_status(pronunciation, err);
+    return pronounce(&(pronouncer){lexicon, NULL, work, pronunciation}, utf8, err);
 }
 
-static tp_token_role role_of_token(const char *token) {
-    if (strcmp(token, "<space>") == 0 || strcmp(token, "|") == 0 || !token[tp_leading_space_bytes(token)])
-        return TP_TOKEN_SPACE;
-    if (tp_label_is_pause(token)) return TP_TOKEN_PUNCTUATION;
-    for (const char *at = token; *at; at += tp_utf8_length(at))
-        if (role_at(at) == TP_TOKEN_SOUND) return TP_TOKEN_SOUND;
-    return role_at(token);
-}
-
-/* Leaves the words as they are unless the text has just as many. */
-static tp_status name_words(const char *text, tp_pronounce_work *work, tp_pronunciation *pronunciation, tp_error *err) {
-    TP_TRY(tp_fold_text(text, &work->text, err));
-    const span all = {tp_buf_text(&work->text), tp_buf_text(&work->text) + work->text.size};
-    size_t count = 0;
-    for (span rest = all, piece; size_of(piece = find_sounds(rest, true)) > 0; rest.start = piece.end) count++;
-    if (count != pronunciation->n_words) return TP_OK;
-    count = 0;
-    for (span rest = all, piece; size_of(piece = find_sounds(rest, true)) > 0; rest.start = piece.end)
-        tp_pronunciation_rename_word(pronunciation, count++, piece.start, size_of(piece));
-    return TP_OK;
-}
-
-static void name_by_phones(tp_pronunciation *t, tp_buf *name) {
-    for (size_t word = 0; word < t->n_words && !t->labels.failed; word++) {
-        const tp_variant *variant = &t->variants[word];
-        tp_buf_truncate(name, 0);
-        for (uint32_t i = 0; i < variant->n_phones; i++)
-            tp_buf_puts(name, tp_pronunciation_label(t, t->phones[variant->first_phone + i].label));
-        tp_pronunciation_rename_word(t, word, tp_buf_text(name), name->size);
-    }
-}
-
-static void add_tokens(const tp_buf *tokens, tp_pronunciation *t) {
-    /* Spaces at the ends are padding, and say nothing of whether the words are divided. */
-    const char *first = memchr(t->roles.data, TP_TOKEN_SOUND, t->roles.size), *token = tokens->data,
-               *last = memrchr(t->roles.data, TP_TOKEN_SOUND, t->roles.size);
-    bool has_spaces = first && memchr(first, TP_TOKEN_SPACE, (size_t)(last - first));
-    tp_gap gap = TP_GAP_PUNCTUATION;
-    for (size_t i = 0; i < t->roles.size; i++, token += strlen(token) + 1) {
-        tp_token_role role = (tp_token_role)t->roles.data[i];
-        if (role == TP_TOKEN_PUNCTUATION) gap = TP_GAP_PUNCTUATION;
-        if (role == TP_TOKEN_SPACE && gap == TP_GAP_NOTHING) gap = TP_GAP_SPACE;
-        if (role != TP_TOKEN_SOUND) continue;
-        if (gap != TP_GAP_NOTHING || !has_spaces) {
-            tp_pronunciation_add_word(t, "", 0, gap);
-            tp_pronunciation_add_variant(t, 0);
-        }
-        tp_pronunciation_add_phone(t, token, strlen(token), i);
-        gap = TP_GAP_NOTHING;
-    }
-}
-
-tp_status tp_pronounce_tokens(const tp_buf *tokens, const char *text, tp_pronounce_work *work,
-                              tp_pronunciation *pronunciation, tp_error *err) {
-    tp_pronunciation_clear(pronunciation);
-    tp_buf_clear(&work->word);
-    for (size_t at = 0; at < tokens->size; at += strlen(tokens->data + at) + 1)
-        tp_buf_putc(&pronunciation->roles, (char)role_of_token(tokens->data + at));
-    if (pronunciation->roles.size > 0) add_tokens(tokens, pronunciation);
-    name_by_phones(pronunciation, &work->word);
-    TP_TRY(tp_buf_status(&work->word, err));
-    if (text) TP_TRY(name_words(text, work, pronunciation, err));
-    return tp_pronunciation_status(pronunciation, err);
+tp_status tp_pronounce_by_g2p(const char *utf8, tp_phonemizer *phonemizer, const char *language,
+                              tp_pronounce_work *work, tp_pronunciation *pronunciation, tp_error *err) {
+    pronouncer p = {tp_phonemizer_lexicon(phonemizer), NULL, work, pronunciation};
+    TP_TRY(tp_phonemizer_voice(phonemizer, language, &p.voice, err));
+    if (!tp_g2p_voice_has_dotless_i(p.voice)) return pronounce(&p, utf8, err);
+    tp_buf *dotless = &work->phones; /* which is free until the text has been folded */
+    TP_TRY(tp_text_compose(utf8, &work->text, err));
+    tp_buf_clear(dotless);
+    for (const char *at = tp_buf_text(&work->text); *at; at++)
+        tp_buf_append(dotless, *at == 'I' ? "ı" : at, *at == 'I' ? strlen("ı") : 1);
+    TP_TRY(tp_buf_status(dotless, err));
+    return pronounce(&p, tp_buf_text(dotless), err);
 }

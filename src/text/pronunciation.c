@@ -1,8 +1,10 @@
 #include "text/pronunciation.h"
 
 #include "base/hash.h"
+#include "text/pause.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void tp_pronunciation_clear(tp_pronunciation *pronunciation) {
     pronunciation->n_words = pronunciation->n_variants = pronunciation->n_phones = 0;
@@ -64,4 +66,20 @@ uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *t) {
     key = tp_hash_bytes(key, t->variants, t->n_variants * sizeof *t->variants);
     key = tp_hash_bytes(key, t->phones, t->n_phones * sizeof *t->phones);
     return tp_hash_bytes(key, t->labels.data, t->labels.size);
+}
+
+tp_status tp_pronunciation_tokens(const tp_pronunciation *t, tp_buf *tokens, tp_error *err) {
+    tp_buf_clear(tokens);
+    for (size_t w = 0; w < t->n_words; w++) {
+        const tp_variant *variants = &t->variants[t->words[w].first_variant], *best = variants;
+        for (uint32_t i = 1; i < t->words[w].n_variants; i++)
+            if (variants[i].log_prior > best->log_prior) best = &variants[i];
+        if (w > 0 && t->words[w].gap == TP_GAP_PUNCTUATION)
+            tp_buf_append(tokens, TP_PAUSE_LABEL, sizeof TP_PAUSE_LABEL);
+        for (uint32_t i = 0; i < best->n_phones; i++) {
+            const char *phone = tp_pronunciation_label(t, t->phones[best->first_phone + i].label);
+            tp_buf_append(tokens, phone, strlen(phone) + 1);
+        }
+    }
+    return tp_buf_status(tokens, err);
 }

@@ -66,4 +66,8 @@ static inline const char *tp_pronunciation_label(const tp_pronunciation *pronunc
 /* Folds all of it into `key`. */
 uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *pronunciation);
 
+/* Replaces `tokens` with what is said where no audio chooses: each word's likeliest variant, and TP_PAUSE_LABEL for
+ * punctuation between words. Each token has its NUL. */
+tp_status tp_pronunciation_tokens(const tp_pronunciation *pronunciation, tp_buf *tokens, tp_error *err);
+
 #endif

@@ -44,8 +44,11 @@ static tp_status list_given(const cJSON *tokens, tp_transcript *t, tp_error *err
 
 static tp_status make_phones(const tp_front_end *front_end, tp_written written, tp_transcript *t, tp_error *err) {
     tp_units units = front_end->units;
+    const char *spoken = tp_buf_text(&t->spoken);
+    if (units == TP_UNITS_G2P)
+        return tp_pronounce_by_g2p(spoken, front_end->phonemizer, written.language, &t->work, &t->pronunciation, err);
     if (units == TP_UNITS_LEXICON || units == TP_UNITS_LETTERS)
-        return tp_pronounce_text(t->written, units == TP_UNITS_LEXICON ? front_end->lexicon : NULL, &t->work,
+        return tp_pronounce_text(spoken, units == TP_UNITS_LEXICON ? front_end->lexicon : NULL, &t->work,
                                  &t->pronunciation, err);
     tp_buf_clear(&t->scratch);
     if (units == TP_UNITS_TOKENIZER) list_symbols(front_end->tokenizer, t);

@@ -7,8 +7,16 @@
 #include "text/losses.h"
 #include "text/pronounce.h"
 
-/* What serves as phones: tokens that come with the text, the lexicon's, the tokenizer's, or the text's letters. */
-typedef enum { TP_UNITS_NONE, TP_UNITS_LISTED, TP_UNITS_LEXICON, TP_UNITS_TOKENIZER, TP_UNITS_LETTERS } tp_units;
+/* What serves as phones: tokens that come with the text, the lexicon's, the tokenizer's, the text's letters, or
+ * the phonemizer's with those of its lexicon. */
+typedef enum {
+    TP_UNITS_NONE,
+    TP_UNITS_LISTED,
+    TP_UNITS_LEXICON,
+    TP_UNITS_TOKENIZER,
+    TP_UNITS_LETTERS,
+    TP_UNITS_G2P
+} tp_units;
 
 /* All that a transcript depends on beside its text. Threads may share one. */
 typedef struct {
@@ -16,6 +24,7 @@ typedef struct {
     const tp_alphabet *alphabet;   /* of the corpus, which decides whether accents may go */
     const tp_lexicon *lexicon;     /* for TP_UNITS_LEXICON */
     tp_units units;
+    tp_phonemizer *phonemizer; /* for TP_UNITS_G2P */
 } tp_front_end;
 
 /* Any of these may be NULL. */

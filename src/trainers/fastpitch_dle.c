@@ -40,7 +40,7 @@ static tp_status check_corpus(const tp_corpus *corpus, tp_error *err) {
     if (corpus->token_source != TP_TOKENS_TEXT || corpus->settings->lexicon)
         return tp_fail(err, TP_ERR_USAGE, "no_tokens",
                        "layout=fastpitch_dle takes its tokens from the characters of the text; use a character "
-                       "tokenizer, without lexicon= or \"tokens\" in the manifest");
+                       "tokenizer, without lexicon=, g2p= or \"tokens\" in the manifest");
     return tp_list_check_symbols(corpus, is_harmless, "EnglishCharsTokenizer with this layout's punctuation",
                                  "characters", err);
 }

@@ -14,6 +14,7 @@
 #define PREPROCESS_YAML "preprocess.yaml"
 #define READ_KINDS (TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_DURATIONS)) /* beside pitch/ and energy/ */
 
+enum { MAX_TOKENS_COUNTED = 10000 };
 enum { MAX_ID_BYTES = 240 }; /* of the 255 in a file name, the longest kind and the extension take the rest */
 
 /* ---- Names. Its files are KIND/SPEAKER-KIND-NAME.npy, and an id is the same with the kind "wav". */
@@ -94,7 +95,7 @@ static tp_status check_corpus(const tp_corpus *corpus, tp_error *err) {
     if (!corpus->has_durations)
         return tp_fail(err, TP_ERR_USAGE, "no_alignments",
                        "FastSpeech 2 trains on stored durations, and no entry has any; give durations=align "
-                       "lexicon=FILE, or alignments=FOLDER");
+                       "with lexicon=FILE or g2p=espeak, or alignments=FOLDER");
     const char *advice =
         tp_corpus_aligns(corpus) ? "lexicon=FILE of ARPAbet or pinyin, and no tokenizer" : "ARPAbet or pinyin";
     return tp_list_check_symbols(corpus, has_phone, advice, "phones", err);
@@ -352,27 +353,52 @@ static tp_status fill_speakers(tp_index_writer *out, tp_error *err) {
     return status;
 }
 
+/* Pinyin is told by its phones, whose finals are in lower case and end in a tone. A table of symbols may hold both it
+ * and ARPAbet, so the first utterances' tokens are counted. */
+static tp_status find_language(tp_index_writer *out, tp_language *language, tp_error *err) {
+    const tp_corpus *corpus = out->corpus;
+    int64_t n_tokens = 0, n_finals = 0;
+    for (size_t i = 0; i < corpus->n_items && n_tokens < MAX_TOKENS_COUNTED; i++) {
+        tp_tensor tokens;
+        if (!tp_item_is_kept(&corpus->items[i])) continue;
+        TP_TRY(tp_index_read_back(out, &corpus->items[i], TP_KIND_TOKENS, &tokens, err));
+        for (int64_t t = 0; t < tokens.shape[0]; t++, n_tokens++) {
+            const char *phone = tp_symbol_name(corpus, ((const int64_t *)tokens.data)[t]);
+            n_finals += has_phone(phone) && phone[0] >= 'a' && strpbrk(phone, "12345");
+        }
+    }
+    *language = tp_alphabet_language(&corpus->text.alphabet);
+    if (!language->code[0]) *language = tp_language_of("en");
+    if (4 * n_finals > n_tokens) *language = tp_language_of("zh");
+    return TP_OK;
+}
+
 static tp_status fill_config(tp_index_writer *out, tp_error *err) {
     const tp_settings *settings = out->corpus->settings;
     const char *dir = out->corpus->store->dir.data;
+    tp_language language;
+    TP_TRY(find_language(out, &language, err));
+    const char *own_lexicon =
+        tp_language_is(language, "zh") ? "lexicon/pinyin-lexicon-r.txt" : "lexicon/librispeech-lexicon.txt";
     tp_buf *file = tp_index_text(out);
     tp_mel_spec mel = tp_settings_mel(settings);
     tp_buf_puts(file, "dataset: ");
     tp_yaml_quote(file, tp_path_name(dir));
     tp_buf_puts(file, "\npath:\n  lexicon_path: "); /* for synthesis */
-    tp_yaml_quote(file, settings->lexicon ? settings->lexicon : "lexicon/librispeech-lexicon.txt");
+    tp_yaml_quote(file, settings->lexicon ? settings->lexicon : own_lexicon);
     tp_buf_puts(file, "\n  preprocessed_path: ");
     tp_yaml_quote(file, dir);
     tp_buf_printf(file,
                   "\npreprocessing:\n"
-                  "  text: {text_cleaners: [english_cleaners], language: en}\n"
+                  "  text: {text_cleaners: [%s], language: %s}\n"
                   "  audio: {sampling_rate: %d, max_wav_value: 32768.0}\n"
                   "  stft: {filter_length: %d, hop_length: %d, win_length: %d}\n"
                   "  mel: {n_mel_channels: %d, mel_fmin: %.10g, mel_fmax: %.10g}\n"
                   "  pitch: {feature: phoneme_level, normalization: true}\n"
                   "  energy: {feature: phoneme_level, normalization: true}\n",
-                  mel.grid.rate_hz, mel.grid.n_fft, mel.grid.hop_samples, mel.grid.win_samples, mel.n_mels, mel.low_hz,
-                  mel.high_hz);
+                  tp_language_is(language, "en") ? "english_cleaners" : "",
+                  tp_language_is(language, "no") ? "\"no\"" : language.code, mel.grid.rate_hz, mel.grid.n_fft,
+                  mel.grid.hop_samples, mel.grid.win_samples, mel.n_mels, mel.low_hz, mel.high_hz);
     return tp_index_drain(out, err);
 }
 
@@ -463,7 +489,7 @@ static const tp_reader reader = {TP_LIST_READER(reading), .recognises = recognis
 static const tp_default defaults[] = {{"features", "[log_mel,pitch,energy]"}, {"tokenizer", "null"}, {0}};
 
 const tp_trainer tp_fastspeech2 = {
-    .layout = {"fastspeech2", defaults, {TP_TACOTRON_MEL}, check_settings},
+    .layout = {"fastspeech2", defaults, {TP_TACOTRON_MEL}, check_settings, .wants_arpabet = true},
     .scheme = {.is_npy = true,
                .tensors = {[TP_KIND_LOG_MEL] = {"mel", TP_STORED_TRANSPOSED},
                            [TP_KIND_PITCH] = {"frame_pitch"},

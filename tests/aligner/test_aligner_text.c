@@ -47,7 +47,7 @@ static void test_letters_in_any_script(void **state) {
     (void)state;
     assert_string_equal(spelt(NULL, " “It’s  e\u0301te\u0301,” re-do--42 "),
                         "it's=i.t.s été=é.t.é,re=r.e+do=d.o,42=spn");
-    assert_string_equal(spelt(NULL, "ДА İz 你好。की"), "да=д.а iz=i.z 你=你+好=好,की=क.ी");
+    assert_string_equal(spelt(NULL, "ДА İz 你好。की"), "да=д.а iz=i.z 你好=你.好,की=क.ी");
     assert_string_equal(spelt(NULL, " ... ' "), "");
 }
 
@@ -65,6 +65,52 @@ static void test_mfa_and_unspaced_lexicons(void **state) {
     const char *mfa = "l'\t1.0\tl\neau\t0.99\t0.1\t1.5\t1\to\neau\t0.01\t0.1\t1.0\t1.0\tɔ w\ndeux\t2 d\n[noise]\tspn\n";
     assert_string_equal(spelt(mfa, "L’eau deux"), "l'eau=l.o=l.ɔ.w deux=2.d");
     assert_string_equal(spelt("ABATE  əˈbeɪt\nTEA  ˈtʰiː\n", "abate tea"), "abate=ə.b.e.ɪ.t tea=tʰ.iː");
+}
+
+static void test_a_headword_ends_at_the_tab(void **state) {
+    (void)state;
+    const char *lexicon =
+        "new\tn u\nnew york \tn u j o k\nyork\tj o k\ncity  s i t i\t# a note\nof  o v\t\n# a\tnote\n";
+    assert_string_equal(spelt(lexicon, "New York, new, york city of"),
+                        "new york=n.u.j.o.k,new=n.u,york=j.o.k city=s.i.t.i of=o.v");
+}
+
+static void test_a_one_is_a_phone_or_a_probability(void **state) {
+    (void)state;
+    assert_string_equal(spelt("în\t1 n\ncând\tk 1 n d\nî\t1\n", "în când î"), "în=1.n când=k.1.n.d î=1");
+    assert_string_equal(spelt("în\t1 n\napa\ta p a\n", "în"), "în=1.n");
+    assert_string_equal(spelt("în\t1\t1 n\ncând\t0.5\tk 1 n d\n", "în"), "în=1.n");
+    assert_string_equal(spelt("în\t1.0\t1 n\ncând\tk 1 n d\n", "în"), "în=1.n");
+    assert_string_equal(spelt("an\t1\ta n\non\t0.5\t0.1\t1\t1\to n\nin\ti n\n", "an on"), "an=a.n on=o.n");
+}
+
+static void test_a_word_is_looked_up_as_written(void **state) {
+    (void)state;
+    const char *lexicon =
+        "ka\tk a\nka:\tk a a\n>ab\t? a b\nab\ta b\nno\tn o\nno.\tn a m\n'gain\tg e n\ngain\tg ei n\n&\ta n d\n";
+    assert_string_equal(spelt(lexicon, "ka: ka (ka:), >ab & ab"),
+                        "ka:=k.a.a ka=k.a,ka:=k.a.a,>ab=?.a.b &=a.n.d ab=a.b");
+    assert_string_equal(spelt(lexicon, "no. no 'gain 'gain'"), "no=n.a.m=n.o,no=n.o 'gain=g.e.n gain=g.ei.n");
+}
+
+static void test_marks_do_not_split_a_word(void **state) {
+    (void)state;
+    assert_string_equal(spelt(NULL, "до+м оно+ a~b*c}d>e l·l a/b"),
+                        "до+м=д.о.м оно+=о.н.о a~b*c}d>e=a.b.c.d.e l·l=l.l a=a,b=b");
+    assert_string_equal(spelt("дом\td o m\nза+мок\tz A m\nзамо+к\tz a M\n", "до+м до\u0301м замо+к"),
+                        "до+м=d.o.m до\u0301м=d.o.m замо+к=z.a.M");
+    assert_string_equal(listed("д/о/+/м/ /я/", "до+м я"), "до+м=д.о.м я=я");
+}
+
+static void test_text_without_spaces_is_divided(void **state) {
+    (void)state;
+    /* Taking the longest first would leave 命 over. */
+    const char *lexicon = "研究\ty j\n研究生\ty j s\n生命\ts m\nt恤\tt x\nแมว\tm w\nกิน\tk n\nก\tk o\n";
+    assert_string_equal(spelt(lexicon, "研究生命，研究生T恤"), "研究=y.j+生命=s.m,研究生=y.j.s+t恤=t.x");
+    assert_string_equal(spelt(lexicon, "我们喜欢研究"), "我们=spn+喜欢=spn+研究=y.j");
+    assert_string_equal(spelt(lexicon, "แมวกินปลา"), "แมว=m.w+กิน=k.n+ปลา=spn");
+    assert_string_equal(spelt(NULL, "แมวกิน 天気です"), "แมว=แ.ม.ว+กิน=ก.ิ.น 天気=天.気+です=で.す");
+    assert_string_equal(listed("ni3/hao3/", "你好"), "你=ni3+好=hao3");
 }
 
 static void test_the_likeliest_pronunciations_are_kept(void **state) {
@@ -107,9 +153,16 @@ static void test_tokens(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_letters_in_any_script),     cmocka_unit_test(test_cmudict),
-        cmocka_unit_test(test_mfa_and_unspaced_lexicons), cmocka_unit_test(test_the_likeliest_pronunciations_are_kept),
-        cmocka_unit_test(test_faulty_lexicons),           cmocka_unit_test(test_tokens)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_letters_in_any_script),
+                                       cmocka_unit_test(test_cmudict),
+                                       cmocka_unit_test(test_mfa_and_unspaced_lexicons),
+                                       cmocka_unit_test(test_the_likeliest_pronunciations_are_kept),
+                                       cmocka_unit_test(test_a_headword_ends_at_the_tab),
+                                       cmocka_unit_test(test_a_one_is_a_phone_or_a_probability),
+                                       cmocka_unit_test(test_a_word_is_looked_up_as_written),
+                                       cmocka_unit_test(test_marks_do_not_split_a_word),
+                                       cmocka_unit_test(test_text_without_spaces_is_divided),
+                                       cmocka_unit_test(test_faulty_lexicons),
+                                       cmocka_unit_test(test_tokens)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

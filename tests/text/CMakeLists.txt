@@ -1,5 +1,6 @@
 ttsprep_test(tokenizer LINKS ttsprep_text PkgConfig::CJSON)
 ttsprep_test(alphabet LINKS ttsprep_text)
+ttsprep_test(espeak LINKS ttsprep_text)
 ttsprep_test(wording LINKS ttsprep_text)
 ttsprep_test(expand LINKS ttsprep_text)
 ttsprep_test(expand_ljspeech LINKS ttsprep_text)

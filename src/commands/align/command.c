@@ -123,6 +123,7 @@ static void put_json(const command *c, const totals *t, bool ok, tp_json *json) 
     tp_json_int(json, "rejected", (int64_t)t->outcomes[TP_REJECTED]);
     tp_json_double(json, "audio_seconds", t->audio_s);
     tp_aligning_write(&c->aligning, json, "aligner");
+    tp_json_string(json, "espeak_version", tp_phonemizer_version(corpus->text.phonemizer));
     tp_json_string(json, "device", "cpu");
     tp_json_string(json, "simd", tp_simd_name(c->aligning.simd));
     tp_json_double(json, "elapsed_seconds", round(t->elapsed_s * 1000) / 1000);

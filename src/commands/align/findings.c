@@ -45,13 +45,15 @@ static tp_status warn_of_unknown(tp_aligning *a, tp_place place, inspector *w, t
                           TP_CUT(tp_pronunciation_label(t, word->label), 60));
     }
     if (count == 0) return TP_OK;
-    return tp_findings_note(
-        corpus->findings, TP_WARNING, "unknown_words", place, err,
-        "%s: there is no pronunciation for %s%s, so the one phone " TP_UNKNOWN_PHONE
-        " stands in%s; %s (" TP_UNKNOWN_WORDS_TXT " lists them all)",
-        place.audio_filepath, tp_buf_text(&w->words), count > MAX_WORDS_SHOWN ? " and more" : "",
-        corpus->rules->cuts_outer_pauses ? ", and is cut off with its audio at either end of a clip" : "",
-        corpus->text.units == TP_UNITS_LEXICON ? "add such words to the lexicon" : "write numbers as words");
+    return tp_findings_note(corpus->findings, TP_WARNING, "unknown_words", place, err,
+                            "%s: there is no pronunciation for %s%s, so the one phone " TP_UNKNOWN_PHONE
+                            " stands in%s; %s (" TP_UNKNOWN_WORDS_TXT " lists them all)",
+                            place.audio_filepath, tp_buf_text(&w->words), count > MAX_WORDS_SHOWN ? " and more" : "",
+                            corpus->rules->cuts_outer_pauses ? ", and is cut off with its audio at either end of a clip"
+                                                             : "",
+                            tp_corpus_reads_lexicon(corpus) ? "add such words to the lexicon"
+                            : corpus->text.phonemizer ? "write them as they are said, in the language's own letters"
+                                                      : "write numbers as words");
 }
 
 /* One warning at most, since a wrong transcript would earn all three. */
@@ -180,7 +182,10 @@ static const char *units_name(const tp_corpus *corpus) {
     static const char *const names[] = {[TP_UNITS_LISTED] = "the manifest's tokens",
                                         [TP_UNITS_LEXICON] = "the lexicon's phones",
                                         [TP_UNITS_TOKENIZER] = "the tokenizer's symbols",
-                                        [TP_UNITS_LETTERS] = "letters"};
+                                        [TP_UNITS_LETTERS] = "letters",
+                                        [TP_UNITS_G2P] = "eSpeak NG's phones"};
+    if (corpus->text.phonemizer && corpus->settings->lexicon)
+        return "the lexicon's phones, with eSpeak NG for its gaps";
     return names[corpus->text.units];
 }
 

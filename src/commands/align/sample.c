@@ -82,7 +82,9 @@ static tp_status load(const sampler *s, const tp_item *item, tp_aligner_input *i
                        input->entry.audio_filepath);
     if (2 * n_unknown > t->n_words)
         return tp_fail(err, TP_ERR_DATA, "unknown_words", "%s: most of its words are %s", input->entry.audio_filepath,
-                       corpus->text.units == TP_UNITS_LEXICON ? "not in the lexicon" : "numbers");
+                       corpus->text.units == TP_UNITS_LEXICON ? "not in the lexicon"
+                       : corpus->text.phonemizer              ? "not ones that eSpeak NG can read"
+                                                              : "numbers");
     clip->transcript = input->transcript.pronunciation;
     clip->speaker = input->speaker;
     input->transcript.pronunciation = (tp_pronunciation){0};

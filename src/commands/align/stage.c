@@ -50,7 +50,8 @@ static tp_status align_afresh(const tp_aligning *a, worker *w, tp_aligned_record
 }
 
 static uint64_t key_of(const tp_aligning *a, const tp_aligner_input *input, const tp_record *record) {
-    uint64_t inputs[] = {ALGORITHM_VERSION, a->simd, a->model_hash, record->source.key};
+    uint64_t inputs[] = {ALGORITHM_VERSION, a->simd, a->model_hash ^ tp_phonemizer_key(a->corpus->text.phonemizer),
+                         record->source.key};
     uint64_t key = tp_hash_bytes(tp_hash_text(0, tp_buf_text(&input->speaker)), inputs, sizeof inputs);
     return tp_pronunciation_hash(key, &input->transcript.pronunciation);
 }

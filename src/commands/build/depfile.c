@@ -106,7 +106,7 @@ static tp_status fill(job *j, tp_error *err) {
                            settings->alignments};
     for (size_t i = 0; i < TP_COUNT(named); i++) TP_TRY(depend_on(j, named[i], err));
     TP_TRY(depend_on_dictionaries(j, err));
-    if (build->corpus.text.units == TP_UNITS_LEXICON) TP_TRY(depend_on(j, build->corpus.settings->lexicon, err));
+    if (tp_corpus_reads_lexicon(&build->corpus)) TP_TRY(depend_on(j, build->corpus.settings->lexicon, err));
     if (tp_corpus_aligns(&build->corpus)) TP_TRY(depend_on(j, build->aligning.model_path.data, err));
     for (size_t i = 0; i < build->corpus.n_manifests; i++)
         TP_TRY(depend_on(j, build->corpus.manifests[i].path.data, err));

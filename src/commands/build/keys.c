@@ -37,7 +37,7 @@ void tp_utterance_keys(const tp_prepare_stage *stage, const tp_utterance *u, con
         [TP_INPUT_TRACKER] = hash_tracker(stage, &spec, u),
         [TP_INPUT_PRIOR] = HASH(tp_backend_variant(stage->backend, TP_KIND_PRIOR), spec.prior, (double)u->n_frames,
                                 (double)u->tokens.count),
-        [TP_INPUT_TOKENS] = hash_ints(&u->tokens),
+        [TP_INPUT_TOKENS] = hash_ints(&u->tokens) ^ tp_phonemizer_key(stage->corpus->text.phonemizer),
         [TP_INPUT_DURATIONS] = hash_ints(&u->durations)};
     tp_kind_keys(inputs, keys);
 }

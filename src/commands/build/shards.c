@@ -54,6 +54,8 @@ static void put_record(const tp_build *build, const char *working_dir, tp_json *
     tp_settings_write(request->settings, json, "settings");
     put_hash(json, "manifest_contents", tp_manifests_hash(&build->corpus));
     if (tp_corpus_aligns(&build->corpus)) put_hash(json, "aligner_model_contents", build->aligning.model_hash);
+    if (build->corpus.text.phonemizer)
+        tp_json_string(json, "espeak_version", tp_phonemizer_version(build->corpus.text.phonemizer));
     put_hash(json, "id_tables", hash_table(hash_table(0, &build->corpus.symbols), &build->corpus.speakers));
     tp_json_close(json, '}');
     tp_json_close(json, '}');

@@ -51,7 +51,12 @@ static void put_tokens(const tp_corpus *corpus, tp_buf *text) {
         tp_buf_puts(text, "  tokens     left to the trainer\n");
     if (corpus->token_source == TP_TOKENS_TEXT)
         tp_buf_printf(text, "  tokens     from the text, by %s", tp_tokenizer_class(corpus->text.stored_tokenizer));
-    if (corpus->token_source == TP_TOKENS_LABELS) tp_buf_printf(text, "  tokens     %s labels", source);
+    if (corpus->text.phonemizer)
+        tp_buf_printf(text, "  tokens     phones from %seSpeak NG %s",
+                      corpus->settings->lexicon ? "the lexicon and " : "",
+                      tp_phonemizer_version(corpus->text.phonemizer));
+    else if (corpus->token_source == TP_TOKENS_LABELS)
+        tp_buf_printf(text, "  tokens     %s labels", source);
     if (corpus->token_source != TP_TOKENS_NONE)
         tp_buf_printf(text, " (%lld symbols)\n", (long long)corpus->symbols.size);
     tp_buf_printf(text, "  durations  %s%s\n", corpus->has_durations ? source : "none stored",
@@ -169,6 +174,7 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
     tp_json_close(json, ']');
     tp_json_string(json, "tokens", sources[build->corpus.token_source]);
     tp_tokenizers_write(&build->corpus, json, "tokenizer_choice");
+    tp_json_string(json, "espeak_version", tp_phonemizer_version(build->corpus.text.phonemizer));
     tp_json_int(json, "n_symbols", build->corpus.symbols.size);
     tp_json_int(json, "n_speakers", tp_corpus_n_speakers(&build->corpus));
     tp_pitch_stats pitch = summary->pitch;

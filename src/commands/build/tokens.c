@@ -52,6 +52,26 @@ static tp_status check_symbols(const tp_corpus *corpus, const tp_entry *entry, c
                    entry->audio_filepath, first_unknown->data, corpus->settings->symbols);
 }
 
+/* With no audio to place it in, a word of unknown sound cannot be stood in for. */
+static tp_status list_phones(const tp_corpus *corpus, const tp_entry *entry, tp_token_work *work, tp_ints *ids,
+                             tp_error *err) {
+    const tp_pronunciation *words = &work->transcript.pronunciation;
+    for (const tp_word *word = words->words; word < words->words + words->n_words; word++)
+        if (word->n_letters > 0)
+            return tp_fail(err, TP_ERR_DATA, "unknown_words",
+                           "%s: eSpeak NG cannot read \"%.*s\"; write it as it is said, in the language's own letters",
+                           entry->audio_filepath, TP_CUT(tp_pronunciation_label(words, word->label), 60));
+    const tp_buf *names = &work->transcript.scratch;
+    TP_TRY(tp_pronunciation_tokens(words, &work->transcript.scratch, err));
+    for (const char *phone = names->data; phone < names->data + names->size; phone += strlen(phone) + 1) {
+        TP_TRY(tp_label_of_name(phone, &work->label, err));
+        const char *name = tp_label_text(work->label.data);
+        int64_t id = strcmp(name, TP_PAUSE_LABEL) == 0 ? corpus->pause_id : tp_id_table_find(&corpus->symbols, name);
+        TP_TRY(push_symbol(work->stage, id, name, &work->text, ids, err));
+    }
+    return TP_OK;
+}
+
 static tp_status list_tokens(const tp_corpus *corpus, const tp_entry *entry, tp_token_work *work, tp_ints *ids,
                              tp_error *err) {
     tp_buf *first_unknown = &work->text;
@@ -63,6 +83,8 @@ static tp_status list_tokens(const tp_corpus *corpus, const tp_entry *entry, tp_
                 tp_tokenizer_symbol(corpus->text.stored_tokenizer, (size_t)work->transcript.encoded.ids.data[i]);
             TP_TRY(push_symbol(work->stage, tp_id_table_find(&corpus->symbols, name), name, first_unknown, ids, err));
         }
+    } else if (corpus->text.phonemizer) {
+        TP_TRY(list_phones(corpus, entry, work, ids, err));
     } else if (!entry->tokens || !entry->tokens->child) {
         return tp_fail(
             err, TP_ERR_DATA, "no_tokens",
