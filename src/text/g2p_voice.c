@@ -24,7 +24,7 @@ enum {
 
 struct tp_g2p_voice {
     tp_espeak_voice espeak;
-    UScriptCode scripts[MAX_SCRIPTS]; /* of the language; none if ICU does not know it */
+    UScriptCode scripts[MAX_SCRIPTS]; /* of the language */
     int32_t n_scripts;
     bool reads_han, has_dotless_i;
     tp_arpabet arpabet;
@@ -38,11 +38,23 @@ struct tp_g2p_voice {
     tp_buf ipa, text;
 };
 
-/* Of a letter in a foreign script, eSpeak NG says only the name. It reads Latin as English. */
+/* Apostrophes, &, joiners, the length mark of kana, and the Latin letters of the languages that it has. */
+static bool is_read_in_any_language(int32_t c) {
+    static const int32_t ranges[][2] = {{0, 0x7F},        {0xC0, 0x17E},    {0x1A0, 0x1A1},  {0x1AF, 0x1B0},
+                                        {0x1CD, 0x1DC},   {0x218, 0x21B},   {0x259, 0x259},  {0x2BB, 0x2BC},
+                                        {0x1EA0, 0x1EF9}, {0x200C, 0x200D}, {0x30FC, 0x30FC}};
+    for (size_t i = 0; i < TP_COUNT(ranges); i++)
+        if (c >= ranges[i][0] && c <= ranges[i][1]) return true;
+    return false;
+}
+
+/* Of any other letter, eSpeak NG says only the name, and on some it overruns its buffers. */
 static bool reads_letter(const tp_g2p_voice *voice, int32_t c) {
+    if (is_read_in_any_language(c)) return true;
     UScriptCode script = uscript_getScript(c, &(UErrorCode){U_ZERO_ERROR});
     if (script == USCRIPT_HAN) return voice->reads_han;
-    bool is_read = voice->n_scripts == 0 || script == USCRIPT_LATIN || script <= USCRIPT_INHERITED;
+    if (script == USCRIPT_LATIN || script == USCRIPT_COMMON) return false;
+    bool is_read = script == USCRIPT_INHERITED;
     for (int32_t i = 0; i < voice->n_scripts; i++) is_read |= script == voice->scripts[i];
     return is_read;
 }
@@ -149,17 +161,26 @@ static tp_status learn_map(tp_g2p_voice *voice, const char *tag, tp_phone_set se
         set.lexicon_path, tag, 100 * error_rate, 100 * MAX_ERROR_RATE);
 }
 
+static void find_scripts(tp_g2p_voice *voice, tp_language language) {
+    /* ICU knows no script for Western Armenian or Nogai. */
+    const char *name = tp_language_is(language, "hyw")   ? "Armn"
+                       : tp_language_is(language, "nog") ? "Cyrl"
+                                                         : language.code;
+    UErrorCode code = U_ZERO_ERROR;
+    voice->n_scripts = uscript_getCode(name, voice->scripts, MAX_SCRIPTS, &code);
+    if (U_FAILURE(code)) voice->n_scripts = 0;
+    /* Only the Chinese voices know characters; the Japanese one reads kana alone. */
+    const char *file = voice->espeak.file;
+    voice->reads_han = strstr(file, "cmn") || strstr(file, "yue") || strstr(file, "hak");
+}
+
 tp_status tp_g2p_voice_create(const char *tag, tp_phone_set phone_set, tp_g2p_voice **voice, tp_error *err) {
     tp_g2p_voice *v = *voice = calloc(1, sizeof *v);
     if (!v) return tp_fail_memory(err);
     v->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     v->espeak = tp_espeak_find_voice(tag);
     tp_language language = tp_language_of(tag);
-    UErrorCode code = U_ZERO_ERROR;
-    v->n_scripts = uscript_getCode(language.code, v->scripts, MAX_SCRIPTS, &code);
-    if (U_FAILURE(code)) v->n_scripts = 0;
-    /* Only the Chinese voices know characters; the Japanese one reads kana alone. */
-    v->reads_han = strstr(v->espeak.file, "cmn") || strstr(v->espeak.file, "yue") || strstr(v->espeak.file, "hak");
+    find_scripts(v, language);
     v->has_dotless_i = tp_language_is(language, "tr") || tp_language_is(language, "az");
     TP_TRY(tp_espeak_phones(&v->espeak, "", false, &v->ipa, err)); /* so that missing data is found now */
     if (tp_language_is(language, "en"))

@@ -98,6 +98,7 @@ typedef struct {
     tp_buf text, scratch;
     numbers seen;
     bool has_spaced_phones;
+    size_t n_lines, n_csv_lines; /* with a headword; with one that a comma, a semicolon or quotes have spoilt */
 } reader;
 
 /* Steps over the numbers that follow a headword, and returns the first phone, or NULL. The numbers are one or four. */
@@ -143,17 +144,51 @@ static tp_status add_entry(tp_lexicon *lexicon, const char *word, tp_lexicon_ent
     return tp_ints_push(&lexicon->firsts, (int64_t)lexicon->n_entries++, err);
 }
 
+/* Phones are separated by spaces or by tabs. With both, some of them are another column, such as a part of speech. */
+static bool has_further_column(const char *phones) {
+    bool has_space = false, has_tab = false;
+    for (const char *at = phones; *at;) {
+        const char *gap = at + strcspn(at, BLANKS);
+        at = gap + strspn(gap, BLANKS);
+        if (!*at || *at == '#') break;
+        *(memchr(gap, '\t', (size_t)(at - gap)) ? &has_tab : &has_space) = true;
+    }
+    return has_space && has_tab;
+}
+
+/* Folds it into r->scratch, with plain spaces for those that do not break. */
+static tp_status take_headword(reader *r, char *word, tp_error *err) {
+    strip_variant_number(word);
+    size_t size = 0, n_spaces = 0;
+    for (const char *at = word; *at; at++) {
+        bool is_space = *at == ' ' || tp_starts_with(at, "\u00A0");
+        at += is_space && *at != ' ';
+        word[size++] = (char)(is_space ? ' ' : *at);
+        n_spaces += is_space;
+    }
+    word[size] = '\0';
+    if (n_spaces > r->lexicon->max_spaces) r->lexicon->max_spaces = n_spaces;
+    r->n_lines++;
+    r->n_csv_lines += size > 2 && (strpbrk(word + 1, ",;") || (word[0] == '"' && word[size - 1] == '"'));
+    return tp_fold_text(word, &r->scratch, err);
+}
+
 static tp_status read_line(reader *r, char *line, tp_error *err) {
     tp_lexicon *lexicon = r->lexicon;
     char *word = next_headword(&line);
     if (!word) return TP_OK;
-    strip_variant_number(word);
+    TP_TRY(take_headword(r, word, err));
     double probability = 1;
     char *field = read_numbers(&r->seen, &line, &probability);
     if (!field)
         return tp_fail(err, TP_ERR_DATA, "bad_lexicon",
                        "\"%.*s\" has no phones; write each line as a word and its phones, with spaces between",
                        TP_CUT(word, 60));
+    if (has_further_column(line))
+        return tp_fail(
+            err, TP_ERR_DATA, "bad_lexicon",
+            "\"%.*s\" has both tabs and spaces among its phones; remove any other column, or start it with \"# \"",
+            TP_CUT(word, 60));
     if (probability < 0 || probability > 1)
         return tp_fail(err, TP_ERR_DATA, "bad_lexicon", "\"%.*s\" has the probability %g; give one from 0 to 1",
                        TP_CUT(word, 60), probability);
@@ -164,10 +199,6 @@ static tp_status read_line(reader *r, char *line, tp_error *err) {
         tp_buf_putc(&lexicon->phones, field ? ' ' : '\0');
         r->has_spaced_phones |= field != NULL;
     }
-    size_t n_spaces = 0;
-    for (const char *at = word; *at; at++) n_spaces += *at == ' ';
-    if (n_spaces > lexicon->max_spaces) lexicon->max_spaces = n_spaces;
-    TP_TRY(tp_fold_text(word, &r->scratch, err));
     return add_entry(lexicon, tp_buf_text(&r->scratch), entry, err);
 }
 
@@ -206,6 +237,10 @@ static tp_status read_lines(const char *path, const char *encoding, reader *r, t
         if (status == TP_ERR_DATA) tp_error_prefix(err, "%s:%zu", path, number);
         TP_TRY(status);
     }
+    if (2 * r->n_csv_lines > r->n_lines)
+        return tp_fail(
+            err, TP_ERR_DATA, "bad_lexicon",
+            "%s: the lexicon seems to be CSV; write each line as a word, a tab and its phones, without quotes", path);
     if (r->lexicon->n_entries > 0) return r->has_spaced_phones ? TP_OK : space_phones(r->lexicon, err);
     return tp_fail(err, TP_ERR_DATA, "bad_lexicon",
                    "%s: the lexicon has no words; write each line as a word and its phones, with spaces between", path);

@@ -8,7 +8,7 @@
 #define LEAST_PROBABILITY 0.01F
 
 /* A headword is looked for with this many marks on each side at most, and across this many spaces. */
-enum { MAX_OUTER_MARKS = 3, MAX_INNER_SPACES = 7, COMBINING_ACUTE = 0x301, SOFT_HYPHEN = 0xAD };
+enum { MAX_OUTER_MARKS = 3, MAX_INNER_SPACES = 7, COMBINING_ACUTE = 0x301, SOFT_HYPHEN = 0xAD, TATWEEL = 0x640 };
 
 void tp_pronounce_work_free(tp_pronounce_work *work) {
     tp_buf_free(&work->text);
@@ -90,7 +90,7 @@ static const char *without_signs(pronouncer *p, tp_text_span word, bool keeps_st
     tp_buf_truncate(&p->work->word, 0);
     for (const char *at = word.start; at < word.end;) {
         int32_t c = tp_utf8_next(&at);
-        bool is_sign = c == '+' || c == SOFT_HYPHEN || (c != '&' && tp_joins_letters(c));
+        bool is_sign = c == '+' || c == SOFT_HYPHEN || c == TATWEEL || (c != '&' && tp_joins_letters(c));
         if (!is_sign && (keeps_stress || c != COMBINING_ACUTE)) tp_put_code_point(&p->work->word, c);
     }
     return tp_buf_text(&p->work->word);

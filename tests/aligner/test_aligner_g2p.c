@@ -20,6 +20,18 @@ static void test_phones_are_stored_without_durations(void **state) {
     expect_counts(build(c, 0, "g2p=espeak", "language=en"), 1, 2, 0, 0);
 }
 
+static void test_a_change_of_g2p_remakes_the_tokens(void **state) {
+    (void)state;
+    test_needs_espeak();
+    corpus c = make_corpus(THREE_ENTRIES);
+    build(c, 0, "language=en");
+    const char *letters = tokens_of(c.dir, "b");
+    build(c, 0, "language=en", "g2p=espeak");
+    assert_string_equal(tokens_of(c.dir, "b"), "t ˈuː");
+    build(c, 0, "language=en");
+    assert_string_equal(tokens_of(c.dir, "b"), letters);
+}
+
 static void test_a_lexicon_comes_first(void **state) {
     (void)state;
     test_needs_espeak();
@@ -112,6 +124,7 @@ static void test_fastspeech2_is_told_of_pinyin(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_phones_are_stored_without_durations),
+                                       cmocka_unit_test(test_a_change_of_g2p_remakes_the_tokens),
                                        cmocka_unit_test(test_a_lexicon_comes_first),
                                        cmocka_unit_test(test_an_unreadable_word_is_rejected_without_durations),
                                        cmocka_unit_test(test_refusals),

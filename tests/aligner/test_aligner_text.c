@@ -73,6 +73,7 @@ static void test_a_headword_ends_at_the_tab(void **state) {
         "new\tn u\nnew york \tn u j o k\nyork\tj o k\ncity  s i t i\t# a note\nof  o v\t\n# a\tnote\n";
     assert_string_equal(spelt(lexicon, "New York, new, york city of"),
                         "new york=n.u.j.o.k,new=n.u,york=j.o.k city=s.i.t.i of=o.v");
+    assert_string_equal(spelt("a\u00A0b\tx\ty\tz\n", "a b"), "a b=x.y.z");
 }
 
 static void test_a_one_is_a_phone_or_a_probability(void **state) {
@@ -132,6 +133,9 @@ static void test_faulty_lexicons(void **state) {
     const char *cases[][2] = {{"a A\nb\n", "dict:2: \"b\" has no phones"},
                               {"a 0.5 0.1\n", "dict:1: \"a\" has no phones"},
                               {"a 1.5 A\n", "probability 1.5"},
+                              {"a\tA B C\tnoun\n", "both tabs and spaces"},
+                              {"an,A N\non,O N\n", "CSV"},
+                              {"\"an\"\t\"A N\"\n", "CSV"},
                               {";;; nothing\n", "no words"},
                               {"", "no words"}};
     for (size_t i = 0; i < TP_COUNT(cases); i++) {

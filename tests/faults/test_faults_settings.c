@@ -72,6 +72,7 @@ static const setting_case cases[] = {
     {"add_blank_at=last", "", FROM_TEXT},
     {"non_default_punct_list=?!", "tokens", FROM_TEXT},
     {"lexicon=two.dict", "tokens", PHONEMES},
+    {"g2p=null", ""}, /* test_aligner_g2p.c changes it, where eSpeak NG is installed */
     {"tokenizer_options={\"stresses\":false}", "tokens", PHONEMES},
     {"symbols=symbols.txt", "tokens"},
     {"speakers=speakers.txt", ""},

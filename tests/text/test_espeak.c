@@ -63,6 +63,7 @@ static void test_words_get_ipa(void **state) {
     assert_string_equal(said("es_MX", "cena"), "s ˈe n a");
     assert_string_equal(said("es-ES", "cena"), "θ ˈe n a");
     assert_string_equal(said("tr", "ILIK"), said("tr", "ılık"));
+    assert_string_equal(said("rus", "дом"), "d ˈo m");
     assert_string_equal(said("ru", "до+м"), "d ˈo m");
     assert_int_equal(strncmp(said("ru", "в доме"), "v d", 3), 0);
     assert_string_equal(setlocale(LC_CTYPE, NULL), "C");
@@ -85,6 +86,8 @@ static void test_what_it_cannot_read_is_unknown(void **state) {
     (void)state;
     assert_string_equal(said("en", "привет 天 ʘ 42"), "spn spn spn spn");
     assert_string_equal(said("en", SIXTY_LETTERS SIXTY_LETTERS SIXTY_LETTERS), "spn");
+    assert_string_equal(said("my", "ℹℽ"), "spn");
+    assert_string_equal(said("de", "ƕŁ˵"), "spn");
     assert_string_equal(said("ja", "天気"), "spn");
 }
 
