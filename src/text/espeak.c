@@ -123,6 +123,13 @@ static bool is_voice(const char *file_start) {
     return tp_starts_with(espeak.voice.file, file_start);
 }
 
+static char tone_of_contour(const char *digits) {
+    if (tp_starts_with(digits, "55")) return '1';
+    if (tp_starts_with(digits, "35")) return '2';
+    if (tp_starts_with(digits, "21")) return '3';
+    return *digits == '5' ? '4' : '5';
+}
+
 /* Its IPA has only the first digit of a tone's contour, which is 5 for both the first and the fourth tone of Mandarin.
  * Its own notation has the whole contour. Writes pinyin's digit for each syllable. */
 static void list_mandarin_tones(const void *text, char *tones, size_t size) {
@@ -130,12 +137,7 @@ static void list_mandarin_tones(const void *text, char *tones, size_t size) {
     for (const char *at; text && (at = espeak.text_to_phonemes(&text, CHARS_UTF8, SEPARATED));)
         while ((at = strpbrk(at, DIGITS))) {
             size_t n_digits = strspn(at, DIGITS);
-            char tone = tp_starts_with(at, "55")   ? '1'
-                        : tp_starts_with(at, "35") ? '2'
-                        : tp_starts_with(at, "21") ? '3'
-                        : *at == '5'               ? '4'
-                                                   : '5';
-            if (n_digits > 1 && count + 1 < size) tones[count++] = tone;
+            if (n_digits > 1 && count + 1 < size) tones[count++] = tone_of_contour(at);
             at += n_digits;
         }
     tones[count] = '\0';

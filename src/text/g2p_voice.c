@@ -162,10 +162,10 @@ static tp_status learn_map(tp_g2p_voice *voice, const char *tag, tp_phone_set se
 }
 
 static void find_scripts(tp_g2p_voice *voice, tp_language language) {
-    /* ICU knows no script for Western Armenian or Nogai. */
-    const char *name = tp_language_is(language, "hyw")   ? "Armn"
-                       : tp_language_is(language, "nog") ? "Cyrl"
-                                                         : language.code;
+    static const char *const unknown_to_icu[][2] = {{"grc", "Grek"}, {"hyw", "Armn"}, {"nog", "Cyrl"}};
+    const char *name = language.code;
+    for (size_t i = 0; i < TP_COUNT(unknown_to_icu); i++)
+        if (tp_language_is(language, unknown_to_icu[i][0])) name = unknown_to_icu[i][1];
     UErrorCode code = U_ZERO_ERROR;
     voice->n_scripts = uscript_getCode(name, voice->scripts, MAX_SCRIPTS, &code);
     if (U_FAILURE(code)) voice->n_scripts = 0;

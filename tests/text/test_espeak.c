@@ -7,6 +7,12 @@
 #include <pthread.h>
 #include <string.h>
 
+/* eSpeak NG never frees the copy that it makes of a voice at each change of language. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libespeak-ng";
+}
+
 #define SIXTY_LETTERS "babababababababababababababababababababababababababababababa"
 
 typedef struct {
