@@ -8,6 +8,7 @@
 #include <string.h>
 
 /* eSpeak NG never frees the copy that it makes of a voice at each change of language. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void) {
     return "leak:libespeak-ng";
