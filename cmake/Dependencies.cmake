@@ -16,7 +16,7 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate) # for its CRC-32, which unlike zlib's is vectorised
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 if(TTSPREP_STATIC_ARCHIVE)
-  # The shared library would bring libxml2 and ICU (35 MB) into a wheel, and on Debian 12 it needs glibc 2.36. The tar
+  # The shared library would bring libxml2 and others into a wheel, and on Debian 12 it needs glibc 2.36. The tar
   # reader and the gzip filter need only zlib. With --no-undefined, a call that needs more fails here and not at import.
   find_library(TTSPREP_ARCHIVE_LIBRARY libarchive.a HINTS ${ARCHIVE_LIBDIR} REQUIRED)
   set_target_properties(PkgConfig::ARCHIVE PROPERTIES

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define BEAM 300
+#define SCORING_BEAM 600 /* a path must get past another number that is still read wrongly */
 #define WIDE_BEAM 3000
 #define LOST_SCORE (-1.0F) /* a second below this may only mean that the beam lost the right path */
 #define ADAPTATION_PASSES 2
@@ -87,13 +88,49 @@ static tp_status adapt_to_clip(tp_align_work *work, const tp_acoustic_model *mod
     return TP_OK;
 }
 
+static tp_status build_graph(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
+                             const tp_cepstra *cepstra, bool *fits, tp_error *err) {
+    *fits = false;
+    if (transcript->n_words > (size_t)cepstra->n_frames) return TP_OK;
+    TP_TRY(tp_graph_build(model, transcript, &work->graph, err));
+    *fits = tp_search_fits(&work->graph, cepstra->n_frames);
+    return TP_OK;
+}
+
+tp_status tp_align_adapt(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
+                         tp_cepstra *cepstra, tp_error *err) {
+    bool fits = false;
+    if (!cepstra->is_adapted) TP_TRY(build_graph(work, model, transcript, cepstra, &fits, err));
+    for (int pass = 0; pass < ADAPTATION_PASSES && fits; pass++) TP_TRY(adapt_to_clip(work, model, cepstra, err));
+    return TP_OK;
+}
+
+tp_status tp_align_score(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
+                         const tp_cepstra *cepstra, double *log_likelihood, tp_error *err) {
+    const tp_graph *graph = &work->graph;
+    bool fits;
+    *log_likelihood = -INFINITY;
+    TP_TRY(build_graph(work, model, transcript, cepstra, &fits, err));
+    if (!fits) return TP_OK;
+    TP_TRY(tp_search_run(&work->search, model, work->kernel, graph, cepstra, SCORING_BEAM, err));
+    double sum = 0;
+    const tp_state *from = graph->states;
+    for (int64_t t = 0; t < cepstra->n_frames; from = &graph->states[work->search.path.data[t++]]) {
+        sum += work->search.fits.data[t];
+        for (const tp_arc *arc = graph->arcs + from->first_arc; arc < graph->arcs + from->first_arc + from->n_arcs; arc++)
+            if (arc->to == work->search.path.data[t]) sum += arc->log_weight;
+    }
+    *log_likelihood = sum / TP_PRIOR_WEIGHT;
+    return TP_OK;
+}
+
 tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
                         tp_cepstra *cepstra, tp_aligned *aligned, tp_buf *segments, tp_error *err) {
     tp_buf_clear(segments);
     *aligned = (tp_aligned){.frame_s = cepstra->frame_s, .span_s = cepstra->span_s};
-    if (transcript->n_words > (size_t)cepstra->n_frames) return TP_OK;
-    TP_TRY(tp_graph_build(model, transcript, &work->graph, err));
-    if (!tp_search_fits(&work->graph, cepstra->n_frames)) return TP_OK;
+    bool fits;
+    TP_TRY(build_graph(work, model, transcript, cepstra, &fits, err));
+    if (!fits) return TP_OK;
     aligned->n_unheard = (uint32_t)work->graph.n_unheard;
     for (int pass = 0; pass < ADAPTATION_PASSES && !cepstra->is_adapted; pass++)
         TP_TRY(adapt_to_clip(work, model, cepstra, err));

@@ -38,6 +38,14 @@ tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, con
                         tp_cepstra *cepstra, tp_aligned *aligned, tp_buf *segments, tp_error *err);
 void tp_align_work_free(tp_align_work *work);
 
+/* The adaptation of tp_align_clip by itself, so that several transcripts can be scored on the same cepstra. */
+tp_status tp_align_adapt(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
+                         tp_cepstra *cepstra, tp_error *err);
+
+/* Of the best path, on the scale of the priors; -infinity if the clip is too short for the transcript. */
+tp_status tp_align_score(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
+                         const tp_cepstra *cepstra, double *log_likelihood, tp_error *err);
+
 /* One search through work->graph, which fits the normalised cepstra. The path is left in work->search. */
 tp_status tp_find_path(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra, float beam,
                        tp_fit *fit, tp_error *err);

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Neighbouring frames are far from independent, so their likelihoods overstate the evidence about this many times. */
-#define PRIOR_WEIGHT 5
 #define LOG_PRIOR_OF_SKIP (-4) /* for each state that a phone leaves out */
 #define LOG_PRIOR_OF_PAUSE_AT_SPACE (-5)
 #define LOG_PRIOR_OF_PAUSE_ELSEWHERE (-7)
@@ -108,7 +106,7 @@ static void add_arc(tp_graph *g, uint32_t to, float log_prior) {
     if (g->n_arcs == g->arcs_capacity && !tp_grow(&g->arcs, &g->arcs_capacity, g->n_arcs + 1, sizeof *g->arcs))
         g->failed = true;
     else
-        g->arcs[g->n_arcs++] = (tp_arc){to, PRIOR_WEIGHT * log_prior};
+        g->arcs[g->n_arcs++] = (tp_arc){to, TP_PRIOR_WEIGHT * log_prior};
 }
 
 static bool matches(uint16_t side, const node *neighbour) {

@@ -8,6 +8,9 @@
 
 #define TP_NO_PHONE UINT32_MAX
 
+/* Neighbouring frames are far from independent, so their likelihoods overstate the evidence about this many times. */
+#define TP_PRIOR_WEIGHT 5
+
 typedef struct {
     uint32_t to;
     float log_weight;

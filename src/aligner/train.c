@@ -17,6 +17,7 @@
 typedef struct {
     size_t n_rounds, n_gaussians;
     bool is_rough, adapts, grows_trees;
+    bool revises; /* the transcripts, in its first round */
 } stage;
 
 /* Speakers are adapted from early on, or a minority's voice would be learnt with its first, wrong alignment.
@@ -25,11 +26,11 @@ static const stage stages[] = {
     {2, 1, .is_rough = true},
     {2, 1, .is_rough = true, .adapts = true},
     {2, 1, .is_rough = true, .adapts = true},
-    {1, 1, .is_rough = true, .adapts = true},
+    {1, 1, .is_rough = true, .adapts = true, .revises = true},
     {2, 1, .adapts = true},
-    {2, 1, .adapts = true},
+    {2, 1, .adapts = true, .revises = true},
     {2, 2, .adapts = true},
-    {2, 4, .adapts = true},
+    {2, 4, .adapts = true, .revises = true},
     {2, 8, .adapts = true},
     {1, 16},
     {1, 4, .grows_trees = true},
@@ -40,6 +41,7 @@ typedef struct {
     const tp_pool *callers_pool;
     size_t round, n_rounds;
     float beam;
+    bool revises;
 } course;
 
 static bool show_round(void *user, const char *name, size_t n_done, size_t n_total) {
@@ -67,11 +69,13 @@ static void note_contexts(const tp_align_work *work, tp_context *contexts) {
 static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error *err) {
     const course *c = shared;
     const tp_model_training *t = &c->trainer;
-    const tp_cepstra *cepstra = &t->clips[index].cepstra;
+    tp_training_clip *clip = &t->clips[index];
+    const tp_cepstra *cepstra = &clip->cepstra;
     tp_align_work *work = worker;
     tp_context *contexts = t->contexts + t->firsts[index];
     work->kernel = t->kernel;
-    TP_TRY(tp_graph_build(t->model, &t->clips[index].transcript, &work->graph, err));
+    if (c->revises && clip->revise) TP_TRY(clip->revise(clip, t->model, work, err));
+    TP_TRY(tp_graph_build(t->model, &clip->transcript, &work->graph, err));
     if (!tp_search_fits(&work->graph, cepstra->n_frames)) {
         for (int64_t i = 0; i < cepstra->n_frames; i++) contexts[i].unit = TP_UNUSED_FRAME;
         return TP_OK;
@@ -118,6 +122,7 @@ static tp_status run_stage(course *c, const stage *s, tp_error *err) {
     }
     for (size_t i = 0; i < s->n_rounds; i++, c->round++) {
         TP_TRY(tp_model_training_fit(t, s->n_gaussians, err));
+        c->revises = s->revises && i == 0;
         TP_TRY(realign(c, s->is_rough, err));
     }
     return TP_OK;

@@ -2,14 +2,19 @@
 #ifndef TP_ALIGNER_TRAIN_H
 #define TP_ALIGNER_TRAIN_H
 
-#include "aligner/model.h"
+#include "aligner/align.h"
 #include "base/pool.h"
 #include "text/pronunciation.h"
 
-typedef struct {
+typedef struct tp_training_clip {
     tp_pronunciation transcript; /* with at least one word */
     tp_cepstra cepstra;          /* with at least one frame; training normalises them in place */
     tp_buf speaker;              /* not empty */
+    /* For a text that can be read in several ways, or NULL. It replaces the transcript with the reading that the model
+     * so far hears. A model that had learnt the first guess would go on hearing it. */
+    tp_status (*revise)(struct tp_training_clip *clip, const tp_acoustic_model *model, tp_align_work *work,
+                        tp_error *err);
+    const void *corpus, *item; /* for that function */
 } tp_training_clip;
 
 /* There is at least one clip. The model is the same for any number of threads: clips are aligned one to a thread, and

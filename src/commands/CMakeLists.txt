@@ -16,11 +16,13 @@ ttsprep_layer(commands
     align/findings.c
     align/input.c
     align/model.c
+    align/readings.c
     align/sample.c
     align/stage.c
     align/textgrids.c
     build/build.c
     build/depfile.c
+    build/expansions.c
     build/folder.c
     build/index.c
     build/keys.c

@@ -35,7 +35,8 @@ typedef struct {
     /* Both may be NULL. They add to tp_settings_check and tp_settings_advise. */
     tp_status (*check)(const tp_settings *settings, tp_error *err);
     void (*advise)(const tp_settings *settings, tp_buf *lines);
-    bool wants_arpabet; /* its trainer has those symbols for English, and not IPA */
+    bool wants_arpabet;      /* its trainer has those symbols for English, and not IPA */
+    const char *pause_token; /* what its trainer's lists have for TP_PAUSE_LABEL, or NULL for the same */
 } tp_layout;
 
 /* A null is 0 in a number and NULL in a string. The strings are owned. */

@@ -29,6 +29,7 @@ typedef struct {
     bool is_ignored, has_stem;
     bool has_record;       /* not if the line names no audio, or is another shard's */
     bool shares_stem;      /* another entry has a different audio path with the same stem */
+    bool has_expansions;
     bool fits_text_tokens; /* it has one duration for each token that the trainer makes of its text */
 } tp_item;
 
@@ -56,6 +57,8 @@ typedef struct {
 /* All that makes the corpus's transcripts. */
 typedef struct {
     tp_alphabet alphabet;
+    char *implied_language; /* by a tokenizer that was named, or NULL */
+    uint8_t **choices; /* [n_items] if the corpus is aligned: as in tp_written, and set by the item's own thread */
     tp_settings settings;                 /* the corpus's, with the tokenizer's in place of "auto" or null */
     tp_tokenizer *tokenizer;              /* the one that the trainer will use; NULL if we do not know it */
     const tp_tokenizer *stored_tokenizer; /* the same, or NULL with tokenizer=null */
@@ -161,7 +164,9 @@ static inline tp_record *tp_item_record(const tp_corpus *corpus, const tp_item *
 }
 
 static inline tp_status tp_item_parse(const tp_corpus *corpus, const tp_item *item, tp_entry *entry, tp_error *err) {
-    return tp_entry_parse(&corpus->manifests[item->manifest], item->line_index, entry, err);
+    tp_status status = tp_entry_parse(&corpus->manifests[item->manifest], item->line_index, entry, err);
+    entry->choices = corpus->text.choices ? corpus->text.choices[item - corpus->items] : NULL;
+    return status;
 }
 
 /* Finds the recording that the item's line calls `written`. */

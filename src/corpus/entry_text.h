@@ -4,6 +4,10 @@
 
 #include "corpus/corpus.h"
 
+/* The entry's own, unless the setting names a variety of it; or else the setting's, or that of a tokenizer that the user
+ * named. NULL if there is none. */
+const char *tp_entry_language(const tp_corpus *corpus, const tp_entry *entry);
+
 /* With a tokenizer that may not be the corpus's own. Nothing in the text is a failure. */
 tp_status tp_entry_try_tokenizer(const tp_corpus *corpus, const tp_tokenizer *tokenizer, const tp_entry *entry,
                                  tp_transcript *transcript, tp_error *err);

@@ -4,11 +4,11 @@
 #include "base/path.h"
 #include "base/text_file.h"
 #include "base/words.h"
+#include "text/unicode.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 #define MAX_MANIFEST_BYTES ((size_t)UINT32_MAX)
 enum { MAX_LINE_BYTES = 16 << 20 };
@@ -212,25 +212,10 @@ static tp_status read_string(const tp_entry *entry, const char *name, const char
     return TP_OK;
 }
 
-/* The bytes of the tab, line break, no-break space or other unusual space that `text` starts with, or 0. */
-static size_t odd_space_bytes(const char *text) {
-    if ((unsigned char)*text < 0xC2) return *text >= '\t' && *text <= '\r';
-    int32_t code_point;
-    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &code_point);
-    if (size < 0) return 0;
-    utf8proc_category_t category = utf8proc_category(code_point);
-    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP ? (size_t)size : 0;
-}
-
-/* Tokenizers have no symbol for those, and would join the words around them. */
 static tp_status plain_spaces(tp_entry *entry, tp_error *err) {
-    const char *from = entry->text;
-    while (from && *from && !odd_space_bytes(from)) from++;
-    if (!from || !*from) return TP_OK;
+    if (!entry->text || !tp_has_odd_spaces(entry->text)) return TP_OK;
     if (!(entry->spaced = strdup(entry->text))) return tp_fail_memory(err);
-    char *to = entry->spaced + (from - entry->text);
-    for (size_t size; *from; from += size ? size : 1) *to++ = (char)((size = odd_space_bytes(from)) ? ' ' : *from);
-    *to = '\0';
+    tp_make_spaces_plain(entry->spaced);
     entry->text = entry->spaced;
     return TP_OK;
 }
@@ -300,8 +285,10 @@ tp_status tp_entry_parse(const tp_manifest *manifest, size_t index, tp_entry *en
         return tp_fail(err, TP_ERR_DATA, "bad_field", "the entry has no \"audio_filepath\"; add the path of its audio");
     TP_TRY(read_string(entry, "alignment_filepath", &entry->alignment_filepath, err));
     TP_TRY(read_string(entry, "text", &entry->text, err));
+    const char *written = entry->text;
     TP_TRY(read_string(entry, "text_normalized", &entry->text, err));
     TP_TRY(read_string(entry, "normalized_text", &entry->text, err));
+    entry->is_normalized = entry->text != written;
     TP_TRY(plain_spaces(entry, err));
     entry->language = cJSON_GetStringValue(tp_entry_field(entry, "language"));
     TP_TRY(read_seconds(entry, "offset", &entry->has_offset, &entry->offset_s, err));

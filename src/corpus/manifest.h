@@ -36,11 +36,13 @@ typedef struct {
     const char *audio_filepath, *alignment_filepath;
     const char *text;     /* normalized_text, else text_normalized, else text; with " " for every kind of space */
     const char *language; /* as it is written, if it is a string */
+    bool is_normalized;   /* `text` is one of the first two */
     bool has_offset, has_duration;
     double offset_s, duration_s;
     const cJSON *speaker;   /* a name or an id */
     const cJSON *tokens;    /* an array of names or ids */
     const cJSON *durations; /* an array of numbers */
+    const uint8_t *choices; /* as in tp_written; only tp_item_parse gives any */
 } tp_entry;
 
 /* Parses the line's JSON and looks at no field. Failure is TP_ERR_DATA "bad_json". */

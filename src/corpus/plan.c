@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "config/phonemizer_setup.h"
 #include "corpus/alignment_index.h"
+#include "corpus/entry_text.h"
 #include "corpus/fields.h"
 #include "corpus/ids.h"
 #include "corpus/ignore_list.h"
@@ -37,6 +38,7 @@ tp_status tp_plan_read(tp_corpus *corpus, tp_paths train, tp_paths validation, t
 typedef struct {
     tp_corpus *corpus;
     tp_entry entry;
+    tp_transcript transcript;
     tp_buf label;
     tp_buf first_language; /* the whole tag */
     tp_ids ids;
@@ -50,6 +52,19 @@ static tp_status note_speaker(planner *p, tp_item *item, tp_error *err) {
     TP_TRY(tp_names_add(&p->corpus->speaker_labels, p->label.data, &index, err));
     item->speaker = (int32_t)index;
     return TP_OK;
+}
+
+/* The alphabet must hold the letters of every reading, since the audio has yet to choose. */
+static tp_status note_text(planner *p, tp_item *item, tp_error *err) {
+    tp_buf *spoken = &p->transcript.spoken;
+    const tp_expansions *expansions = &p->transcript.expansions;
+    TP_TRY(tp_entry_try_tokenizer(p->corpus, NULL, &p->entry, &p->transcript, err));
+    item->has_expansions = expansions->count > 0;
+    for (size_t i = 0; i < expansions->count; i++)
+        for (size_t choice = 1; choice < expansions->items[i].n_readings; choice++)
+            tp_buf_printf(spoken, " %s", tp_expansion_words(expansions, i, choice));
+    TP_TRY(tp_buf_status(spoken, err));
+    return tp_alphabet_add(&p->corpus->text.alphabet, tp_buf_text(spoken), tp_language_of(p->entry.language), err);
 }
 
 static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
@@ -70,8 +85,7 @@ static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
     p->has_tokens |= entry->tokens != NULL;
     p->has_durations |= entry->durations != NULL;
     if (p->first_language.size == 0 && entry->language) tp_buf_puts(&p->first_language, entry->language);
-    return entry->text ? tp_alphabet_add(&corpus->text.alphabet, entry->text, tp_language_of(entry->language), err)
-                       : TP_OK;
+    return entry->text ? note_text(p, item, err) : TP_OK;
 }
 
 static tp_status choose_aligner_units(const planner *p, tp_error *err) {
@@ -89,7 +103,8 @@ static tp_status choose_aligner_units(const planner *p, tp_error *err) {
                                                                        : TP_UNITS_LETTERS;
     corpus->token_source = corpus->text.units == TP_UNITS_TOKENIZER ? TP_TOKENS_TEXT : TP_TOKENS_LABELS;
     corpus->has_durations = true;
-    return TP_OK;
+    corpus->text.choices = calloc(corpus->n_items, sizeof *corpus->text.choices);
+    return corpus->text.choices ? TP_OK : tp_fail_memory(err);
 }
 
 static tp_status choose_imported(const planner *p, tp_error *err) {
@@ -174,6 +189,7 @@ tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
     planner p = {.corpus = corpus, .ids = {corpus}};
     tp_status status = make(&p, err);
     tp_entry_free(&p.entry);
+    tp_transcript_free(&p.transcript);
     tp_buf_free(&p.label);
     tp_buf_free(&p.first_language);
     tp_ids_free(&p.ids);
@@ -181,7 +197,10 @@ tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
     return status;
 }
 
-static void free_text(tp_corpus_text *text) {
+static void free_text(tp_corpus_text *text, size_t n_items) {
+    for (size_t i = 0; text->choices && i < n_items; i++) free(text->choices[i]);
+    free(text->choices);
+    free(text->implied_language);
     tp_alphabet_free(&text->alphabet);
     tp_settings_free(&text->settings);
     tp_tokenizer_destroy(text->tokenizer);
@@ -195,7 +214,7 @@ void tp_corpus_free(tp_corpus *corpus) {
     free(corpus->manifests);
     free(corpus->items);
     tp_alignment_index_destroy(corpus->alignments);
-    free_text(&corpus->text);
+    free_text(&corpus->text, corpus->n_items);
     tp_names_free(&corpus->speaker_labels);
     tp_id_table_free(&corpus->symbols);
     tp_id_table_free(&corpus->speakers);

@@ -172,7 +172,7 @@ typedef struct {
     tp_entry entry;
     tp_found_alignment found;
     tp_transcript transcript;
-    tp_buf label;
+    tp_buf label, choices;
     tp_names labels;
 } surveyor;
 
@@ -186,8 +186,7 @@ static tp_status note_alignment(const tp_corpus *corpus, const tp_item *item, su
     return tp_names_add(&s->labels, TP_NAME_MARK TP_PAUSE_LABEL, NULL, err);
 }
 
-/* The phones of every pronunciation count, chosen or not, so that shards agree on the table without aligning. */
-static tp_status note_transcript(const tp_corpus *corpus, surveyor *s, tp_error *err) {
+static tp_status note_phones(const tp_corpus *corpus, surveyor *s, tp_error *err) {
     const tp_pronunciation *words = &s->transcript.pronunciation;
     TP_TRY(tp_entry_transcribe(corpus, &s->entry, TP_WITH_PHONES, &s->transcript, err));
     for (size_t i = 0; i < words->n_phones; i++) {
@@ -195,6 +194,26 @@ static tp_status note_transcript(const tp_corpus *corpus, surveyor *s, tp_error 
         TP_TRY(tp_names_add(&s->labels, s->label.data, NULL, err));
     }
     return tp_names_add(&s->labels, TP_NAME_MARK TP_PAUSE_LABEL, NULL, err);
+}
+
+/* The phones of every pronunciation and reading count, chosen or not, so that shards agree on the table without
+ * aligning. */
+static tp_status note_transcript(const tp_corpus *corpus, surveyor *s, tp_error *err) {
+    const tp_expansions *expansions = &s->transcript.expansions;
+    TP_TRY(note_phones(corpus, s, err));
+    for (uint8_t choice = 1; tp_corpus_aligns(corpus); choice++) {
+        bool is_new = false;
+        tp_buf_clear(&s->choices);
+        for (size_t i = 0; i < expansions->count; i++) {
+            is_new |= choice < expansions->items[i].n_readings;
+            tp_buf_putc(&s->choices, (char)(choice < expansions->items[i].n_readings ? choice : 0));
+        }
+        TP_TRY(tp_buf_status(&s->choices, err));
+        if (!is_new) break;
+        s->entry.choices = (const uint8_t *)s->choices.data;
+        if (note_phones(corpus, s, err) == TP_ERR_SYSTEM) return TP_ERR_SYSTEM;
+    }
+    return TP_OK;
 }
 
 static tp_status survey_item(void *shared, void *worker, size_t index, tp_error *err) {
@@ -233,6 +252,7 @@ static void survey_stop(void *worker) {
     tp_found_alignment_free(&s->found);
     tp_transcript_free(&s->transcript);
     tp_buf_free(&s->label);
+    tp_buf_free(&s->choices);
     tp_names_free(&s->labels);
 }
 

@@ -116,7 +116,8 @@ static bool ends_phrase(int32_t c) {
 }
 
 /* The hash is of the letters alone, so that punctuation and capitals do not make two transcripts differ. */
-static void read_text(const char *text, tp_reading *reading) {
+void tp_measures_take_text(const tp_corpus *corpus, const tp_item *item, const char *text) {
+    tp_reading *reading = tp_item_reading(corpus, item);
     const char *end = text + tp_utf8_valid_bytes(text, strlen(text));
     bool is_in_phrase = false;
     reading->n_letters = reading->letters_hash = 0;
@@ -157,7 +158,6 @@ void tp_measures_take(const tp_corpus *corpus, tp_utterance *u, const tp_fit *fi
         u->facts.melody = tp_melody_of(u->floats[TP_KIND_PITCH].data, u->n_frames,
                                        tp_grid_boundary_frame(&corpus->grid, MAX_JUMP_GAP_S));
     tp_reading *reading = tp_item_reading(corpus, u->item);
-    read_text(u->entry.text ? u->entry.text : "", reading);
     reading->longest_token_s = longest_token_s(corpus, u);
     reading->is_aligned = fit != NULL;
     if (!fit) return;

@@ -47,7 +47,10 @@ static inline float tp_item_pitch_hz(const tp_corpus *corpus, const tp_item *ite
 /* NaN if this build, or this clip, has no such measure. */
 float tp_measure_of(const tp_corpus *corpus, const tp_item *item, tp_measure measure);
 
-/* Takes the measures that need the utterance's features, text or durations. Its sound was measured as it was decoded.
+/* Takes those of its text, as it is spoken. */
+void tp_measures_take_text(const tp_corpus *corpus, const tp_item *item, const char *text);
+
+/* Takes the measures that need the utterance's features or durations. Its sound was measured as it was decoded.
  * `fit` is the aligner's, or NULL. */
 void tp_measures_take(const tp_corpus *corpus, tp_utterance *utterance, const tp_fit *fit);
 

@@ -8,6 +8,7 @@
 
 /* Files that describe the whole folder. */
 #define TP_BUILD_JSON "build.json"
+#define TP_EXPANSIONS_JSONL "expansions.jsonl"
 #define TP_MEASURES_JSONL "measures.jsonl"
 #define TP_PITCH_STATS_JSON "pitch_stats.json"
 #define TP_REJECTED_JSONL "rejected.jsonl"

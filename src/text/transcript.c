@@ -54,7 +54,31 @@ static tp_status make_phones(const tp_front_end *front_end, tp_written written, 
     if (units == TP_UNITS_TOKENIZER) list_symbols(front_end->tokenizer, t);
     if (units == TP_UNITS_LISTED) TP_TRY(list_given(written.tokens, t, err));
     TP_TRY(tp_buf_status(&t->scratch, err));
-    return tp_pronounce_tokens(&t->scratch, written.text, &t->work, &t->pronunciation, err);
+    return tp_pronounce_tokens(&t->scratch, written.text ? tp_buf_text(&t->spoken) : NULL, &t->work, &t->pronunciation, err);
+}
+
+/* Between bars or braces stand phonemes, whose digits are stresses. */
+static void spare_phonemes(const char *text, tp_expansions *expansions) {
+    size_t n_kept = 0, at = 0;
+    bool is_within = false;
+    for (size_t i = 0; i < expansions->count; i++) {
+        tp_expansion expansion = expansions->items[i];
+        for (; at < expansion.start; at++)
+            if (strchr("|{}", text[at])) is_within = text[at] == '{' || (text[at] == '|' && !is_within);
+        if (!is_within) expansions->items[n_kept++] = expansion;
+    }
+    expansions->count = n_kept;
+}
+
+static tp_status make_spoken(tp_written written, tp_transcript *t, tp_error *err) {
+    TP_TRY(tp_text_compose(t->written, &t->spoken, err));
+    TP_TRY(tp_expand(tp_buf_text(&t->spoken), written.is_spoken ? NULL : written.language, &t->expansions, err));
+    spare_phonemes(tp_buf_text(&t->spoken), &t->expansions);
+    if (t->expansions.count == 0) return TP_OK;
+    TP_TRY(tp_text_compose(t->written, &t->composed, err));
+    tp_buf_clear(&t->spoken);
+    tp_expansions_put(t->composed.data, &t->expansions, written.choices, &t->spoken);
+    return tp_buf_status(&t->spoken, err);
 }
 
 tp_status tp_transcript_make(const tp_front_end *front_end, tp_written written, unsigned parts,
@@ -64,15 +88,17 @@ tp_status tp_transcript_make(const tp_front_end *front_end, tp_written written, 
     t->loss = TP_LOSS_NONE;
     t->encoded.ids.count = t->encoded.dropped.count = t->encoded.folded.count = 0;
     tp_pronunciation_clear(&t->pronunciation);
-    TP_TRY(tp_text_compose(t->written, &t->spoken, err));
+    TP_TRY(make_spoken(written, t, err));
     bool needs_phones = (parts & TP_WITH_PHONES) && front_end->units != TP_UNITS_NONE;
     bool needs_ids = (parts & TP_WITH_IDS) || (needs_phones && front_end->units == TP_UNITS_TOKENIZER) ||
-                     tp_text_may_join(t->written);
+                     tp_text_may_join(tp_buf_text(&t->spoken));
     if (needs_ids && front_end->tokenizer && written.text) TP_TRY(make_ids(front_end, written.language, t, err));
     return needs_phones ? make_phones(front_end, written, t, err) : TP_OK;
 }
 
 void tp_transcript_free(tp_transcript *transcript) {
+    tp_buf_free(&transcript->composed);
+    tp_expansions_free(&transcript->expansions);
     tp_buf_free(&transcript->spoken);
     tp_encoded_free(&transcript->encoded);
     tp_pronunciation_free(&transcript->pronunciation);

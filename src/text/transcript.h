@@ -6,6 +6,7 @@
 #include "text/alphabet.h"
 #include "text/losses.h"
 #include "text/pronounce.h"
+#include "text/spoken/expand.h"
 
 /* What serves as phones: tokens that come with the text, the lexicon's, the tokenizer's, the text's letters, or
  * the phonemizer's with those of its lexicon. */
@@ -31,6 +32,10 @@ typedef struct {
 typedef struct {
     const char *text, *language;
     const cJSON *tokens; /* an array of names or ids, for TP_UNITS_LISTED */
+    bool is_spoken;      /* it is to be taken as it stands, with nothing expanded */
+    /* For each expansion the index of its reading, and then for each the doubt of that, in percent. NULL gives the
+     * likeliest. */
+    const uint8_t *choices;
 } tp_written;
 
 /* The parts to make beside the spoken text. */
@@ -39,13 +44,19 @@ enum { TP_WITH_IDS = 1, TP_WITH_PHONES = 2 };
 /* Starts as {0} and is reused. */
 typedef struct {
     const char *written;            /* the caller's text, or "" */
-    tp_buf spoken;                  /* composed, and with no words that the tokenizer would join */
+    tp_buf composed;                /* that text in NFC, if it has expansions */
+    tp_expansions expansions;       /* within `composed` */
+    tp_buf spoken;                  /* composed and expanded, and with no words that the tokenizer would join */
     tp_encoded encoded;             /* the tokenizer's ids, and the characters that got none */
     tp_loss loss;                   /* what those ids fail to say */
     tp_pronunciation pronunciation; /* the words, each with its phones; there may be none */
     tp_buf scratch;
     tp_pronounce_work work;
 } tp_transcript;
+
+static inline float tp_expansion_prior(const tp_expansions *expansions, size_t index, size_t choice) {
+    return expansions->readings[expansions->items[index].first_reading + choice].log_prior;
+}
 
 /* A loss is no failure. Parts that are not asked for are empty, or made all the same if another part needs them. */
 tp_status tp_transcript_make(const tp_front_end *front_end, tp_written written, unsigned parts,

@@ -241,3 +241,24 @@ void tp_put_in_case(tp_buf *out, const char *utf8, size_t size, tp_case text_cas
         for (const char *end = utf8 + size; utf8 < end;) put_upper(out, tp_utf8_next(&utf8));
     }
 }
+
+/* The bytes of the tab, line break, no-break space or other unusual space that `text` starts with, or 0. */
+static size_t odd_space_bytes(const char *text) {
+    if ((unsigned char)*text < 0xC2) return *text >= '\t' && *text <= '\r';
+    int32_t code_point;
+    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &code_point);
+    if (size < 0) return 0;
+    utf8proc_category_t category = utf8proc_category(code_point);
+    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP ? (size_t)size : 0;
+}
+
+bool tp_has_odd_spaces(const char *text) {
+    while (*text && !odd_space_bytes(text)) text++;
+    return *text != '\0';
+}
+
+void tp_make_spaces_plain(char *text) {
+    const char *from = text;
+    for (size_t size; *from; from += size ? size : 1) *text++ = (char)((size = odd_space_bytes(from)) ? ' ' : *from);
+    *text = '\0';
+}

@@ -43,6 +43,11 @@ void tp_put_code_point(tp_buf *utf8, int32_t code_point);
 /* Replaces `utf8` with the text. */
 tp_status tp_code_points_encode(const tp_code_points *text, tp_buf *utf8, tp_error *err);
 
+/* Tabs, line breaks, no-break spaces and the like. Tokenizers have no symbol for those, and would join the words around
+ * them, so the second function puts " " in place of each. */
+bool tp_has_odd_spaces(const char *text);
+void tp_make_spaces_plain(char *text);
+
 /* The functions from here on need valid text. */
 
 /* str.isalnum(), what str.lstrip() removes, and str.rstrip() in place. */

@@ -207,6 +207,31 @@ static bool matches(const char *pattern, const char *letters) {
     return (size_t)(end - letters) >= strlen(pattern) && strcmp(end - strlen(pattern), pattern) == 0;
 }
 
+static tp_status compare(tp_wording_work *work, uint64_t spoken_scripts, bool *is_same, tp_error *err) {
+    tp_buf_clear(&work->pattern);
+    make_pattern(&work->written, spoken_scripts | 1 << TP_SCRIPT_COMMON, &work->pattern);
+    TP_TRY(tp_buf_status(&work->letters, err));
+    TP_TRY(tp_buf_status(&work->pattern, err));
+    *is_same = work->pattern.size == 0 || matches(work->pattern.data, tp_buf_text(&work->letters));
+    return TP_OK;
+}
+
+/* Whatever a build would spell out may be any words, so it becomes an initial. Only English has more of that than
+ * numbers. */
+static tp_status mask_expansions(tp_wording_work *work, const char *written, tp_error *err) {
+    const tp_expansions *expansions = &work->expansions;
+    TP_TRY(tp_expand(written, "en", &work->expansions, err));
+    size_t done = 0;
+    tp_buf_clear(&work->pattern);
+    for (size_t i = 0; i < expansions->count; done = expansions->items[i++].end) {
+        tp_buf_append(&work->pattern, written + done, expansions->items[i].start - done);
+        tp_buf_puts(&work->pattern, " x. ");
+    }
+    tp_buf_puts(&work->pattern, written + done);
+    TP_TRY(tp_buf_status(&work->pattern, err));
+    return tp_code_points_decode(tp_buf_text(&work->pattern), TP_FORM_NFD, &work->written, err);
+}
+
 tp_status tp_wording_check(tp_wording_work *work, const char *written, const char *spoken, tp_error *err) {
     TP_TRY(tp_text_refuse_garbled(spoken, err));
     if (strcmp(written, spoken) == 0) return TP_OK;
@@ -214,13 +239,11 @@ tp_status tp_wording_check(tp_wording_work *work, const char *written, const cha
     TP_TRY(tp_code_points_decode(spoken, TP_FORM_NFD, &work->spoken, err));
     if (count_phoneme_signs(&work->spoken) > count_phoneme_signs(&work->written)) return TP_OK;
     uint64_t scripts = put_all_letters(&work->spoken, &work->letters);
-    bool is_short = lacks_number(work);
-    tp_buf_clear(&work->pattern);
-    make_pattern(&work->written, scripts | 1 << TP_SCRIPT_COMMON, &work->pattern);
-    TP_TRY(tp_buf_status(&work->letters, err));
-    TP_TRY(tp_buf_status(&work->pattern, err));
-    if (!is_short && (work->pattern.size == 0 || matches(work->pattern.data, tp_buf_text(&work->letters))))
-        return TP_OK;
+    bool is_short = lacks_number(work), is_same;
+    TP_TRY(compare(work, scripts, &is_same, err));
+    if (!is_same) TP_TRY(mask_expansions(work, written, err));
+    if (!is_same) TP_TRY(compare(work, scripts, &is_same, err));
+    if (is_same && !is_short) return TP_OK;
     return tp_fail(
         err, TP_ERR_DATA, "text_differs",
         "its normalized text, \"%.*s\", has other words than its text, \"%.*s\", and only the first would be "
@@ -229,6 +252,7 @@ tp_status tp_wording_check(tp_wording_work *work, const char *written, const cha
 }
 
 void tp_wording_work_free(tp_wording_work *work) {
+    tp_expansions_free(&work->expansions);
     tp_code_points_free(&work->written);
     tp_code_points_free(&work->spoken);
     tp_buf_free(&work->letters);

@@ -2,12 +2,14 @@
 #ifndef TP_TEXT_WORDING_H
 #define TP_TEXT_WORDING_H
 
+#include "text/spoken/expand.h"
 #include "text/unicode.h"
 
 /* Starts as {0} and is reused. */
 typedef struct {
     tp_code_points written, spoken;
     tp_buf letters, pattern;
+    tp_expansions expansions;
 } tp_wording_work;
 
 /* Fails with TP_ERR_DATA "text_differs" unless `spoken` has the words of `written`, in their order, whatever the case,

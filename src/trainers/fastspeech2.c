@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The trainer's synthesize.py turns punctuation into this, so it is the pause that it must learn. */
+#define PAUSE_TOKEN "sp"
+
 #define AUDIO_MARK "-wav-"
 #define UNUSED_SPEAKER "unused|" /* and the id. No real speaker has a "|" */
 #define STATS_JSON "stats.json"
@@ -303,11 +306,10 @@ static tp_status put_line(tp_index_writer *out, tp_error *err) {
     tp_buf *list = tp_index_text(out);
     id_parts id = split_id(tp_item_id(out->corpus, item));
     tp_buf_printf(list, "%s|%.*s|", id.name, id.speaker_bytes, id.speaker);
-    /* The trainer's synthesize.py turns punctuation into "sp", so that is the pause that it must learn. */
-    bool has_sp = !out->corpus->settings->symbols || tp_id_table_find(&out->corpus->symbols, "sp") >= 0;
+    bool has_sp = !out->corpus->settings->symbols || tp_id_table_find(&out->corpus->symbols, PAUSE_TOKEN) >= 0;
     for (int64_t i = 0; i < tokens.shape[0]; i++) {
         const char *phone = tp_symbol_name(out->corpus, ((const int64_t *)tokens.data)[i]);
-        tp_buf_printf(list, "%c%s", i ? ' ' : '{', has_sp && strcmp(phone, TP_PAUSE_LABEL) == 0 ? "sp" : phone);
+        tp_buf_printf(list, "%c%s", i ? ' ' : '{', has_sp && strcmp(phone, TP_PAUSE_LABEL) == 0 ? PAUSE_TOKEN : phone);
     }
     tp_buf_puts(list, "}|");
     TP_TRY(tp_item_parse(out->corpus, item, &out->entry, err));
@@ -489,7 +491,8 @@ static const tp_reader reader = {TP_LIST_READER(reading), .recognises = recognis
 static const tp_default defaults[] = {{"features", "[log_mel,pitch,energy]"}, {"tokenizer", "null"}, {0}};
 
 const tp_trainer tp_fastspeech2 = {
-    .layout = {"fastspeech2", defaults, {TP_TACOTRON_MEL}, check_settings, .wants_arpabet = true},
+    .layout =
+        {"fastspeech2", defaults, {TP_TACOTRON_MEL}, check_settings, .wants_arpabet = true, .pause_token = PAUSE_TOKEN},
     .scheme = {.is_npy = true,
                .tensors = {[TP_KIND_LOG_MEL] = {"mel", TP_STORED_TRANSPOSED},
                            [TP_KIND_PITCH] = {"frame_pitch"},

@@ -41,17 +41,18 @@ def numbers(version):
 @pytest.mark.skipif(numbers(platform.libc_ver()[1]) > (2, 36), reason="this system is newer than Debian 12")
 def test_the_wheel_needs_no_newer_glibc_than_ubuntu_22_04_has(wheel, target):
     assert numbers(re.search(r"-py3-none-manylinux_(\d+_\d+)_", wheel.name)[1]) <= (2, 35)
-    versions = set(re.findall(r"Name: (GLIBC_\S+)", run("readelf", "--version-info", *binaries(target), LC_ALL="C")))
+    listing = run("readelf", "--version-info", *binaries(target), LC_ALL="C")
+    assert max(map(numbers, re.findall(r"Name: (GLIBCXX_\S+)", listing))) <= (3, 4, 30)
+    versions = set(re.findall(r"Name: (GLIBC_\S+)", listing))
     assert versions
     assert [version for version in versions if not (2,) < numbers(version) <= (2, 35)] == []
 
 
-def test_the_wheel_needs_only_glibc_and_zlib_from_the_system(target):
-    """Python itself needs both."""
+def test_the_wheel_needs_only_the_libraries_that_apt_itself_needs(target):
     files = binaries(target)
     needed = set(re.findall(r"Shared library: \[(.*)\]", run("readelf", "--dynamic", *files, LC_ALL="C")))
     outside = {name for name in needed - {path.name for path in files} if not name.startswith("ld-linux")}
-    assert {"libc.so.6"} <= outside <= {"libc.so.6", "libm.so.6", "libmvec.so.1", "libz.so.1"}
+    assert {"libc.so.6"} <= outside <= {"libc.so.6", "libm.so.6", "libmvec.so.1", "libz.so.1", "libstdc++.so.6", "libgcc_s.so.1"}
 
 
 def test_the_wheel_has_the_licence_of_each_library(target):

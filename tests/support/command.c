@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_ARGS = 64, CANNOT_START = 127, TIMEOUT_S = 600 };
@@ -26,7 +27,7 @@ _Noreturn static void become_ttsprep(const test_command *command, const test_pro
     for (const char *const *variable = command->env; variable && *variable; variable++) putenv((char *)*variable);
     signal(SIGINT, SIG_DFL); /* a shell has its background jobs ignore it */
     alarm(TIMEOUT_S);
-    if (redirect(STDOUT_FILENO, process->out_path) &&
+    if ((!command->input || freopen(command->input, "r", stdin)) && redirect(STDOUT_FILENO, process->out_path) &&
         redirect(STDERR_FILENO, command->stderr_path ? command->stderr_path : process->err_path) &&
         chdir(command->cwd) == 0 && (command->max_file_bytes == 0 || setrlimit(RLIMIT_FSIZE, &limit) == 0))
         execv(argv[0], argv);
@@ -40,6 +41,7 @@ test_process test_start(test_command command) {
         argv[i + 1] = command.args[i];
     }
     if (!command.cwd) command.cwd = test_folder();
+    if (command.input) command.input = test_write(streams, "in", command.input); /* now its path */
     test_process process = {.out_path = test_write(streams, "out", ""), .err_path = test_write(streams, "err", "")};
     process.pid = fork();
     check(process.pid >= 0, "cannot fork: %s", strerror(errno));

@@ -18,6 +18,7 @@ typedef struct {
     const char *cwd;         /* NULL: an empty folder */
     const char *stderr_path; /* a terminal, say; NULL captures it */
     int64_t max_file_bytes;  /* RLIMIT_FSIZE, or 0 */
+    const char *input;       /* the text of standard input, or NULL */
 } test_command;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "support/support.h"
 #include "text/expand_promises.h"
 #include "text/tokenizer.h"
+#include "text/wording.h"
 
 #include <string.h>
 #include <unicode/uenum.h>
@@ -20,7 +21,7 @@ static const struct {
     {"en", "EnglishCharsTokenizer",
      "N|ND|NDD|1DDD|NDDDDDDD|0DD|N,DDD|ND,DDD,DDD|D.DD|-ND|$ND.DD|£N,DDD|€N million|ND%|N.D km|N lbs.|N°C|N4th|19D0s|"
      "N:3D|N:0D pm|May 1D|1D May|N/1D/19DD|N 1/2|¾|ND-NDD|AN|B-ND|No. NDD|Mr. Hill|St. Paul|Elm St.|etc.|R&D|"
-     "Henry VIII|Chapter IV|men|I|The"},
+     "Henry VIII|Chapter IV|Messrs. Hill|in Feb|N fl oz|men|I|The"},
     {"de", "GermanCharsTokenizer",
      "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|am ND. Mai|der N. Tag|ND,DD €|N Mio. $|ND %|N km|N-ND|und"},
     {"es", "SpanishCharsTokenizer", "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|ND.º|Nª|ND,DD €|NDD £|N millones $|ND %|N km|años"},
@@ -71,6 +72,13 @@ static void check_second_pass(const char *language) {
     check(expansions.count == 0, "%s \"%s\" gave \"%s\", which changes again", language, text.data, spoken.data);
 }
 
+/* Or else `verify` would refuse what `build` wrote. */
+static void check_wording(void) {
+    tp_wording_work work = {0};
+    assert_ok(tp_wording_check(&work, text.data, spoken.data, &err));
+    tp_wording_work_free(&work);
+}
+
 static void readable_text_keeps_no_digit_and_loses_no_letter(void **state) {
     (void)state;
     uint64_t random = 1;
@@ -87,6 +95,7 @@ static void readable_text_keeps_no_digit_and_loses_no_letter(void **state) {
             check(!has_digit(spoken.data), "\"%s\" gave \"%s\"", text.data, spoken.data);
             if (tokenizer) assert_ok(tp_tokenizer_encode(tokenizer, spoken.data, &encoded, &err));
             check(!tokenizer || encoded.dropped.count == 0, "the tokenizer drops part of \"%s\"", spoken.data);
+            check_wording();
             check_second_pass(READABLE[i].language);
         }
         tp_tokenizer_destroy(tokenizer);

@@ -3,7 +3,7 @@
 #include "audio/audio.h"
 #include "base/hash.h"
 #include "base/words.h"
-#include "commands/align/input.h"
+#include "commands/align/readings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +87,9 @@ static tp_status load(const sampler *s, const tp_item *item, tp_aligner_input *i
                                                               : "numbers");
     clip->transcript = input->transcript.pronunciation;
     clip->speaker = input->speaker;
+    clip->revise = tp_has_several_readings(corpus, &input->transcript) ? tp_readings_revise : NULL;
+    clip->corpus = corpus;
+    clip->item = item;
     input->transcript.pronunciation = (tp_pronunciation){0};
     input->speaker = (tp_buf){0};
     return TP_OK;

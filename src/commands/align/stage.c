@@ -1,11 +1,13 @@
 #include "commands/align/stage.h"
 
 #include "base/hash.h"
-#include "commands/align/input.h"
+#include "commands/align/readings.h"
+#include "corpus/entry_text.h"
 #include "corpus/read_ahead.h"
 #include "store/sources.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define SHARD_EXTENSION ".aligned"
 
@@ -38,10 +40,15 @@ typedef struct {
     tp_buf segments;
 } worker;
 
-static tp_status align_afresh(const tp_aligning *a, worker *w, tp_aligned_record *record, tp_error *err) {
+static tp_status take_cepstra(const tp_aligning *a, worker *w, tp_error *err) {
     TP_TRY(tp_aligner_input_analyse(a->corpus, &w->input, a->simd, &w->cepstra, err));
     tp_model_normalise(&a->model, w->input.speaker.data, &w->cepstra);
     w->align.kernel = tp_mixture_kernel_for(a->simd);
+    return TP_OK;
+}
+
+static tp_status align_afresh(const tp_aligning *a, worker *w, tp_aligned_record *record, tp_error *err) {
+    TP_TRY(take_cepstra(a, w, err));
     tp_status status = tp_align_clip(&w->align, &a->model, &w->input.transcript.pronunciation, &w->cepstra,
                                      &record->aligned, &w->segments, err);
     record->segments = (const uint8_t *)tp_buf_text(&w->segments);
@@ -56,6 +63,36 @@ static uint64_t key_of(const tp_aligning *a, const tp_aligner_input *input, cons
     return tp_pronunciation_hash(key, &input->transcript.pronunciation);
 }
 
+static tp_status keep(tp_aligning *a, const tp_aligned_record *record, bool is_new, int64_t *offset, tp_error *err) {
+    pthread_mutex_lock(&a->mutex);
+    tp_status status = tp_aligned_cache_add(&a->results, record, offset, err);
+    a->n_computed += is_new;
+    pthread_mutex_unlock(&a->mutex);
+    return status;
+}
+
+/* The choices are cached as a record of their own, in the place of its segments. Leaves the transcript as chosen. */
+static tp_status choose_readings(stage *s, worker *w, size_t index, tp_error *err) {
+    tp_aligning *a = s->aligning;
+    const tp_corpus *corpus = a->corpus;
+    tp_aligner_input *input = &w->input;
+    uint64_t key = key_of(a, input, tp_item_record(corpus, &corpus->items[index]));
+    tp_aligned_record record = {.key = tp_readings_hash(key, &input->transcript.expansions)};
+    bool is_new = !tp_aligned_cache_find(&s->cache, record.key, &record);
+    if (is_new) {
+        TP_TRY(take_cepstra(a, w, err));
+        TP_TRY(tp_align_adapt(&w->align, &a->model, &input->transcript.pronunciation, &w->cepstra, err));
+        TP_TRY(tp_readings_choose(corpus, &a->model, input, &w->cepstra, &w->align, &w->segments, err));
+        record.segments = (const uint8_t *)w->segments.data;
+        record.size = w->segments.size;
+    }
+    uint8_t *choices = corpus->text.choices[index] = malloc(record.size);
+    if (!choices) return tp_fail_memory(err);
+    input->entry.choices = memcpy(choices, record.segments, record.size);
+    TP_TRY(keep(a, &record, is_new, &(int64_t){0}, err));
+    return tp_entry_transcribe(corpus, &input->entry, TP_WITH_PHONES, &input->transcript, err);
+}
+
 static tp_status align_or_reuse(stage *s, worker *w, size_t index, tp_error *err) {
     tp_aligning *a = s->aligning;
     const tp_corpus *corpus = a->corpus;
@@ -64,15 +101,12 @@ static tp_status align_or_reuse(stage *s, worker *w, size_t index, tp_error *err
     TP_TRY(tp_aligner_input_read(corpus, item, &w->input, err));
     TP_TRY(tp_store_identify_source(corpus->store, tp_item_record(corpus, item), w->input.path.data,
                                     tp_entry_part(&w->input.entry), &was_read, err));
+    if (tp_has_several_readings(corpus, &w->input.transcript)) TP_TRY(choose_readings(s, w, index, err));
     tp_aligned_record record = {.key = key_of(a, &w->input, tp_item_record(corpus, item))};
     bool is_new = !tp_aligned_cache_find(&s->cache, record.key, &record);
     if (is_new) TP_TRY(align_afresh(a, w, &record, err));
     if (is_new || was_read) tp_read_ahead_of(corpus, item, &w->ahead);
-    pthread_mutex_lock(&a->mutex);
-    tp_status status = tp_aligned_cache_add(&a->results, &record, &a->result_offsets[index], err);
-    a->n_computed += is_new;
-    pthread_mutex_unlock(&a->mutex);
-    return status;
+    return keep(a, &record, is_new, &a->result_offsets[index], err);
 }
 
 static tp_status take_item(void *shared, void *state, size_t index, tp_error *err) {

@@ -118,6 +118,7 @@ static tp_status run_whole(tp_build *build, double start_s, tp_report *report, t
     tp_summary summary = {.build = build};
     TP_TRY(judge_corpus(build, &summary.n_suspects, err));
     summary.totals = tp_totals_of(corpus);
+    TP_TRY(tp_expansions_write(corpus, &summary.expansions, err));
     TP_TRY(tp_index_write_all(corpus, err));
     tp_findings_sort(&build->findings); /* with those about files that were set aside */
     summary.ok = tp_splits_judge(corpus, err) == TP_OK;

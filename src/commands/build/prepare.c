@@ -221,6 +221,7 @@ tp_status tp_prepare(tp_prepare_work *work, tp_item *item, tp_prepared *p, tp_er
     TP_TRY(find_facts(work, p, &was_read, err));
     if (was_read) tp_read_ahead_of(corpus, item, &work->ahead);
     TP_TRY(make_job(work, p, err));
+    tp_measures_take_text(corpus, item, tp_buf_text(&work->tokens.transcript.spoken));
     tp_place place = tp_item_place(corpus, item, u->entry.audio_filepath);
     TP_TRY(tp_tokens_report(&work->tokens, place, err));
     return warn_about_audio(corpus, u, place, err);

@@ -124,6 +124,7 @@ tp_status tp_summary_text(const tp_summary *summary, tp_buf *text, tp_error *err
     if (!build->store.is_changing) tp_buf_puts(text, "  unchanged  all of the folder but " TP_REJECTED_JSONL "\n");
     if (totals->n_kept == 0 || !build->store.is_changing) return tp_buf_status(text, err);
     put_choice(&build->corpus, text);
+    tp_expansions_describe(&build->corpus, summary->expansions, text);
     put_tokens(&build->corpus, text);
     put_words(&build->tokens, text);
     TP_TRY(tp_dropped_describe(&build->tokens.dropped, text, err));
@@ -155,6 +156,7 @@ static void put_counts(const tp_summary *summary, tp_json *json) {
     tp_json_int(json, "filtered", (int64_t)totals->outcomes[TP_FILTERED]);
     tp_json_int(json, "rejected", (int64_t)totals->outcomes[TP_REJECTED]);
     tp_json_int(json, "suspects", (int64_t)summary->n_suspects);
+    tp_json_int(json, "expansions", (int64_t)summary->expansions.count);
     tp_json_int(json, "warnings", (int64_t)summary->build->findings.n_warnings);
     tp_json_int(json, "frames", totals->n_frames);
     tp_json_double(json, "audio_seconds", tp_grid_samples_to_seconds(&summary->build->corpus.grid, totals->n_samples));
@@ -173,6 +175,9 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
         if (build->corpus.kinds & TP_BIT(kind)) tp_json_string(json, NULL, tp_kind_name(kind));
     tp_json_close(json, ']');
     tp_json_string(json, "tokens", sources[build->corpus.token_source]);
+    tp_language agreed = tp_alphabet_language(&build->corpus.text.alphabet);
+    const char *language = build->corpus.settings->language;
+    tp_json_string(json, "language", language ? language : agreed.code[0] ? agreed.code : build->corpus.text.implied_language);
     tp_tokenizers_write(&build->corpus, json, "tokenizer_choice");
     tp_json_string(json, "espeak_version", tp_phonemizer_version(build->corpus.text.phonemizer));
     tp_json_int(json, "n_symbols", build->corpus.symbols.size);

@@ -2,6 +2,7 @@
 #ifndef TP_COMMANDS_BUILD_SUMMARY_H
 #define TP_COMMANDS_BUILD_SUMMARY_H
 
+#include "commands/build/expansions.h"
 #include "commands/build/stages.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     tp_pitch_stats pitch; /* of the training entries */
     bool ok;
     double elapsed_s;
+    tp_expansion_counts expansions;
 } tp_summary;
 
 /* These do not read the ledger. */

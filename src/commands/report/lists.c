@@ -1,9 +1,9 @@
-/* The parts that repeat what the build wrote: its totals, rejections and suspects. */
+/* The parts that repeat what the build wrote: its totals, rejections, suspects and expansions. */
 #include "commands/report/page.h"
 
 #include "base/path.h"
 
-enum { MAX_CAUSES = 100, MAX_EXAMPLES = 50, MAX_REASONS = 8, MAX_DROPPED_CHARACTERS = 200 };
+enum { MAX_CAUSES = 100, MAX_EXAMPLES = 50, MAX_REASONS = 8, MAX_DROPPED_CHARACTERS = 200, MAX_OTHER_READINGS = 3 };
 
 static void put_members(tp_page *page, const char *key, const char *const *names) {
     tp_json_open(&page->json, key, '{');
@@ -12,7 +12,7 @@ static void put_members(tp_page *page, const char *key, const char *const *names
 }
 
 void tp_page_put_totals(tp_page *page) {
-    static const char *const counts[] = {"entries", "kept", "filtered", "rejected", "suspects", "audio_seconds", NULL};
+    static const char *const counts[] = {"entries", "kept", "filtered", "rejected", "suspects", "expansions", "audio_seconds", NULL};
     static const char *const settings[] = {"layout",       "sample_rate",   "hop_length",    "n_mels", "highfreq",
                                            "pitch_method", "drop_suspects", "suspect_score", NULL};
     tp_page_text(page, "name", tp_path_name(tp_text_at(page->built.record, "dir")), TP_NAME_BYTES);
@@ -96,6 +96,29 @@ tp_status tp_page_put_suspects(tp_page *page, tp_error *err) {
     size_t end_bytes = page->html.size + TP_SUSPECTS_BYTES;
     tp_json_open(&page->json, "suspects", '[');
     TP_TRY(tp_page_read_lines(page, TP_SUSPECTS_JSONL, take_suspect, &end_bytes, err));
+    tp_json_close(&page->json, ']');
+    return TP_OK;
+}
+
+static tp_status take_expansion(tp_page *page, void *state, const cJSON *line, bool *is_done, tp_error *err) {
+    static const char *const keys[] = {"written", "spoken", "doubt", "chosen_by", "id"};
+    tp_json_open(&page->json, NULL, '{');
+    for (size_t i = 0; i < TP_COUNT(keys); i++) tp_page_copy(page, line, keys[i], TP_NAME_BYTES);
+    const cJSON *others = tp_member(line, "others"), *other = cJSON_IsArray(others) ? others->child : NULL;
+    tp_json_open(&page->json, "others", '[');
+    for (int i = 0; other && cJSON_IsString(other) && i < MAX_OTHER_READINGS; i++, other = other->next)
+        tp_page_text(page, NULL, other->valuestring, TP_NAME_BYTES);
+    tp_json_close(&page->json, ']');
+    tp_json_close(&page->json, '}');
+    *is_done = page->html.size >= *(const size_t *)state;
+    return tp_buf_status(&page->html, err);
+}
+
+tp_status tp_page_put_expansions(tp_page *page, tp_error *err) {
+    size_t end_bytes = page->html.size + TP_EXPANSIONS_BYTES;
+    tp_json_open(&page->json, "expansions", '[');
+    if (tp_number_at(tp_member(page->built.record, "counts"), "expansions") > 0)
+        TP_TRY(tp_page_read_lines(page, TP_EXPANSIONS_JSONL, take_expansion, &end_bytes, err));
     tp_json_close(&page->json, ']');
     return TP_OK;
 }

@@ -12,6 +12,7 @@ enum {
     TP_PAGE_MAX_BYTES = 19500000,
     TP_SUSPECTS_BYTES = 2000000,
     TP_REJECTIONS_BYTES = 1000000,
+    TP_EXPANSIONS_BYTES = 2000000,
     TP_SPEAKERS_BYTES = 1500000,
     TP_TOKENS_BYTES = 500000
 };
@@ -87,6 +88,7 @@ void tp_tensor_reader_free(tp_tensor_reader *reader);
 void tp_page_put_totals(tp_page *page);
 tp_status tp_page_put_rejections(tp_page *page, tp_error *err);
 tp_status tp_page_put_suspects(tp_page *page, tp_error *err);
+tp_status tp_page_put_expansions(tp_page *page, tp_error *err);
 tp_status tp_page_put_speakers(tp_page *page, tp_error *err);
 tp_status tp_page_put_tokens(tp_page *page, tp_error *err);
 tp_status tp_page_put_clips(tp_page *page, tp_error *err);

@@ -36,6 +36,7 @@ static tp_status compose(tp_page *page, tp_error *err) {
     tp_page_put_totals(page);
     TP_TRY(tp_page_put_rejections(page, err));
     TP_TRY(tp_page_put_suspects(page, err));
+    TP_TRY(tp_page_put_expansions(page, err));
     TP_TRY(tp_page_put_speakers(page, err));
     TP_TRY(tp_page_put_tokens(page, err));
     TP_TRY(tp_page_put_clips(page, err));

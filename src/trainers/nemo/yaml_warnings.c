@@ -9,11 +9,6 @@
 #define warn(corpus, code, err, ...)                                                                                   \
     tp_findings_note((corpus)->findings, TP_WARNING, code, (tp_place){0}, err, __VA_ARGS__)
 
-static bool has_text(const tp_entry *entry, const char *name) {
-    const char *text = cJSON_GetStringValue(tp_entry_field(entry, name));
-    return text && text[0];
-}
-
 /* As "Mr. Smith" and "z. B." have: a full stop after a short word, before the text's end. */
 static bool may_abbreviate(const char *text) {
     enum { MAX_BYTES = 4 };
@@ -30,8 +25,7 @@ static tp_status count_raw_texts(const tp_corpus *corpus, size_t *count, tp_erro
     tp_status status = TP_OK;
     for (const tp_item *item = corpus->items; item < corpus->items + corpus->n_items && status == TP_OK; item++)
         if (tp_item_is_kept(item) && (status = tp_item_parse(corpus, item, &entry, err)) == TP_OK)
-            *count += entry.text && may_abbreviate(entry.text) && !has_text(&entry, "normalized_text") &&
-                      !has_text(&entry, "text_normalized");
+            *count += entry.text && !entry.is_normalized && !item->has_expansions && may_abbreviate(entry.text);
     tp_entry_free(&entry);
     return status;
 }

@@ -7,7 +7,8 @@ const section = (id, title, note, ...children) =>
   el('section', {id}, el('div', {class: 'bar'}, el('h2', {}, title), faint(note)), ...children);
 
 function heading() {
-  const s = data.settings, links = {suspects: 'Suspects', 'left-out': 'Left out', speakers: 'Speakers', tokens: 'Tokens'};
+  const s = data.settings, spelled = data.expansions.length > 0 && {expansions: 'Spelled out'};
+  const links = {suspects: 'Suspects', 'left-out': 'Left out', ...spelled, speakers: 'Speakers', tokens: 'Tokens'};
   return el('header', {}, el('h1', {}, data.name), faint(`${s.layout} layout · ${count(s.sample_rate)} Hz · pitch by ${s.pitch_method}`),
             el('nav', {class: 'push'}, Object.entries(links).map(([id, title]) => el('a', {href: `#${id}`}, title))));
 }
@@ -127,6 +128,22 @@ function leftOut() {
   return section('left-out', 'Left out', causes.length ? 'By cause. Open one for its entries and the fix.' : 'Every entry was kept.', details);
 }
 
+function expansions() {
+  const table = new Table([
+    {title: 'Doubt', value: row => row.doubt, cell: row => `${fixed(100 * row.doubt, 0)}%`, width: '72px', isNumber: true},
+    {title: 'Clip', value: row => row.id, width: '14%'},
+    {title: 'Written', value: row => row.written, width: '12%'},
+    {title: 'Spoken', value: row => row.spoken, width: '27%'},
+    {title: 'Chosen by', value: row => row.chosen_by, width: '96px'},
+    {title: 'Other readings', value: row => row.others.join('; ')},
+  ], () => {});
+  table.show(data.expansions);
+  const n = data.counts.expansions, note = data.expansions.length < n ?
+    `The ${count(data.expansions.length)} most doubtful of ${count(n)}; expansions.jsonl has all.` :
+    'The most doubtful come first. To correct one, give its entry a normalized_text.';
+  return section('expansions', 'Spelled out', note, table.node);
+}
+
 const HISTOGRAMS = [['seconds', 'Length', 's', 1], ['pitch_hz', 'Pitch', 'Hz', 0], ['letters_per_s', 'Rate', 'letters/s', 1]];
 
 function speakerTable(onChoose) {
@@ -186,5 +203,5 @@ document.body.append(heading());
 if (!data.ok) document.body.append(el('div', {class: 'alert'}, 'This build failed, as too many entries were left out. See “Left out” below.'));
 document.body.append(tiles());
 addSuspects();
-document.body.append(leftOut(), speakers(), tokens(),
+document.body.append(leftOut(), ...data.expansions.length > 0 ? [expansions()] : [], speakers(), tokens(),
   el('footer', {class: 'faint'}, `Made by ttsprep ${data.ttsprep_version}. measures.jsonl, in the folder, has every measure of every clip.`));
