@@ -11,6 +11,7 @@ from ._manifest import ManifestCounts, ManifestReport, manifest
 from ._nemo import ScriptReport, nemo
 from ._page import PageReport, report
 from ._reports import AlignReport, BuildReport, Counts, Finding, RelocateReport, Report, VerifyReport
+from ._text import FrontEnd, text
 
 if TYPE_CHECKING:
     from ._features import energy, log_mel, prior
@@ -48,6 +49,7 @@ __all__ = [
     "Device",
     "Error",
     "Finding",
+    "FrontEnd",
     "ManifestCounts",
     "ManifestReport",
     "PageReport",
@@ -73,5 +75,6 @@ __all__ = [
     "report",
     "speech_pitch",
     "speech_pitch_range",
+    "text",
     "verify",
 ]

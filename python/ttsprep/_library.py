@@ -29,6 +29,10 @@ class Strings(ctypes.Structure):
     _fields_ = (("items", POINTER(c_char_p)), ("count", c_size_t))
 
 
+class Transcript(ctypes.Structure):
+    _fields_ = (("spoken", c_char_p), ("phonemes", Strings), ("ids", POINTER(ctypes.c_int64)))
+
+
 class Options(ctypes.Structure):
     _fields_ = (
         ("n_threads", c_int),
@@ -85,6 +89,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ttsprep_manifest": (c_int, c_char_p, c_char_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
     "ttsprep_config": (c_int, c_void_p, _OUT, _ERR),
     "ttsprep_nemo_script": (c_int, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
+    "ttsprep_front_end_create": (c_int, c_char_p, c_void_p, c_int, _OUT, _ERR),
+    "ttsprep_front_end_destroy": (None, c_void_p),
+    "ttsprep_text": (c_int, c_void_p, c_char_p, POINTER(Transcript), _ERR),
     "ttsprep_mel_create": (c_int, c_void_p, _OUT, _ERR),
     "ttsprep_mel_destroy": (None, c_void_p),
     "ttsprep_mel_bands": (c_size_t, c_void_p),

@@ -6,6 +6,7 @@ add_library(ttsprep SHARED
   nemo.c
   report.c
   signal.c
+  text.c
 )
 target_link_libraries(ttsprep PRIVATE ttsprep_commands)
 target_include_directories(ttsprep PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

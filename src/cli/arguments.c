@@ -7,15 +7,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     OPTION_DEEP = 256,
     OPTION_DEPFILE,
     OPTION_DEVICE,
+    OPTION_IDS,
     OPTION_JSON,
     OPTION_MODEL_ONLY,
     OPTION_NEMO,
+    OPTION_PHONEMES,
     OPTION_RECHECK,
     OPTION_REFIT,
     OPTION_SET,
@@ -29,7 +32,7 @@ enum {
 
 static const char *const command_names[] = {
     [COMMAND_BUILD] = "build", [COMMAND_ALIGN] = "align",       [COMMAND_VERIFY] = "verify",
-    [COMMAND_MERGE] = "merge", [COMMAND_RELOCATE] = "relocate", [COMMAND_CONFIG] = "config"};
+    [COMMAND_MERGE] = "merge", [COMMAND_RELOCATE] = "relocate", [COMMAND_TEXT] = "text", [COMMAND_CONFIG] = "config"};
 
 static const struct option long_options[] = {
     {"config", required_argument, NULL, 'c'},
@@ -37,11 +40,13 @@ static const struct option long_options[] = {
     {"depfile", required_argument, NULL, OPTION_DEPFILE},
     {"device", required_argument, NULL, OPTION_DEVICE},
     {"help", no_argument, NULL, 'h'},
+    {"ids", no_argument, NULL, OPTION_IDS},
     {"jobs", required_argument, NULL, 'j'},
     {"json", no_argument, NULL, OPTION_JSON},
     {"model-only", no_argument, NULL, OPTION_MODEL_ONLY},
     {"nemo", required_argument, NULL, OPTION_NEMO},
     {"output", required_argument, NULL, 'o'},
+    {"phonemes", no_argument, NULL, OPTION_PHONEMES},
     {"quiet", no_argument, NULL, 'q'},
     {"recheck", no_argument, NULL, OPTION_RECHECK},
     {"refit", no_argument, NULL, OPTION_REFIT},
@@ -95,7 +100,7 @@ static ttsprep_status take_word(arguments *args, const char *word) {
     return args->command || args->help ? TTSPREP_OK
                                        : complain(args,
                                                   "\"%s\" is not a command; use build, align, verify, report, "
-                                                  "manifest, nemo, merge, relocate or config",
+                                                  "manifest, nemo, merge, relocate, text or config",
                                                   word);
 }
 
@@ -118,6 +123,12 @@ static ttsprep_status take_shard(arguments *args, const char *value) {
     return TTSPREP_OK;
 }
 
+static ttsprep_status take_form(arguments *args, ttsprep_text_form form) {
+    if (args->form != TTSPREP_TEXT_SPOKEN && args->form != form) return complain(args, "give --phonemes or --ids, not both");
+    args->form = form;
+    return TTSPREP_OK;
+}
+
 static ttsprep_status take_option(void *state, int option, const char *value) {
     arguments *args = state;
     switch (option) {
@@ -134,6 +145,8 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     case OPTION_SHARD: return take_shard(args, value);
     case OPTION_SET: add(&args->assignments, value); break;
     case OPTION_VAL: add(&args->validation_manifests, value); break;
+    case OPTION_IDS: return take_form(args, TTSPREP_TEXT_IDS);
+    case OPTION_PHONEMES: return take_form(args, TTSPREP_TEXT_PHONEMES);
     case 'h': args->help = true; break;
     case 'q': args->quiet = true; break;
     case OPTION_DEEP: args->options.deep = true; break;
@@ -148,10 +161,20 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
     return TTSPREP_OK;
 }
 
+static ttsprep_status check_text(const arguments *args) {
+    if (args->command != COMMAND_TEXT)
+        return args->form == TTSPREP_TEXT_SPOKEN ? TTSPREP_OK : complain(args, "--phonemes and --ids belong to text");
+    if (args->json || args->options.device == TTSPREP_DEVICE_CUDA) return complain(args, "--json and --device belong to other commands");
+    struct stat info;
+    if (args->paths.count > 1 || (args->paths.count == 1 && stat(args->paths.items[0], &info) == 0 && !S_ISDIR(info.st_mode)))
+        return complain(args, "give the text on standard input, as in `ttsprep text language=en < lines.txt`");
+    return TTSPREP_OK;
+}
+
 static ttsprep_status check_fit(const arguments *args) {
     if (!args->command)
         return complain(args,
-                        "give a command: build, align, verify, report, manifest, nemo, merge, relocate or config");
+                        "give a command: build, align, verify, report, manifest, nemo, merge, relocate, text or config");
     bool takes_manifests = args->command == COMMAND_BUILD || args->command == COMMAND_ALIGN;
     if (!takes_manifests && (args->output || args->options.refit))
         return complain(args, "-o and --refit belong to build and align");
@@ -186,7 +209,7 @@ static ttsprep_status check_fit(const arguments *args) {
         return complain(args, "--set would not reach the training command; give Hydra overrides without it");
     if (args->command == COMMAND_CONFIG && args->paths.count > 0)
         return complain(args, "\"%s\" is not key=value; a preset or file needs -c before it", args->paths.items[0]);
-    return TTSPREP_OK;
+    return check_text(args);
 }
 
 ttsprep_status arguments_parse(int argc, char **argv, arguments *args) {

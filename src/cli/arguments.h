@@ -2,7 +2,7 @@
 #ifndef TTSPREP_CLI_ARGUMENTS_H
 #define TTSPREP_CLI_ARGUMENTS_H
 
-#include "ttsprep/ttsprep.h"
+#include "ttsprep/text.h"
 
 typedef enum {
     COMMAND_NONE,
@@ -11,6 +11,7 @@ typedef enum {
     COMMAND_VERIFY,
     COMMAND_MERGE,
     COMMAND_RELOCATE,
+    COMMAND_TEXT,
     COMMAND_CONFIG
 } command;
 
@@ -27,6 +28,7 @@ typedef struct {
     word_list assignments; /* from --set */
     const char *output, *to, *config;
     ttsprep_options options;
+    ttsprep_text_form form;
     bool json, quiet, help, version;
 } arguments;
 

@@ -13,6 +13,7 @@ static const char overview[] =
     "  ttsprep report DIR                 a page of HTML that shows which clips to fix\n"
     "  ttsprep merge DIR                  finish a build that was made in shards\n"
     "  ttsprep relocate DIR               make a moved or copied folder name its new place\n"
+    "  ttsprep text [DIR]                 lines of standard input as they are spoken, or their phonemes or ids\n"
     "  ttsprep config                     the settings as JSON, with advice\n"
     "  ttsprep nemo SCRIPT ...            one of NeMo's preparation scripts, with its own arguments\n"
     "\n"
@@ -80,6 +81,17 @@ static const char verify[] =
     "  --strict             fail on warnings too\n"
     "  --device DEVICE      auto (a GPU if there is one), cpu, or cuda\n";
 
+static const char text[] =
+    "Usage: ttsprep text [DIR] [SETTINGS] < LINES\n"
+    "\n"
+    "Prints each line with its numbers, symbols and abbreviations in words, as a build would. With DIR,\n"
+    "it uses the language, tokenizer and symbols of the build there, so that a voice is given the\n"
+    "tokens that it was trained on. A line that cannot be read gives an error and an empty line.\n"
+    "\n"
+    "  --phonemes           print the tokens: the phonemes of g2p=espeak or lexicon=FILE, or the\n"
+    "                       tokenizer's symbols, with | for its space\n"
+    "  --ids                print their ids\n";
+
 static const char config[] =
     "Usage: ttsprep config [SETTINGS]\n"
     "\n"
@@ -105,10 +117,10 @@ static const char statuses[] =
 void print_help(command topic) {
     static const char *const texts[] = {
         [COMMAND_NONE] = overview, [COMMAND_BUILD] = build,       [COMMAND_ALIGN] = align,  [COMMAND_VERIFY] = verify,
-        [COMMAND_MERGE] = merge,   [COMMAND_RELOCATE] = relocate, [COMMAND_CONFIG] = config};
+        [COMMAND_MERGE] = merge,   [COMMAND_RELOCATE] = relocate, [COMMAND_TEXT] = text, [COMMAND_CONFIG] = config};
     fputs(texts[topic], stdout);
     bool has_shared_options = topic != COMMAND_NONE && topic != COMMAND_RELOCATE;
-    if (has_shared_options && topic != COMMAND_CONFIG) fputs(running, stdout);
+    if (has_shared_options && topic != COMMAND_CONFIG && topic != COMMAND_TEXT) fputs(running, stdout);
     if (has_shared_options && topic != COMMAND_MERGE) fputs(settings, stdout);
     fputs(statuses, stdout);
 }

@@ -7,6 +7,7 @@
 #include "cli/nemo.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/text.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -115,6 +116,11 @@ static ttsprep_status run(const arguments *args) {
     ttsprep_settings *settings = NULL;
     ttsprep_report *report = NULL;
     ttsprep_status status = make_settings(args, &settings, &err);
+    if (status == TTSPREP_OK && args->command == COMMAND_TEXT) {
+        status = text_command(args, settings);
+        ttsprep_settings_destroy(settings);
+        return status;
+    }
     if (status == TTSPREP_OK) status = call(args, settings, &report, &err);
     if (report) print_report(args, report, status != TTSPREP_OK);
     /* A verification's summary has said that it failed. */

@@ -59,6 +59,7 @@ ttsprep_layer(commands
     scripts/run.c
     scripts/script.c
     scripts/speaker_stats.c
+    text.c
     verify/diagnose.c
     verify/folder.c
     verify/hashes.c
