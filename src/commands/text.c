@@ -17,9 +17,9 @@ static tp_status take_settings(tp_text_reader *r, const char *dir, const tp_sett
     TP_TRY(tp_settings_copy(&r->settings, dir ? &r->built.settings : given, err));
     if (dir) TP_TRY(tp_settings_overlay(&r->settings, given, err));
     TP_TRY(tp_settings_check(&r->settings, err));
-    const char *language = r->settings.language ? r->settings.language : tp_json_text_of(r->built.record, "language");
-    if (!language[0]) return tp_settings_tokenizer_language(&r->settings, &r->language, err);
-    return (r->language = strdup(language)) ? TP_OK : tp_fail_memory(err);
+    r->language = r->settings.language ? r->settings.language
+                                       : cJSON_GetStringValue(cJSON_GetObjectItem(r->built.record, "language"));
+    return TP_OK;
 }
 
 static tp_units units_of(const tp_text_reader *r) {
@@ -157,7 +157,6 @@ void tp_text_reader_free(tp_text_reader *r) {
     tp_tokenizer_destroy(r->tokenizer);
     tp_built_free(&r->built);
     tp_settings_free(&r->settings);
-    free(r->language);
     tp_lexicon_free(&r->lexicon);
     tp_id_table_free(&r->symbols);
     tp_buf_free(&r->symbols_path);

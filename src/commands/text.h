@@ -2,8 +2,8 @@
 #ifndef TP_COMMANDS_TEXT_H
 #define TP_COMMANDS_TEXT_H
 
-#include "corpus/id_table.h"
 #include "commands/built.h"
+#include "corpus/id_table.h"
 #include "text/transcript.h"
 
 typedef enum { TP_TEXT_SPOKEN, TP_TEXT_PHONEMES, TP_TEXT_IDS } tp_text_form;
@@ -13,7 +13,7 @@ typedef struct {
     tp_text_form form;
     tp_built built;
     tp_settings settings;
-    char *language;
+    const char *language; /* may be NULL */
     tp_tokenizer *tokenizer;
     tp_alphabet alphabet;
     tp_lexicon lexicon;

@@ -67,17 +67,6 @@ tp_status tp_settings_move_dictionaries(tp_settings *settings, const char *from,
     return status;
 }
 
-tp_status tp_settings_tokenizer_language(const tp_settings *settings, char **language, tp_error *err) {
-    cJSON *options;
-    TP_TRY(tp_settings_tokenizer_options(settings, &options, err));
-    const char *tag = settings->tokenizer ? tp_tokenizer_language(tp_bare_class_name(settings->tokenizer)) : NULL;
-    if (tp_is_same_class(settings->tokenizer, "IPATokenizer"))
-        tag = cJSON_HasObjectItem(options, "locale") ? cJSON_GetStringValue(cJSON_GetObjectItem(options, "locale")) : "en-US";
-    *language = tag ? strdup(tag) : NULL;
-    cJSON_Delete(options);
-    return tag && !*language ? tp_fail_memory(err) : TP_OK;
-}
-
 static void put_scalar(tp_buf *text, const cJSON *value) {
     if (cJSON_IsString(value)) tp_buf_puts(text, value->valuestring);
     if (cJSON_IsNumber(value)) tp_put_double(text, value->valuedouble);

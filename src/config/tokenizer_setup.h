@@ -18,9 +18,6 @@ tp_status tp_settings_tokenizer_options(const tp_settings *settings, cJSON **opt
 /* Gives each of the G2P's files that is named FROM/NAME the path TO/NAME. */
 tp_status tp_settings_move_dictionaries(tp_settings *settings, const char *from, const char *to, tp_error *err);
 
-/* Gives the tag of the language that the named tokenizer is for, which the caller frees, or NULL. */
-tp_status tp_settings_tokenizer_language(const tp_settings *settings, char **language, tp_error *err);
-
 /* Whether the settings give a tokenizer, or will once one is chosen. */
 tp_status tp_settings_check_tokenizer(const tp_settings *settings, tp_error *err);
 

@@ -27,8 +27,8 @@ typedef struct {
     int32_t speaker; /* the id, or -1; during the plan, an index into speaker_labels */
     uint8_t outcome;
     bool is_ignored, has_stem;
-    bool has_record;       /* not if the line names no audio, or is another shard's */
-    bool shares_stem;      /* another entry has a different audio path with the same stem */
+    bool has_record;  /* not if the line names no audio, or is another shard's */
+    bool shares_stem; /* another entry has a different audio path with the same stem */
     bool has_expansions;
     bool fits_text_tokens; /* it has one duration for each token that the trainer makes of its text */
 } tp_item;
@@ -57,10 +57,10 @@ typedef struct {
 /* All that makes the corpus's transcripts. */
 typedef struct {
     tp_alphabet alphabet;
-    char *implied_language; /* by a tokenizer that was named, or NULL */
-    uint8_t **choices; /* [n_items] if the corpus is aligned: as in tp_written, and set by the item's own thread */
-    tp_settings settings;                 /* the corpus's, with the tokenizer's in place of "auto" or null */
-    tp_tokenizer *tokenizer;              /* the one that the trainer will use; NULL if we do not know it */
+    tp_buf first_language;   /* the whole tag of the first entry that has one */
+    uint8_t **choices;       /* [n_items] if there are durations: as in tp_written, and set by the item's own thread */
+    tp_settings settings;    /* the corpus's, with the tokenizer's in place of "auto" or null */
+    tp_tokenizer *tokenizer; /* the one that the trainer will use; NULL if we do not know it */
     const tp_tokenizer *stored_tokenizer; /* the same, or NULL with tokenizer=null */
     tp_tokenizer_choice choice;
     tp_language choice_language;

@@ -4,12 +4,13 @@ const char *tp_entry_language(const tp_corpus *corpus, const tp_entry *entry) {
     const char *named = corpus->settings->language;
     tp_language own = tp_language_of(entry->language);
     if (own.code[0] && !tp_language_is(tp_language_of(named), own.code)) return entry->language;
-    return named ? named : corpus->text.implied_language;
+    return named;
 }
 
 static tp_status make(const tp_corpus *corpus, const tp_tokenizer *tokenizer, const tp_entry *entry, unsigned parts,
                       tp_transcript *transcript, tp_error *err) {
-    tp_front_end front_end = {tokenizer, &corpus->text.alphabet, &corpus->text.lexicon, corpus->text.units, corpus->text.phonemizer};
+    tp_front_end front_end = {tokenizer, &corpus->text.alphabet, &corpus->text.lexicon, corpus->text.units,
+                              corpus->text.phonemizer};
     /* Durations without tokens were counted for the text as it stands. */
     tp_written written = {entry->text, tp_entry_language(corpus, entry), entry->tokens,
                           entry->is_normalized || (entry->durations && !entry->tokens), entry->choices};
@@ -30,7 +31,8 @@ static void put_fix(const tp_corpus *corpus, const tp_entry *entry, tp_loss loss
                   entry->manifest->path.data);
     bool is_unread = loss != TP_LOSS_LETTERS && loss != TP_LOSS_ALL;
     if (is_unread && !entry->is_normalized && !tp_entry_language(corpus, entry))
-        tp_buf_printf(fix, ", or have them spelled out by naming the language, as in %slanguage=en", tp_setting_prefix(corpus->settings));
+        tp_buf_printf(fix, ", or have them spelled out by naming the language, as in %slanguage=en",
+                      tp_setting_prefix(corpus->settings));
     if (loss != TP_LOSS_LETTERS || !corpus->text.better_tokenizer) return;
     tp_buf_printf(fix, ", or %s", corpus->text.better_tokenizer);
 }

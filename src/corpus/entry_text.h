@@ -4,8 +4,8 @@
 
 #include "corpus/corpus.h"
 
-/* The entry's own, unless the setting names a variety of it; or else the setting's, or that of a tokenizer that the user
- * named. NULL if there is none. */
+/* The entry's own, unless the setting names a variety of it; or else the setting's, which may be NULL. A tokenizer's
+ * says nothing, as voices are often fine-tuned from another language. */
 const char *tp_entry_language(const tp_corpus *corpus, const tp_entry *entry);
 
 /* With a tokenizer that may not be the corpus's own. Nothing in the text is a failure. */

@@ -40,7 +40,6 @@ typedef struct {
     tp_entry entry;
     tp_transcript transcript;
     tp_buf label;
-    tp_buf first_language; /* the whole tag */
     tp_ids ids;
     tp_field_check fields;
     bool has_alignment_files, has_tokens, has_durations;
@@ -84,7 +83,8 @@ static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
     p->has_alignment_files |= entry->alignment_filepath != NULL;
     p->has_tokens |= entry->tokens != NULL;
     p->has_durations |= entry->durations != NULL;
-    if (p->first_language.size == 0 && entry->language) tp_buf_puts(&p->first_language, entry->language);
+    if (corpus->text.first_language.size == 0 && tp_language_of(entry->language).code[0])
+        tp_buf_puts(&corpus->text.first_language, entry->language);
     return entry->text ? note_text(p, item, err) : TP_OK;
 }
 
@@ -103,8 +103,7 @@ static tp_status choose_aligner_units(const planner *p, tp_error *err) {
                                                                        : TP_UNITS_LETTERS;
     corpus->token_source = corpus->text.units == TP_UNITS_TOKENIZER ? TP_TOKENS_TEXT : TP_TOKENS_LABELS;
     corpus->has_durations = true;
-    corpus->text.choices = calloc(corpus->n_items, sizeof *corpus->text.choices);
-    return corpus->text.choices ? TP_OK : tp_fail_memory(err);
+    return TP_OK;
 }
 
 static tp_status choose_imported(const planner *p, tp_error *err) {
@@ -154,6 +153,8 @@ static tp_status choose_sources(const planner *p, tp_error *err) {
     tp_corpus *corpus = p->corpus;
     TP_TRY((corpus->settings->durations == TP_DURATIONS_ALIGN ? choose_aligner_units : choose_imported)(p, err));
     if (corpus->settings->g2p != TP_G2P_NONE) TP_TRY(choose_g2p(p, err));
+    if (corpus->has_durations && !(corpus->text.choices = calloc(corpus->n_items, sizeof *corpus->text.choices)))
+        return tp_fail_memory(err);
     tp_kind_set kinds = corpus->settings->features;
     if (kinds & TP_BIT(TP_KIND_PITCH)) kinds |= corpus->rules->with_pitch;
     if (corpus->token_source == TP_TOKENS_NONE) kinds &= ~TP_BIT(TP_KIND_PRIOR);
@@ -169,9 +170,9 @@ static tp_status open_pronunciations(const planner *p, tp_error *err) {
     tp_corpus_text *text = &corpus->text;
     if (tp_corpus_reads_lexicon(corpus))
         TP_TRY(tp_lexicon_read(settings->lexicon, settings->encoding, &text->lexicon, err));
-    TP_TRY(tp_buf_status(&p->first_language, err));
+    TP_TRY(tp_buf_status(&corpus->text.first_language, err));
     return tp_settings_phonemizer(settings, &text->lexicon,
-                                  text->alphabet.entries_disagree ? NULL : tp_buf_text(&p->first_language),
+                                  text->alphabet.entries_disagree ? NULL : tp_buf_text(&corpus->text.first_language),
                                   &text->phonemizer, err);
 }
 
@@ -191,7 +192,6 @@ tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
     tp_entry_free(&p.entry);
     tp_transcript_free(&p.transcript);
     tp_buf_free(&p.label);
-    tp_buf_free(&p.first_language);
     tp_ids_free(&p.ids);
     tp_field_check_free(&p.fields);
     return status;
@@ -200,7 +200,7 @@ tp_status tp_plan_make(tp_corpus *corpus, tp_error *err) {
 static void free_text(tp_corpus_text *text, size_t n_items) {
     for (size_t i = 0; text->choices && i < n_items; i++) free(text->choices[i]);
     free(text->choices);
-    free(text->implied_language);
+    tp_buf_free(&text->first_language);
     tp_alphabet_free(&text->alphabet);
     tp_settings_free(&text->settings);
     tp_tokenizer_destroy(text->tokenizer);

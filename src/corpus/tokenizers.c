@@ -32,7 +32,6 @@ tp_status tp_tokenizers_open(tp_corpus *corpus, tp_error *err) {
     corpus->text.alphabet.language = tp_language_of(settings->language);
     TP_TRY(tp_settings_copy(&corpus->text.settings, settings, err));
     if (!settings->tokenizer && corpus->rules->find_tokenizer) TP_TRY(stand_in_for_null(corpus, err));
-    TP_TRY(tp_settings_tokenizer_language(&corpus->text.settings, &corpus->text.implied_language, err));
     if (!tp_settings_choose_tokenizer(&corpus->text.settings)) return open_named(corpus, err);
     return tp_settings_check_tokenizer(&corpus->text.settings, err);
 }

@@ -6,6 +6,7 @@ ttsprep_layer(labels
     durations.c
     lab.c
     label_text.c
+    readings.c
     textgrid.c
     textgrid_write.c
     tier_choice.c

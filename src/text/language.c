@@ -39,10 +39,3 @@ const char *tp_language_tokenizer(tp_language language) {
         if (tp_language_is(language, known[i].code)) return known[i].tokenizer;
     return NULL;
 }
-
-const char *tp_tokenizer_language(const char *class_name) {
-    for (size_t i = 0; i < TP_COUNT(known); i++)
-        if (strncmp(class_name, known[i].tokenizer, strlen(known[i].tokenizer) - strlen("CharsTokenizer")) == 0)
-            return known[i].code;
-    return NULL;
-}

@@ -15,7 +15,5 @@ bool tp_language_is(tp_language language, const char *code);
 
 /* The class's bare name, or NULL if NeMo has none for the language. */
 const char *tp_language_tokenizer(tp_language language);
-/* The code of the language that a tokenizer's bare name starts with, or NULL. */
-const char *tp_tokenizer_language(const char *class_name);
 
 #endif

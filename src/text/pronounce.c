@@ -1,5 +1,6 @@
 #include "text/pronounce.h"
 
+#include "text/losses.h"
 #include "text/unicode.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ typedef struct {
 
 /* ---- Adding a word */
 
-static void begin_word(pronouncer *p, tp_text_span word) {
+static void open_word(pronouncer *p, tp_text_span word) {
     tp_gap gap = TP_GAP_NOTHING;
     bool is_hyphen = word.start == p->last_end + 1 && *p->last_end == '-';
     for (const char *at = p->last_end; at < word.start && !is_hyphen; at += tp_utf8_length(at))
@@ -40,13 +41,33 @@ static void begin_word(pronouncer *p, tp_text_span word) {
     p->last_end = word.end;
 }
 
-static void add_unknown(pronouncer *p, tp_text_span word) {
+static void open_unknown(pronouncer *p, tp_text_span word) {
     tp_pronunciation *t = p->pronunciation;
-    begin_word(p, word);
+    open_word(p, word);
     tp_pronunciation_add_variant(t, 0);
     tp_pronunciation_add_phone(t, TP_UNKNOWN_PHONE, strlen(TP_UNKNOWN_PHONE), 0);
     for (const char *at = word.start; at < word.end && !t->labels.failed; at += tp_utf8_length(at))
         t->words[t->n_words - 1].n_letters++;
+}
+
+/* A sign such as & or <, which no word has taken, is spoken and must not pass for a pause. A + before a letter marks
+ * stress. */
+static void add_signs_before(pronouncer *p, const char *end) {
+    for (const char *at = p->last_end, *next = at; p->voice && at < end; at = next) {
+        int32_t c = tp_utf8_next(&next);
+        if (tp_character_kind_of(c) == TP_CHARACTER_SYMBOL && !(c == '+' && *next && next == end))
+            open_unknown(p, (tp_text_span){at, next});
+    }
+}
+
+static void begin_word(pronouncer *p, tp_text_span word) {
+    add_signs_before(p, word.start);
+    open_word(p, word);
+}
+
+static void add_unknown(pronouncer *p, tp_text_span word) {
+    add_signs_before(p, word.start);
+    open_unknown(p, word);
 }
 
 static void add_letters(pronouncer *p, tp_text_span word) {
@@ -246,6 +267,7 @@ static tp_status pronounce(pronouncer *p, const char *utf8, tp_error *err) {
         end = chunk_end(at);
         TP_TRY(add_chunk(p, (tp_text_span){at, end}, err));
     }
+    add_signs_before(p, p->last_end + strlen(p->last_end));
     TP_TRY(tp_buf_status(&p->work->word, err));
     return tp_pronunciation_status(p->pronunciation, err);
 }

@@ -28,6 +28,8 @@ typedef struct {
     tp_phonemizer *phonemizer; /* for TP_UNITS_G2P */
 } tp_front_end;
 
+enum { TP_NOT_HEARD = UINT8_MAX }; /* in place of a doubt, where nothing but the text chose */
+
 /* Any of these may be NULL. */
 typedef struct {
     const char *text, *language;

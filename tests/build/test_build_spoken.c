@@ -46,11 +46,49 @@ static void test_each_entry_is_read_in_its_own_language_unless_it_is_normalized(
                         "zwei/two/Mr. too");
 }
 
-static void test_a_named_tokenizer_gives_its_language(void **state) {
+static void test_a_tokenizer_does_not_tell_the_language(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("a.wav", "3 gatos", ""));
-    build(c, 0, "tokenizer=SpanishCharsTokenizer");
+    build(c, 1, "tokenizer=EnglishCharsTokenizer");
+    assert_string_equal(rejections(c), "1:digits_dropped");
+    build(c, 0, "tokenizer=EnglishCharsTokenizer", "language=es");
     assert_string_equal(spoken_text(c, 0), "tres gatos");
+}
+
+static void test_an_alignments_words_choose_the_reading(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "105 or 105", ", 'alignment_filepath': 'a.lab'")
+                               ENTRY("b.wav", "in 1400", ", 'alignment_filepath': 'b.lab'"));
+    static const char *const words[] = {"a", "hundred", "and", "five", "or", "one", "oh", "five"};
+    const char *labels = "";
+    for (int i = 0; i < 8; i++) labels = test_format("%s%d %d %s\n", labels, 625000 * i, 625000 * (i + 1), words[i]);
+    test_write(c.in, "a.lab", labels);
+    test_write(c.in, "b.lab", "0 2500000 in\n2500000 5000000 <unk>\n");
+    build(c, 0, "language=en");
+    assert_string_equal(spoken_text(c, 0), "a hundred and five or one oh five");
+    assert_string_equal(spoken_text(c, 1), "in fourteen hundred");
+    const cJSON *rows = test_read_jsonl(c.dir, "expansions.jsonl");
+    assert_string_equal(test_text_at(rows, "0/chosen_by"), "text");
+    assert_string_equal(test_text_at(rows, "1/chosen_by"), "alignment");
+}
+
+static void test_text_takes_only_a_language_that_the_entries_agree_on(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "one", ", 'language': 'en-GB'"));
+    build(c, 0, "features=[]");
+    assert_contains(text(0, "5/11/1990", c.dir).out, "November");
+    set_manifest(c, ENTRY("a.wav", "one", ", 'language': 'en'") ENTRY("b.wav", "zwei", ", 'language': 'de'"));
+    build(c, 0, "features=[]");
+    assert_contains(text(1, "5", c.dir).err, "name the language");
+}
+
+static void test_a_sign_that_is_not_read_is_no_pause(void **state) {
+    (void)state;
+    test_needs_espeak();
+    test_result result = text(1, "a < b\nb &\n+он\n", "language=ru", "g2p=espeak", "--phonemes");
+    assert_contains(result.err, "line 1: \"<\" has no pronunciation");
+    assert_contains(result.err, "line 2: \"&\" has no pronunciation");
+    assert_null(strstr(result.err, "line 3"));
 }
 
 static void test_what_cannot_be_read_is_rejected(void **state) {
@@ -66,7 +104,7 @@ static void test_what_cannot_be_read_is_rejected(void **state) {
 
 static void test_the_digits_of_phonemes_stay(void **state) {
     (void)state;
-    assert_string_equal(text(0, "2 |AY1| 3\n", "tokenizer=EnglishPhonemesTokenizer",
+    assert_string_equal(text(0, "2 |AY1| 3\n", "language=en", "tokenizer=EnglishPhonemesTokenizer",
                              test_format("lexicon=%s", test_write(test_folder(), "d", "TWO  T UW1\n")))
                             .out,
                         "two |AY1| three\n");
@@ -148,7 +186,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_language_spells_numbers_and_keeps_the_written_text),
         cmocka_unit_test(test_each_entry_is_read_in_its_own_language_unless_it_is_normalized),
-        cmocka_unit_test(test_a_named_tokenizer_gives_its_language),
+        cmocka_unit_test(test_a_tokenizer_does_not_tell_the_language),
+        cmocka_unit_test(test_an_alignments_words_choose_the_reading),
+        cmocka_unit_test(test_text_takes_only_a_language_that_the_entries_agree_on),
+        cmocka_unit_test(test_a_sign_that_is_not_read_is_no_pause),
         cmocka_unit_test(test_what_cannot_be_read_is_rejected),
         cmocka_unit_test(test_the_digits_of_phonemes_stay),
         cmocka_unit_test(test_text_answers_each_line_with_one),

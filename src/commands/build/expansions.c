@@ -18,19 +18,27 @@ typedef struct {
     size_t count, capacity;
 } rows;
 
+static bool was_heard(const tp_index_writer *out, size_t index) {
+    const tp_expansions *expansions = &out->transcript.expansions;
+    return out->entry.choices && expansions->items[index].n_readings > 1 &&
+           out->entry.choices[expansions->count + index] != TP_NOT_HEARD;
+}
+
 /* The chance that another reading was spoken: by the audio if that chose, and otherwise by the priors alone. */
 static uint8_t doubt_percent(const tp_index_writer *out, size_t index) {
     const tp_expansions *expansions = &out->transcript.expansions;
-    if (out->entry.choices) return out->entry.choices[expansions->count + index];
+    if (was_heard(out, index)) return out->entry.choices[expansions->count + index];
     double odds = 0;
-    for (size_t i = 0; i < expansions->items[index].n_readings; i++) odds += exp(tp_expansion_prior(expansions, index, i));
+    for (size_t i = 0; i < expansions->items[index].n_readings; i++)
+        odds += exp(tp_expansion_prior(expansions, index, i));
     return (uint8_t)lround(100 * (1 - 1 / odds));
 }
 
 static int compare_rows(const void *a, const void *b) {
     const row *x = a, *y = b;
     if (x->doubt_percent != y->doubt_percent) return y->doubt_percent - x->doubt_percent;
-    return x->item != y->item ? (x->item > y->item) - (x->item < y->item) : (x->index > y->index) - (x->index < y->index);
+    return x->item != y->item ? (x->item > y->item) - (x->item < y->item)
+                              : (x->index > y->index) - (x->index < y->index);
 }
 
 static tp_status gather(tp_index_writer *out, rows *all, tp_expansion_counts *counts, tp_error *err) {
@@ -65,7 +73,10 @@ static tp_status put_row(tp_index_writer *out, row r, tp_error *err) {
     tp_json_string(&json, "written", out->text.data);
     tp_json_string(&json, "spoken", tp_expansion_words(expansions, r.index, choice));
     tp_json_double(&json, "doubt", r.doubt_percent / 100.0);
-    tp_json_string(&json, "chosen_by", out->entry.choices && expansion.n_readings > 1 ? "audio" : "text");
+    tp_json_string(&json, "chosen_by",
+                   !was_heard(out, r.index)        ? "text"
+                   : tp_corpus_aligns(out->corpus) ? "audio"
+                                                   : "alignment");
     tp_json_open(&json, "others", '[');
     for (size_t i = 0; i < expansion.n_readings; i++)
         if (i != choice) tp_json_string(&json, NULL, tp_expansion_words(expansions, r.index, i));
@@ -103,5 +114,5 @@ void tp_expansions_describe(const tp_corpus *corpus, tp_expansion_counts counts,
                   tp_plural(counts.count, "number or abbreviation", "numbers and abbreviations"), counts.n_texts,
                   tp_plural(counts.n_texts, "text", "texts"));
     if (counts.n_doubtful > 0) tp_buf_printf(text, "; %zu may have been read otherwise", counts.n_doubtful);
-    tp_buf_puts(text, counts.n_doubtful > 0 && !tp_corpus_aligns(corpus) ? ", which durations=align would hear\n" : "\n");
+    tp_buf_puts(text, counts.n_doubtful > 0 && !corpus->has_durations ? ", which durations=align would hear\n" : "\n");
 }

@@ -217,6 +217,7 @@ tp_status tp_prepare(tp_prepare_work *work, tp_item *item, tp_prepared *p, tp_er
     TP_TRY(
         tp_store_identify_source(corpus->store, record, p->source_path.data, tp_entry_part(&u->entry), &was_read, err));
     TP_TRY(tp_entry_transcribe(corpus, &u->entry, TP_WITH_IDS | TP_WITH_PHONES, &work->tokens.transcript, err));
+    TP_TRY(tp_tokens_take_readings(&work->tokens, u, err));
     TP_TRY(tp_store_adopt(corpus->store, record, &work->store, err));
     TP_TRY(find_facts(work, p, &was_read, err));
     if (was_read) tp_read_ahead_of(corpus, item, &work->ahead);

@@ -175,9 +175,10 @@ static tp_status put_corpus(const tp_summary *summary, tp_json *json, tp_error *
         if (build->corpus.kinds & TP_BIT(kind)) tp_json_string(json, NULL, tp_kind_name(kind));
     tp_json_close(json, ']');
     tp_json_string(json, "tokens", sources[build->corpus.token_source]);
-    tp_language agreed = tp_alphabet_language(&build->corpus.text.alphabet);
-    const char *language = build->corpus.settings->language;
-    tp_json_string(json, "language", language ? language : agreed.code[0] ? agreed.code : build->corpus.text.implied_language);
+    const tp_corpus_text *text = &build->corpus.text;
+    const char *named = build->corpus.settings->language;
+    bool is_agreed = tp_alphabet_language(&text->alphabet).code[0];
+    tp_json_string(json, "language", named || !is_agreed ? named : text->first_language.data);
     tp_tokenizers_write(&build->corpus, json, "tokenizer_choice");
     tp_json_string(json, "espeak_version", tp_phonemizer_version(build->corpus.text.phonemizer));
     tp_json_int(json, "n_symbols", build->corpus.symbols.size);

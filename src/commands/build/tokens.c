@@ -2,8 +2,10 @@
 
 #include "base/words.h"
 #include "corpus/entry_labels.h"
+#include "corpus/entry_text.h"
 #include "corpus/manifest_durations.h"
 #include "corpus/table_label.h"
+#include "labels/readings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -161,6 +163,20 @@ static tp_status time_labels(const tp_known_clip *clip, tp_token_work *work, tp_
     const char *path = found->path.data;
     TP_TRY(tp_durations_from_alignment(&clip->corpus->grid, path, &found->alignment, &window, &work->timing, err));
     return tp_labels_check_cover(clip, path, &found->alignment, &window, &work->fit, err);
+}
+
+tp_status tp_tokens_take_readings(tp_token_work *work, tp_utterance *u, tp_error *err) {
+    const tp_corpus *corpus = work->stage->corpus;
+    size_t count = work->transcript.expansions.count;
+    if (count == 0 || !tp_uses_alignment(corpus, &u->entry)) return TP_OK;
+    const tp_found_alignment *found = &work->found;
+    TP_TRY(tp_item_alignment(corpus, u->item, &u->entry, &work->found, err));
+    uint8_t **choices = &corpus->text.choices[u->item - corpus->items];
+    if (!*choices && !(*choices = malloc(2 * count))) return tp_fail_memory(err);
+    TP_TRY(tp_readings_of_words(&work->transcript, found->words.count > 0 ? &found->words : &found->alignment, *choices,
+                                err));
+    u->entry.choices = *choices;
+    return tp_entry_transcribe(corpus, &u->entry, TP_WITH_IDS, &work->transcript, err);
 }
 
 static tp_status tokens_from_alignment(const tp_corpus *corpus, const tp_known_clip *clip, tp_token_work *work,

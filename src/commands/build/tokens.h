@@ -37,6 +37,9 @@ typedef struct {
 
 void tp_token_work_free(tp_token_work *work);
 
+/* If the entry has an alignment, makes its transcript again with the readings that the alignment's words show. */
+tp_status tp_tokens_take_readings(tp_token_work *work, tp_utterance *u, tp_error *err);
+
 /* Once work->transcript is the entry's and the facts are known: fills the tokens and, if the corpus has them, the
  * durations, and sets the item's fits_text_tokens. */
 tp_status tp_tokens_make(tp_token_work *work, tp_utterance *utterance, tp_error *err);

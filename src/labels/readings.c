@@ -1,0 +1,73 @@
+#include "labels/readings.h"
+
+#include "labels/word_list.h"
+
+#include <string.h>
+
+/* A longer difference is another text, which the check of the words will refuse. */
+enum { MAX_COMPARED_LETTERS = 1000 };
+
+typedef struct {
+    const tp_transcript *transcript;
+    tp_word_list aligned, tried;
+    tp_buf spoken;
+} matcher;
+
+/* Levenshtein's. */
+static size_t distance(const tp_ints *a, const tp_ints *b) {
+    const int64_t *x = a->data, *y = b->data;
+    size_t n = a->count, m = b->count, row[MAX_COMPARED_LETTERS + 1];
+    for (; n > 0 && m > 0 && *x == *y; n--, m--) x++, y++;
+    for (; n > 0 && m > 0 && x[n - 1] == y[m - 1]; m--) n--;
+    if (n > MAX_COMPARED_LETTERS || m > MAX_COMPARED_LETTERS) return n + m;
+    for (size_t j = 0; j <= m; j++) row[j] = j;
+    for (size_t i = 0; i < n; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < m; j++) {
+            size_t replaced = diagonal + (x[i] != y[j]), skipped = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
+            diagonal = row[j + 1];
+            row[j + 1] = replaced < skipped ? replaced : skipped;
+        }
+    }
+    return row[m];
+}
+
+static bool holds(const tp_ints *letters, const tp_ints *part) {
+    return part->count > 0 && letters->count > 0 &&
+           memmem(letters->data, letters->count * sizeof *letters->data, part->data, part->count * sizeof *part->data);
+}
+
+/* Of the readings that occur among the words, takes the one that leaves the whole text nearest to them. */
+static tp_status choose(matcher *m, size_t index, uint8_t *choices, tp_error *err) {
+    const tp_expansions *expansions = &m->transcript->expansions;
+    size_t least = SIZE_MAX;
+    uint8_t best = 0;
+    for (uint8_t choice = 0; choice < expansions->items[index].n_readings; choice++) {
+        TP_TRY(tp_word_list_of_text(tp_expansion_words(expansions, index, choice), &m->tried, err));
+        if (!holds(&m->aligned.letters, &m->tried.letters)) continue;
+        choices[index] = choice;
+        tp_buf_clear(&m->spoken);
+        tp_expansions_put(m->transcript->composed.data, expansions, choices, &m->spoken);
+        TP_TRY(tp_buf_status(&m->spoken, err));
+        TP_TRY(tp_word_list_of_text(m->spoken.data, &m->tried, err));
+        size_t n_edits = distance(&m->tried.letters, &m->aligned.letters);
+        if (n_edits < least) least = n_edits, best = choice;
+    }
+    choices[index] = best;
+    choices[expansions->count + index] = least == SIZE_MAX ? TP_NOT_HEARD : 0;
+    return TP_OK;
+}
+
+tp_status tp_readings_of_words(const tp_transcript *transcript, const tp_alignment *words, uint8_t *choices,
+                               tp_error *err) {
+    size_t count = transcript->expansions.count;
+    matcher m = {transcript};
+    memset(choices, 0, 2 * count);
+    tp_status status = tp_word_list_of_labels(words, &m.aligned, err);
+    /* Twice over, as a neighbour that is still wrong may have misled the first choice. */
+    for (size_t i = 0; i < 2 * count && status == TP_OK; i++) status = choose(&m, i % count, choices, err);
+    tp_word_list_free(&m.aligned);
+    tp_word_list_free(&m.tried);
+    tp_buf_free(&m.spoken);
+    return status;
+}
