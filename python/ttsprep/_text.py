@@ -31,7 +31,12 @@ class FrontEnd:
     ) -> None:
         self._lock = threading.Lock()
         self._handles: dict[Form, c_void_p] = {}
-        self._arguments = (encode_optional(folder), config, overrides if isinstance(overrides, str) else list(overrides), settings)
+        self._arguments = (
+            encode_optional(folder),
+            config,
+            overrides if isinstance(overrides, str) else list(overrides),
+            settings,
+        )
         self._handle("spoken")
 
     def _handle(self, form: Form) -> c_void_p:

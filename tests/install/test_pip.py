@@ -52,7 +52,11 @@ def test_the_wheel_needs_only_the_libraries_that_apt_itself_needs(target):
     files = binaries(target)
     needed = set(re.findall(r"Shared library: \[(.*)\]", run("readelf", "--dynamic", *files, LC_ALL="C")))
     outside = {name for name in needed - {path.name for path in files} if not name.startswith("ld-linux")}
-    assert {"libc.so.6"} <= outside <= {"libc.so.6", "libm.so.6", "libmvec.so.1", "libz.so.1", "libstdc++.so.6", "libgcc_s.so.1"}
+    assert (
+        {"libc.so.6"}
+        <= outside
+        <= {"libc.so.6", "libm.so.6", "libmvec.so.1", "libz.so.1", "libstdc++.so.6", "libgcc_s.so.1"}
+    )
 
 
 def test_the_wheel_has_the_licence_of_each_library(target):

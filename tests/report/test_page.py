@@ -185,3 +185,17 @@ def test_a_vast_corpus_stays_under_20_mb(browser, command, tmp_path):
     result = run(command, "report", folder, "--clip", "hiss")
     assert [finding["code"] for finding in result["findings"]] == ["clip_not_drawn"]
     assert (folder / "report.html").stat().st_size < 20e6
+
+
+def test_expansions_are_listed_with_the_doubtful_first(browser, command, samples, tmp_path):
+    clips = [samples / "audio/lj_01.flac", samples / "audio/lj_02.flac"]
+    texts = ["Mr. Hill came", "It was 1400"]
+    entries = [{"audio_filepath": str(clip), "text": text} for clip, text in zip(clips, texts, strict=True)]
+    run(command, "build", write_lines(tmp_path / "train.jsonl", entries), "-o", tmp_path / "out", "language=en")
+    run(command, "report", tmp_path / "out")
+    browser.open(tmp_path / "out/report.html")
+    rows = "#expansions tbody tr"
+    assert column(browser, 3, rows) == ["1400", "Mr."]
+    assert column(browser, 4, rows) == ["fourteen hundred", "mister"]
+    assert "one thousand four hundred" in column(browser, 6, rows)[0]
+    assert browser.complaints() == []
