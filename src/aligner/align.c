@@ -117,7 +117,8 @@ tp_status tp_align_score(tp_align_work *work, const tp_acoustic_model *model, co
     const tp_state *from = graph->states;
     for (int64_t t = 0; t < cepstra->n_frames; from = &graph->states[work->search.path.data[t++]]) {
         sum += work->search.fits.data[t];
-        for (const tp_arc *arc = graph->arcs + from->first_arc; arc < graph->arcs + from->first_arc + from->n_arcs; arc++)
+        for (const tp_arc *arc = graph->arcs + from->first_arc; arc < graph->arcs + from->first_arc + from->n_arcs;
+             arc++)
             if (arc->to == work->search.path.data[t]) sum += arc->log_weight;
     }
     *log_likelihood = sum / TP_PRIOR_WEIGHT;

@@ -11,11 +11,13 @@ struct ttsprep_front_end {
 
 ttsprep_status ttsprep_front_end_create(const char *dir, const ttsprep_settings *settings, ttsprep_text_form form,
                                         ttsprep_front_end **front_end, ttsprep_error *err) {
-    static const tp_text_form forms[] = {
-        [TTSPREP_TEXT_SPOKEN] = TP_TEXT_SPOKEN, [TTSPREP_TEXT_PHONEMES] = TP_TEXT_PHONEMES, [TTSPREP_TEXT_IDS] = TP_TEXT_IDS};
+    static const tp_text_form forms[] = {[TTSPREP_TEXT_SPOKEN] = TP_TEXT_SPOKEN,
+                                         [TTSPREP_TEXT_PHONEMES] = TP_TEXT_PHONEMES,
+                                         [TTSPREP_TEXT_IDS] = TP_TEXT_IDS};
     tp_call call;
     *front_end = NULL;
-    if ((size_t)form >= TP_COUNT(forms)) return tp_fail(err, TP_ERR_USAGE, "bad_argument", "%d is no ttsprep_text_form", form);
+    if ((size_t)form >= TP_COUNT(forms))
+        return tp_fail(err, TP_ERR_USAGE, "bad_argument", "%d is no ttsprep_text_form", form);
     TP_TRY(tp_call_enter(&call, err));
     ttsprep_front_end *made = calloc(1, sizeof *made);
     if (made) made->reader.form = forms[form];
@@ -35,7 +37,8 @@ ttsprep_status ttsprep_text(ttsprep_front_end *front_end, const char *text, ttsp
     TP_TRY(tp_call_enter(&call, err));
     tp_status status = tp_text_reader_read(reader, text, err);
     if (status == TP_OK)
-        *transcript = (ttsprep_transcript){tp_buf_text(&reader->transcript.spoken), {reader->names, reader->n_names}, reader->ids.data};
+        *transcript = (ttsprep_transcript){
+            tp_buf_text(&reader->transcript.spoken), {reader->names, reader->n_names}, reader->ids.data};
     return tp_call_leave(&call, status);
 }
 

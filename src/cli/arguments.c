@@ -31,8 +31,8 @@ enum {
 };
 
 static const char *const command_names[] = {
-    [COMMAND_BUILD] = "build", [COMMAND_ALIGN] = "align",       [COMMAND_VERIFY] = "verify",
-    [COMMAND_MERGE] = "merge", [COMMAND_RELOCATE] = "relocate", [COMMAND_TEXT] = "text", [COMMAND_CONFIG] = "config"};
+    [COMMAND_BUILD] = "build",       [COMMAND_ALIGN] = "align", [COMMAND_VERIFY] = "verify", [COMMAND_MERGE] = "merge",
+    [COMMAND_RELOCATE] = "relocate", [COMMAND_TEXT] = "text",   [COMMAND_CONFIG] = "config"};
 
 static const struct option long_options[] = {
     {"config", required_argument, NULL, 'c'},
@@ -124,7 +124,8 @@ static ttsprep_status take_shard(arguments *args, const char *value) {
 }
 
 static ttsprep_status take_form(arguments *args, ttsprep_text_form form) {
-    if (args->form != TTSPREP_TEXT_SPOKEN && args->form != form) return complain(args, "give --phonemes or --ids, not both");
+    if (args->form != TTSPREP_TEXT_SPOKEN && args->form != form)
+        return complain(args, "give --phonemes or --ids, not both");
     args->form = form;
     return TTSPREP_OK;
 }
@@ -164,17 +165,19 @@ static ttsprep_status take_option(void *state, int option, const char *value) {
 static ttsprep_status check_text(const arguments *args) {
     if (args->command != COMMAND_TEXT)
         return args->form == TTSPREP_TEXT_SPOKEN ? TTSPREP_OK : complain(args, "--phonemes and --ids belong to text");
-    if (args->json || args->options.device == TTSPREP_DEVICE_CUDA) return complain(args, "--json and --device belong to other commands");
+    if (args->json || args->options.device == TTSPREP_DEVICE_CUDA)
+        return complain(args, "--json and --device belong to other commands");
     struct stat info;
-    if (args->paths.count > 1 || (args->paths.count == 1 && stat(args->paths.items[0], &info) == 0 && !S_ISDIR(info.st_mode)))
+    if (args->paths.count > 1 ||
+        (args->paths.count == 1 && stat(args->paths.items[0], &info) == 0 && !S_ISDIR(info.st_mode)))
         return complain(args, "give the text on standard input, as in `ttsprep text language=en < lines.txt`");
     return TTSPREP_OK;
 }
 
 static ttsprep_status check_fit(const arguments *args) {
     if (!args->command)
-        return complain(args,
-                        "give a command: build, align, verify, report, manifest, nemo, merge, relocate, text or config");
+        return complain(
+            args, "give a command: build, align, verify, report, manifest, nemo, merge, relocate, text or config");
     bool takes_manifests = args->command == COMMAND_BUILD || args->command == COMMAND_ALIGN;
     if (!takes_manifests && (args->output || args->options.refit))
         return complain(args, "-o and --refit belong to build and align");

@@ -116,8 +116,8 @@ static const char statuses[] =
 
 void print_help(command topic) {
     static const char *const texts[] = {
-        [COMMAND_NONE] = overview, [COMMAND_BUILD] = build,       [COMMAND_ALIGN] = align,  [COMMAND_VERIFY] = verify,
-        [COMMAND_MERGE] = merge,   [COMMAND_RELOCATE] = relocate, [COMMAND_TEXT] = text, [COMMAND_CONFIG] = config};
+        [COMMAND_NONE] = overview, [COMMAND_BUILD] = build,       [COMMAND_ALIGN] = align, [COMMAND_VERIFY] = verify,
+        [COMMAND_MERGE] = merge,   [COMMAND_RELOCATE] = relocate, [COMMAND_TEXT] = text,   [COMMAND_CONFIG] = config};
     fputs(texts[topic], stdout);
     bool has_shared_options = topic != COMMAND_NONE && topic != COMMAND_RELOCATE;
     if (has_shared_options && topic != COMMAND_CONFIG && topic != COMMAND_TEXT) fputs(running, stdout);

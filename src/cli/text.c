@@ -24,12 +24,14 @@ static void print_transcript(ttsprep_text_form form, const ttsprep_transcript *t
     fflush(stdout); /* for a program that waits for each answer */
 }
 
-static ttsprep_status take_line(ttsprep_front_end *front_end, ttsprep_text_form form, char *line, size_t size, size_t number) {
+static ttsprep_status take_line(ttsprep_front_end *front_end, ttsprep_text_form form, char *line, size_t size,
+                                size_t number) {
     ttsprep_error err = {.message = "it holds a null byte, as UTF-16 does; convert the text to UTF-8, as with iconv"};
     ttsprep_transcript transcript = {""};
     while (size > 0 && (line[size - 1] == '\n' || line[size - 1] == '\r')) line[--size] = '\0';
     size_t n_skipped = strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
-    ttsprep_status status = strlen(line) < size ? TTSPREP_ERR_DATA : ttsprep_text(front_end, line + n_skipped, &transcript, &err);
+    ttsprep_status status =
+        strlen(line) < size ? TTSPREP_ERR_DATA : ttsprep_text(front_end, line + n_skipped, &transcript, &err);
     if (status != TTSPREP_OK) fprintf(stderr, "ttsprep: line %zu: %s\n", number, err.message);
     print_transcript(form, &transcript);
     return status;
@@ -41,7 +43,8 @@ static ttsprep_status take_lines(ttsprep_front_end *front_end, ttsprep_text_form
     size_t capacity = 0;
     ssize_t size = 0;
     ttsprep_status worst = TTSPREP_OK;
-    for (size_t number = 1; worst <= TTSPREP_ERR_DATA && !ferror(stdout) && (size = getline(&line, &capacity, stdin)) >= 0; number++) {
+    for (size_t number = 1;
+         worst <= TTSPREP_ERR_DATA && !ferror(stdout) && (size = getline(&line, &capacity, stdin)) >= 0; number++) {
         ttsprep_status status = take_line(front_end, form, line, (size_t)size, number);
         if (status > worst) worst = status;
     }

@@ -105,8 +105,9 @@ tp_status tp_scheme_parse(const tp_scheme *scheme, tp_tensor_file *file, const c
 }
 
 bool tp_scheme_reserves(const tp_scheme *scheme, const char *name) {
-    static const char *const common[] = {TP_BUILD_JSON,   TP_PITCH_STATS_JSON, TP_REJECTED_JSONL, TP_SPEAKERS_JSON,
-                                         TP_SYMBOLS_JSON, TP_STATE_FOLDER,     TP_MEASURES_JSONL, TP_SUSPECTS_JSONL, TP_EXPANSIONS_JSONL};
+    static const char *const common[] = {TP_BUILD_JSON,     TP_PITCH_STATS_JSON, TP_REJECTED_JSONL,
+                                         TP_SPEAKERS_JSON,  TP_SYMBOLS_JSON,     TP_STATE_FOLDER,
+                                         TP_MEASURES_JSONL, TP_SUSPECTS_JSONL,   TP_EXPANSIONS_JSONL};
     for (size_t i = 0; i < TP_COUNT(common); i++)
         if (strcmp(name, common[i]) == 0) return true;
     for (size_t i = 0; i < TP_MAX_OWN_NAMES && scheme->own_names[i]; i++)

@@ -54,7 +54,8 @@ static tp_status make_phones(const tp_front_end *front_end, tp_written written, 
     if (units == TP_UNITS_TOKENIZER) list_symbols(front_end->tokenizer, t);
     if (units == TP_UNITS_LISTED) TP_TRY(list_given(written.tokens, t, err));
     TP_TRY(tp_buf_status(&t->scratch, err));
-    return tp_pronounce_tokens(&t->scratch, written.text ? tp_buf_text(&t->spoken) : NULL, &t->work, &t->pronunciation, err);
+    return tp_pronounce_tokens(&t->scratch, written.text ? tp_buf_text(&t->spoken) : NULL, &t->work, &t->pronunciation,
+                               err);
 }
 
 /* Between bars or braces stand phonemes, whose digits are stresses. */

@@ -7,12 +7,12 @@
 #include <math.h>
 #include <signal.h>
 #include <sndfile.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_ARGS = 64, CANNOT_START = 127, TIMEOUT_S = 600 };

@@ -12,7 +12,8 @@ static void put_members(tp_page *page, const char *key, const char *const *names
 }
 
 void tp_page_put_totals(tp_page *page) {
-    static const char *const counts[] = {"entries", "kept", "filtered", "rejected", "suspects", "expansions", "audio_seconds", NULL};
+    static const char *const counts[] = {"entries",  "kept",       "filtered",      "rejected",
+                                         "suspects", "expansions", "audio_seconds", NULL};
     static const char *const settings[] = {"layout",       "sample_rate",   "hop_length",    "n_mels", "highfreq",
                                            "pitch_method", "drop_suspects", "suspect_score", NULL};
     tp_page_text(page, "name", tp_path_name(tp_text_at(page->built.record, "dir")), TP_NAME_BYTES);
