@@ -34,6 +34,7 @@ ttsprep_layer(text
     spoken/expand.c
     spoken/numbers.c
     spoken/numeral.c
+    spoken/operators.c
     spoken/quantities.c
     spoken/readings.c
     spoken/roman.c

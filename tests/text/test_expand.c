@@ -44,7 +44,7 @@ static const example ENGLISH_NUMBERS[] = {
      "one dollar, twelve dollars fifty cents, one cent, three pounds, five euros"},
     {"en", "$2.5 million, $5-10, -$4, $3k",
      "two point five million dollars, five to ten dollars, minus four dollars, three thousand dollars"},
-    {"en", "9:00, 12:05 p.m., 5pm, 17:00", "nine o'clock, twelve oh five p.m., five p m, seventeen hundred"},
+    {"en", "9:00, 12:05 p.m., 5pm, 17:00", "nine o'clock, twelve oh five p.m., five p.m., seventeen hundred"},
     {"en", "May 5, 1990 or 5 May; Sept. 3", "May fifth, nineteen ninety or the fifth of May; September third"},
     {"en", "you may 5 times", "you may five times"},
     {"en", "5/11/1990, 1990-11-05", "May eleventh nineteen ninety, November fifth nineteen ninety"},
@@ -100,6 +100,43 @@ static const example OTHER_LANGUAGES[] = {
     {"ja", "3.5", "三点五"},
 };
 
+static const example IN_CONTEXT[] = {
+    {"pt", "R$ 5 mil, R$ 2 mil milhões", "cinco mil reais, dois mil milhões de reais"},
+    {"es", "$5 mil, 2 millones de €", "cinco mil dólares, dos millones de euros"},
+    {"it", "€ 5 mila, 2 milioni di €", "cinque mila euro, due milioni di euro"},
+    {"en", "₹5 lakh, ₹2 crore, $3 grand", "five lakh rupees, two crore rupees, three grand"},
+    {"it", "Ci sono 30° all'ombra, il 30° giorno", "Ci sono trenta gradi all'ombra, il trentesimo giorno"},
+    {"es", "Hace 30º, 5ºC, el 20º día, 2º", "Hace treinta grados, cinco grados Celsius, el vigésimo día, segundo"},
+    {"pt", "Faz 30º hoje no 12º andar", "Faz trinta graus hoje no décimo segundo andar"},
+    {"ru", "1,5; 21,1", "одна целая пять десятых; двадцать одна целая одна десятая"},
+    {"ru", "до 3-х лет, 2-х, 5-ти, 90-х", "до трех лет, двух, пяти, девяностых"},
+    {"en", "It was no. 120 senators saw no. 5.", "It was no. one hundred twenty senators saw number five."},
+    {"en", "She was no. 2 in the world", "She was number two in the world"},
+    {"en", "> 5 men, <b>5, ->5, a $5 T-shirt", "> five men, <b>five, ->five, a five dollar T-shirt"},
+    {"en", "5m people, 5m long", "five million people, five meters long"},
+    {"en", "Psalm 23:1, John 3:16", "Psalm twenty-three one, John three sixteen"},
+    {"en", "a $20 bill, a 5 km trail, a 10-mile walk", "a twenty dollar bill, a five kilometer trail, a ten-mile walk"},
+    {"en", "A $5 million deal, plan A 5 km away", "A five million dollar deal, plan A five kilometers away"},
+    {"en", "Call 911 or call 120 people", "Call nine one one or call one hundred twenty people"},
+    {"en", "9am to 5 PM.", "nine a.m. to five p.m."},
+    {"en", "$5/month, 5 miles/hour, 2 kg/day", "five dollars per month, five miles per hour, two kilograms per day"},
+    {"en", "5 - 3 = 2, 5-3=2", "five minus three equals two, five minus three equals two"},
+    {"en", "5 * 3, 5 x 3, 5 - 3, and/or", "five times three, five times three, five - three, and/or"},
+    {"en", "p < 0.05, <5 mm, >3 mm",
+     "p less than zero point zero five, less than five millimeters, more than three millimeters"},
+    {"en", "9.58s, 2x, 2x4, A$50", "nine point five eight seconds, two times, two by four, fifty Australian dollars"},
+    {"de", "Es kamen 1200 Gäste", "Es kamen eintausendzweihundert Gäste"},
+    {"de", "Er wurde 1871 Kaiser", "Er wurde achtzehnhunderteinundsiebzig Kaiser"},
+    {"de", "$ 5 Mio. Dann $ 2 Mio. Umsatz", "fünf Millionen Dollar. Dann zwei Millionen Dollar Umsatz"},
+    {"de", "die 1980er, den 80ern", "die neunzehnhundertachtziger, den achtzigern"},
+    {"de", "Ludwig XIV. und Elisabeth II.", "Ludwig der vierzehnte und Elisabeth die zweite."},
+    {"fr", "Louis XIV, XIXe siècle, Le siècle", "Louis quatorze, dix-neuvième siècle, Le siècle"},
+    {"es", "siglo XIX, Carlos V, Isabel II, Juan V. Gil",
+     "siglo diecinueve, Carlos quinto, Isabel segunda, Juan V. Gil"},
+    {"it", "secolo XIX, XX secolo, Pio XII", "secolo diciannovesimo, ventesimo secolo, Pio dodicesimo"},
+    {"pt", "século XIX, Pedro II", "século dezenove, Pedro segundo"},
+};
+
 static const example UNREADABLE[] = {
     {"en", "1.2.3, 1,23, 5kgs, 2th, x², 5 ₿, ₿ 5, 5 g/l, 10^3, 5'8, Dec25, 10s."},
     {"en", "=== C# a5b6c7d8e9f1a2b3c4d5e6f7a8b9c1d2"},
@@ -130,6 +167,11 @@ static void other_languages_are_read(void **state) {
     check_examples(OTHER_LANGUAGES, TP_COUNT(OTHER_LANGUAGES));
 }
 
+static void the_words_around_a_number_choose_its_reading(void **state) {
+    (void)state;
+    check_examples(IN_CONTEXT, TP_COUNT(IN_CONTEXT));
+}
+
 static void what_cannot_be_read_stays_whole(void **state) {
     (void)state;
     check_examples(UNREADABLE, TP_COUNT(UNREADABLE));
@@ -156,6 +198,13 @@ static void other_readings_are_offered(void **state) {
                                      {"en", "$12.50", "twelve fifty"},
                                      {"en", "$12.50", "twelve dollars and fifty cents"},
                                      {"en", "Elm St. John", "street."},
+                                     {"en", "5m people", "five meters"},
+                                     {"en", "5m", "five million"},
+                                     {"en", "Psalm 23:1", "twenty-three verse one"},
+                                     {"it", "Ci sono 30° qui", "trentesimo"},
+                                     {"es", "el 30º", "treinta grados"},
+                                     {"ru", "2-х", "вторых"},
+                                     {"de", "Ludwig XIV. gab", "dem vierzehnten"},
                                      {"de", "1", "einem"},
                                      {"de", "100", "hundert"},
                                      {"de", "Sein 3. Tag", "dritter"},
@@ -190,6 +239,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(english_numbers_are_read),
                                        cmocka_unit_test(english_abbreviations_and_symbols_are_read),
                                        cmocka_unit_test(other_languages_are_read),
+                                       cmocka_unit_test(the_words_around_a_number_choose_its_reading),
                                        cmocka_unit_test(what_cannot_be_read_stays_whole),
                                        cmocka_unit_test(only_icus_own_languages_can_be_expanded),
                                        cmocka_unit_test(other_readings_are_offered),

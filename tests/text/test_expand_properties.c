@@ -21,13 +21,21 @@ static const struct {
     {"en", "EnglishCharsTokenizer",
      "N|ND|NDD|1DDD|NDDDDDDD|0DD|N,DDD|ND,DDD,DDD|D.DD|-ND|$ND.DD|£N,DDD|€N million|ND%|N.D km|N lbs.|N°C|N4th|19D0s|"
      "N:3D|N:0D pm|May 1D|1D May|N/1D/19DD|N 1/2|¾|ND-NDD|AN|B-ND|No. NDD|Mr. Hill|St. Paul|Elm St.|etc.|R&D|"
-     "Henry VIII|Chapter IV|Messrs. Hill|in Feb|N fl oz|men|I|The"},
+     "Henry VIII|Chapter IV|Messrs. Hill|in Feb|N fl oz|men|I|The|"
+     "$N/month|N x N|N - N = N|<N mm|Nx|Nam|Psalm ND:N|said no. ND|$N grand"},
     {"de", "GermanCharsTokenizer",
-     "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|am ND. Mai|der N. Tag|ND,DD €|N Mio. $|ND %|N km|N-ND|und"},
-    {"es", "SpanishCharsTokenizer", "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|ND.º|Nª|ND,DD €|NDD £|N millones $|ND %|N km|años"},
-    {"fr", "FrenchCharsTokenizer", "N|NDD|1DDD|N DDD DDD|D,DD|-N|1er|N2e|ND,DD €|N 000 000 €|ND %|N km|ans"},
-    {"it", "ItalianCharsTokenizer", "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|ND°|Nª|ND,DD €|N milioni $|ND%|N km|anni"},
-    {"pt", NULL, "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|NDº|Nª|R$ ND,DD|ND%|N km|anos"},
+     "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|am ND. Mai|der N. Tag|ND,DD €|N Mio. $|ND %|N km|N-ND|und|19D0er|Karl V. "
+     "und|Kapitel IV"},
+    {"es", "SpanishCharsTokenizer",
+     "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|ND.º|Nª|ND,DD €|NDD £|N millones $|ND %|N km|años|"
+     "Luis XIV|Isabel I|siglo V|$N mil"},
+    {"fr", "FrenchCharsTokenizer",
+     "N|NDD|1DDD|N DDD DDD|D,DD|-N|1er|N2e|ND,DD €|N 000 000 €|ND %|N km|ans|"
+     "Louis XIV|XIXe siècle"},
+    {"it", "ItalianCharsTokenizer",
+     "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|ND°|Nª|ND,DD €|N milioni $|ND%|N km|anni|"
+     "XIX secolo|Pio X"},
+    {"pt", NULL, "N|NDD|1DDD|N.DDD.DDD|D,DD|-N|NDº|Nª|R$ ND,DD|ND%|N km|anos|Pedro II|século XIX"},
     {"ru", NULL, "N|NDD|1DDD году|N DDD DDD|D,DN|-N|N-го|N мая|ND %|книг"},
 };
 

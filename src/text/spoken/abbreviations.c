@@ -35,6 +35,24 @@ static bool fits_place(const tp_reader *reader, tp_abbreviation_place place, con
     }
 }
 
+/* Nothing is "number one" as often as in "It was no. 1". */
+bool tp_follows_last_word(const tp_reader *reader, const char *at) {
+    const char *text = reader->text;
+    if (at - text < 2 || at[-1] != ' ' || at[-2] != '.' || tp_match("1", at)) return false;
+    const char *word = at - 2, *next = tp_skip_space(tp_scan_digits(at).end);
+    if (!*next || tp_match(reader->conventions->after_ranks, next)) return false;
+    while (word > text && word[-1] >= 'a' && word[-1] <= 'z') word--;
+    if (!tp_match(reader->conventions->word_abbreviations, word)) return false;
+    if (word - text >= 2 && word[-2] == ',') word -= 2;
+    return tp_follows(reader->conventions->before_words, text, word);
+}
+
+static void add_plain_word(tp_reader *reader, const char *at, const char *end, tp_readings *readings) {
+    if (*end != ' ' || !tp_match(reader->conventions->word_abbreviations, at)) return;
+    tp_readings word = tp_readings_of_text(reader, at, end);
+    tp_readings_merge(reader, readings, &word, tp_follows_last_word(reader, end + 1) ? -TP_COMMON : TP_UNCOMMON);
+}
+
 /* The first entry that fits is taken. Between two names, as in "Elm St. John", the sentence may instead end. */
 const char *tp_read_abbreviation(tp_reader *reader, const char *at, tp_readings *readings) {
     const char *result = NULL;
@@ -50,7 +68,18 @@ const char *tp_read_abbreviation(tp_reader *reader, const char *at, tp_readings 
         tp_readings_merge(reader, readings, &spoken, result ? TP_UNCOMMON : TP_USUAL);
         if (!result) result = end;
     }
+    if (result) add_plain_word(reader, at, result, readings);
     return result;
+}
+
+/* Whether the ">" at `at` starts a quotation, or ends an arrow or a tag. */
+static bool is_markup(const char *text, const char *at) {
+    enum { MAX_TAG_BYTES = 16 };
+    if (at == text) return at[1] == ' ';
+    const char *name = at;
+    while (name > text && at - name < MAX_TAG_BYTES && (name[-1] == '/' || (name[-1] >= 'a' && name[-1] <= 'z')))
+        name--;
+    return at[-1] == '-' || at[-1] == '=' || (name > text && name[-1] == '<');
 }
 
 const char *tp_read_symbol(tp_reader *reader, const char *at, tp_readings *readings) {
@@ -58,13 +87,15 @@ const char *tp_read_symbol(tp_reader *reader, const char *at, tp_readings *readi
         const char *end = *at == *s->written ? tp_match(s->written, at) : NULL;
         if (!end) continue;
         const char *next = tp_skip_space(end);
-        if (tp_match(reader->conventions->number_symbols, at) && !tp_at_digit(next) &&
-            !tp_at_roman_numeral(reader, next))
+        bool sign_can_follow = next > end || strchr("<>=", end[-1]);
+        bool before_number = sign_can_follow ? tp_at_signed_number(next) : tp_at_digit(next);
+        if (tp_match(reader->conventions->number_symbols, at) && !before_number && !tp_at_roman_numeral(reader, next))
             return NULL;
+        if (*at == '>' && is_markup(reader->text, at)) return NULL;
         /* A row of "=" or "+" is a drawing. */
         if (tp_peek(end) == tp_peek(at) || tp_peek_back(reader->text, at) == tp_peek(at)) return NULL;
         *readings = tp_readings_of(reader, s->spoken);
         return tp_is_word_part(tp_peek_back(at, end)) ? tp_skip_inner_stop(end) : end;
     }
-    return NULL;
+    return tp_read_operator(reader, at, readings);
 }

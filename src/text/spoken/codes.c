@@ -40,6 +40,27 @@ const char *tp_read_digit_groups(tp_reader *reader, const char *at, tp_readings 
     return last.end;
 }
 
+/* "Psalm 23:1" is no ratio. */
+const char *tp_read_verse(tp_reader *reader, const char *at, tp_readings *readings) {
+    const tp_conventions *conventions = reader->conventions;
+    tp_digits chapter = tp_scan_digits(at);
+    if (!chapter.count || chapter.count > 3 || *chapter.end != ':') return NULL;
+    const char *book = tp_word_before(reader->text, at);
+    if (!book || !tp_is_capital(tp_peek(book)) || !tp_follows(conventions->books, reader->text, at)) return NULL;
+    tp_digits verse = tp_scan_digits(chapter.end + 1);
+    if (!verse.count || verse.count > 3 || verse.leading_zero ||
+        tp_match_any_case(conventions->calendar->day_halves, tp_skip_space(verse.end), NULL))
+        return NULL;
+    *readings = tp_say_label(reader, &chapter);
+    tp_readings named = *readings, second = tp_say_label(reader, &verse);
+    tp_readings_append(reader, &named, conventions->verse);
+    tp_readings_merge(reader, readings, &named, TP_COMMON);
+    tp_readings_prepend(reader, conventions->chapter, &named);
+    tp_readings_merge(reader, readings, &named, TP_UNCOMMON);
+    tp_readings_join(reader, readings, " ", &second);
+    return verse.end;
+}
+
 static bool is_ascii_letter(char c) {
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }

@@ -3,6 +3,8 @@
 
 #include "text/spoken/scan.h"
 
+#include <limits.h>
+
 /* A longer symbol comes before one that it starts with. */
 const tp_substitution tp_common_units[] = {{"%|٪|％", "percent"},
                                            {"‰", "permille"},
@@ -29,8 +31,76 @@ const tp_substitution tp_common_units[] = {{"%|٪|％", "percent"},
                                            {"GHz", "gigahertz"},
                                            {0}};
 
+static const tp_cue MASCULINE[] = {{"", "ordinal-masculine"}, {0}}, FEMININE[] = {{"", "ordinal-feminine"}, {0}};
+
+/* The ordinal's sign is often typed for the degree's. */
+static const tp_substitution ORDINAL_SIGN_UNITS[] = {{"ºC|º C", "celsius"}, {"ºF", "fahrenheit"}, {"º", "degree"}, {0}};
+
+static const tp_roman_numerals GERMAN_NUMERALS = {
+    .headings = "Kapitel|Band|Teil|Buch|Akt|Abschnitt|Artikel",
+    .rulers = "Alexander|Benedikt|Clemens|Eduard|Ferdinand|Franz|Friedrich|Georg|Gregor|Gustav|Heinrich|Innozenz|"
+              "Iwan|Johannes|Joseph|Karl|Konrad|Leo|Leopold|Ludwig|Maximilian|Napoleon|Nikolaus|Otto|Paul|Peter|"
+              "Philipp|Pius|Ramses|Richard|Rudolf|Wilhelm",
+    .queens = "Elisabeth|Elizabeth|Isabella|Katharina|Margrethe|Maria",
+    .ruler_forms = (const tp_cue[]){{"der", "ordinal"}, {"dem|den|des", "ordinal-n"}, {0}},
+    .queen_forms = (const tp_cue[]){{"die", "ordinal"}, {"der", "ordinal-n"}, {0}},
+    .last_ruler_ordinal = INT_MAX,
+    .ordinals_have_stop = true,
+};
+
+static const tp_roman_numerals SPANISH_NUMERALS = {
+    .headings = "siglo|siglos|capítulo|tomo|volumen|libro|acto",
+    .rulers = "Alejandro|Alfonso|Benedicto|Carlos|Clemente|Eduardo|Enrique|Federico|Felipe|Fernando|Francisco|"
+              "Gregorio|Guillermo|Jaime|Jorge|Juan|León|Luis|Napoleón|Nicolás|Pablo|Pedro|Pío|Ramsés|Ricardo|Sancho",
+    .queens = "Catalina|Isabel|Juana|María",
+    .ruler_forms = MASCULINE,
+    .queen_forms = FEMININE,
+    .last_ruler_ordinal = 10,
+    .last_heading_ordinal = 10,
+};
+
+static const tp_roman_numerals FRENCH_NUMERALS = {
+    .headings = "chapitre|tome|volume|livre|acte|scène",
+    .rulers = "Alexandre|Benoît|Charles|Clément|Édouard|François|Frédéric|George|Georges|Grégoire|Guillaume|Henri|"
+              "Jean|Léon|Léopold|Louis|Napoléon|Nicolas|Paul|Philippe|Pie|Pierre|Ramsès|Richard",
+    .queens = "Catherine|Élisabeth|Elisabeth|Elizabeth|Isabelle|Marie",
+    .ruler_forms = MASCULINE,
+    .queen_forms = FEMININE,
+    .last_ruler_ordinal = 1,
+    .nouns_after = "siècle|siècles|arrondissement|République|chapitre|millénaire",
+    .suffixes = "e|ᵉ|ème|è",
+};
+
+static const tp_roman_numerals ITALIAN_NUMERALS = {
+    .headings = "secolo|capitolo|canto|tomo|volume|libro|atto",
+    .rulers = "Alessandro|Benedetto|Bonifacio|Carlo|Clemente|Edoardo|Emanuele|Enrico|Federico|Ferdinando|Filippo|"
+              "Francesco|Giorgio|Giovanni|Giulio|Gregorio|Guglielmo|Innocenzo|Leone|Luigi|Napoleone|Paolo|Pio|"
+              "Riccardo|Sisto|Umberto|Urbano",
+    .queens = "Caterina|Elisabetta|Giovanna|Isabella|Maria",
+    .ruler_forms = MASCULINE,
+    .queen_forms = FEMININE,
+    .last_ruler_ordinal = INT_MAX,
+    .last_heading_ordinal = INT_MAX,
+    .nouns_after = "secolo|capitolo|canto|millennio",
+};
+
+static const tp_roman_numerals PORTUGUESE_NUMERALS = {
+    .headings = "século|séculos|capítulo|tomo|volume|livro|ato",
+    .rulers = "Afonso|Alexandre|Bento|Carlos|Clemente|Eduardo|Felipe|Fernando|Filipe|Gregório|Guilherme|Henrique|"
+              "João|Jorge|José|Leão|Luís|Manuel|Napoleão|Paulo|Pedro|Pio|Ricardo|Sancho",
+    .queens = "Catarina|Elizabeth|Isabel|Maria",
+    .ruler_forms = MASCULINE,
+    .queen_forms = FEMININE,
+    .last_ruler_ordinal = 10,
+    .last_heading_ordinal = 10,
+};
+
 static const tp_conventions GERMAN = {
     .languages = "de",
+    .roman_numerals = &GERMAN_NUMERALS,
+    .capital_nouns = true,
+    .decade_endings = "er|ern",
+    .sentence_starts = "Aber|Als|Am|Auch|Da|Danach|Dann|Das|Der|Die|Doch|Ein|Eine|Er|Es|Ich|Im|In|Nun|Sie|So|Und|Wir",
     .counted_rule_set = "cardinal-masculine",
     .spaces_group = true,
     .short_starts = (const tp_substitution[]){{"einhundert", "hundert"}, {"eintausend", "tausend"}, {0}},
@@ -58,7 +128,7 @@ static const tp_conventions GERMAN = {
                                       {0}},
     .day_rule_set = "ordinal-r",
     .years_first = true,
-    .before_years = "Jahr|Jahre|Jahres|seit",
+    .before_years = "Jahr|Jahre|Jahres|seit|anno|Anfang|Mitte|Ende|Frühjahr|Sommer|Herbst|Winter",
     .counted_nouns = "Menschen|Personen|Leute|Mann|Einwohner|Einwohnern|Euro|Dollar|Mark|Franken|Meter|Metern|"
                      "Kilometer|Jahre|Jahren|Seiten|Stück",
     .currencies = (const tp_currency[]){{"€|EUR", "Euro", "Euro", NULL, "Cent", "Cent"},
@@ -75,11 +145,21 @@ static const tp_conventions GERMAN = {
                                         {"Milliarde", "Milliarde"},
                                         {"Milliarden", "Milliarden"},
                                         {"Mrd.|Mrd", "Milliarden|Milliarde"},
+                                        {"Billion", "Billion"},
+                                        {"Billionen", "Billionen"},
+                                        {"Tausend|tausend|Tsd.|Tsd", "tausend"},
                                         {0}},
 };
 
 static const tp_conventions SPANISH = {
     .languages = "es",
+    .roman_numerals = &SPANISH_NUMERALS,
+    .small_scales = "mil",
+    .before_currency = "de",
+    .before_ordinals = "el|del|al|un|su|mi|tu|este|nuestro|artículo",
+    .before_degrees = "hace|hacía|hizo|hará|los|unos|ángulo de|temperatura de|-|−",
+    .ordinal_nouns = (const tp_cue[]){{"aniversario|congreso|piso|puesto|lugar", "ordinal-masculine"}, {0}},
+    .units = ORDINAL_SIGN_UNITS,
     .counted_rule_set = "cardinal-masculine",
     .spaces_group = true,
     .whole_decimals = true,
@@ -105,12 +185,17 @@ static const tp_conventions SPANISH = {
     .scales = (const tp_substitution[]){{"millón", "millón"},
                                         {"millones", "millones"},
                                         {"mil millones", "mil millones"},
+                                        {"billón", "billón"},
                                         {"billones", "billones"},
+                                        {"mil", "mil"},
                                         {0}},
 };
 
 static const tp_conventions FRENCH = {
     .languages = "fr",
+    .roman_numerals = &FRENCH_NUMERALS,
+    .small_scales = "mille",
+    .before_currency = "de|d'|d’",
     .whole_decimals = true,
     .range = "à",
     .plus = "plus",
@@ -136,11 +221,21 @@ static const tp_conventions FRENCH = {
                                         {"M", "millions|million"},
                                         {"milliard", "milliard"},
                                         {"milliards", "milliards"},
+                                        {"Md|Mds", "milliards|milliard"},
+                                        {"mille|k", "mille"},
                                         {0}},
 };
 
 static const tp_conventions ITALIAN = {
     .languages = "it",
+    .roman_numerals = &ITALIAN_NUMERALS,
+    .small_scales = "mila",
+    .before_currency = "di",
+    .before_ordinals = "il|lo|l'|l’|al|all'|del|dell'|nel|nell'|dal|sul|un|suo|mio|tuo|nostro|loro",
+    .before_degrees = "ci sono|erano|fa|fanno|i|ai|dei|angolo di|temperatura di|-|−",
+    .ordinal_nouns =
+        (const tp_cue[]){{"anniversario|congresso|piano|posto|secolo|reggimento", "ordinal-masculine"}, {0}},
+    .units = ORDINAL_SIGN_UNITS,
     .counted_rule_set = "cardinal-masculine",
     .spaces_group = true,
     .whole_decimals = true,
@@ -163,11 +258,19 @@ static const tp_conventions ITALIAN = {
                                         {"miliardo", "miliardo"},
                                         {"miliardi", "miliardi"},
                                         {"mld", "miliardi|miliardo"},
+                                        {"mila", "mila"},
                                         {0}},
 };
 
 static const tp_conventions PORTUGUESE = {
     .languages = "pt",
+    .roman_numerals = &PORTUGUESE_NUMERALS,
+    .small_scales = "mil",
+    .before_currency = "de",
+    .before_ordinals = "o|do|no|ao|pelo|um|seu|meu|teu|nosso|este|artigo|art.",
+    .before_degrees = "faz|fazia|fez|fará|os|aos|uns|ângulo de|temperatura de|-|−",
+    .ordinal_nouns = (const tp_cue[]){{"aniversário|congresso|andar|lugar|batalhão", "ordinal-masculine"}, {0}},
+    .units = ORDINAL_SIGN_UNITS,
     .spaces_group = true,
     .whole_decimals = true,
     .range = "a",
@@ -188,11 +291,21 @@ static const tp_conventions PORTUGUESE = {
                                         {"mil milhões", "mil milhões"},
                                         {"bilhão", "bilhão"},
                                         {"bilhões", "bilhões"},
+                                        {"bilião", "bilião"},
+                                        {"biliões", "biliões"},
+                                        {"trilhão", "trilhão"},
+                                        {"trilhões", "trilhões"},
+                                        {"mil", "mil"},
+                                        {"mi", "milhões|milhão"},
+                                        {"bi", "bilhões|bilhão"},
+                                        {"tri", "trilhões|trilhão"},
                                         {0}},
 };
 
 static const tp_conventions RUSSIAN = {
     .languages = "ru",
+    .decimal_corrections = (const tp_substitution[]){{"одна целый", "одна целая"}, {0}},
+    .cardinal_suffixes = "х|ух|ех|ёх|и|ти|ми|мя",
     .short_starts =
         (const tp_substitution[]){{"одна тысяча", "тысяча"}, {"одной тысяч", "тысяч"}, {"одну тысячу", "тысячу"}, {0}},
     .short_starts_first = true,
@@ -214,7 +327,8 @@ static const tp_conventions CHINESE = {
 
 static const tp_conventions JAPANESE = {.languages = "ja", .point = "点"};
 
-static const tp_conventions UKRAINIAN_AND_BELARUSIAN = {.languages = "uk|be", .bare_ordinals = true};
+static const tp_conventions UKRAINIAN_AND_BELARUSIAN = {
+    .languages = "uk|be", .cardinal_suffixes = "х|ох|ти|ми", .bare_ordinals = true};
 
 const char *tp_cue_at(const tp_cue *cues, const char *at) {
     for (; cues && cues->words; cues++)

@@ -50,6 +50,14 @@ typedef struct {
     const char *rulers;   /* "Henry IV" */
     const char *article;
     const char *not_after_pronoun; /* words that show the I before them to be a numeral */
+
+    /* For a language that has no `article` for all rulers alike. Only unmistakable numerals are then read. */
+    const char *queens;
+    const tp_cue *ruler_forms, *queen_forms; /* an article, which may be "", and its ordinal; the likeliest first */
+    int last_ruler_ordinal, last_heading_ordinal; /* above these, the cardinal is likelier */
+    const char *nouns_after;                      /* "secolo" in "XIX secolo" */
+    const char *suffixes;                         /* "e" in "XIXe siècle" */
+    bool ordinals_have_stop;                      /* "Ludwig XIV." */
 } tp_roman_numerals;
 
 typedef struct {
@@ -60,22 +68,27 @@ typedef struct {
 typedef struct {
     const char *languages;
 
-    const char *plain_rule_set;          /* where it is not "numbering" */
-    const char *counted_rule_set;        /* before a noun */
-    const tp_cue *counted_cues;          /* nouns that need another */
-    const tp_substitution *short_starts; /* "a hundred" for "one hundred" */
-    const char *point;                   /* where ICU has no word */
-    const char *oh;                      /* another word for the digit 0; with it, years are read in pairs */
-    const char *hundred, *hundred_and;   /* for "fourteen hundred and five" */
-    const char *range;                   /* between the ends of "10-20" */
-    const char *before_ranges;           /* words after which "476-1453" is no telephone number */
+    const char *plain_rule_set;                 /* where it is not "numbering" */
+    const char *counted_rule_set;               /* before a noun */
+    const tp_cue *counted_cues;                 /* nouns that need another */
+    const tp_substitution *short_starts;        /* "a hundred" for "one hundred" */
+    const tp_substitution *decimal_corrections; /* of ICU's words */
+    const char *point;                          /* where ICU has no word */
+    const char *oh;                             /* another word for the digit 0; with it, years are read in pairs */
+    const char *hundred, *hundred_and;          /* for "fourteen hundred and five" */
+    const char *range;                          /* between the ends of "10-20" */
+    const char *before_ranges;                  /* words after which "476-1453" is no telephone number */
     const char *plus;
-    const char *labels;   /* words after which a number is a name, as in "room 143" */
-    const char *calibres; /* words before which ".38" is "thirty-eight" */
+    const char *labels;                   /* words after which a number is a name, as in "room 143" */
+    const char *calibres;                 /* words before which ".38" is "thirty-eight" */
+    const char *before_telephone_numbers; /* "call 911" */
+    const char *books, *chapter, *verse;  /* for "John 3:16" */
 
-    const tp_substitution *ordinal_suffixes; /* a list of suffixes, and how the ordinal then ends */
-    const tp_cue *ordinal_cues;              /* before the number */
-    const tp_cue *ordinal_nouns;             /* after it */
+    const tp_substitution *ordinal_suffixes;      /* a list of suffixes, and how the ordinal then ends */
+    const tp_cue *ordinal_cues;                   /* before the number */
+    const tp_cue *ordinal_nouns;                  /* after it */
+    const char *cardinal_suffixes;                /* those that more often end a cardinal, unless the number is round */
+    const char *before_ordinals, *before_degrees; /* words that show which of the two "30°" is */
     const char *months, *day_rule_set;
 
     const char *before_years;       /* words that show 1492 to be a year */
@@ -84,20 +97,34 @@ typedef struct {
     const char *plural_ending;      /* which does so too, and makes decades */
     const char *false_plurals;      /* words that merely end so */
     const tp_substitution *plurals; /* the end of a number, and of its plural; the first that fits */
+    const char *decade_endings;     /* added to the number as it is, as in "1980er" */
 
     const tp_currency *currencies;
-    const char *before_cents;      /* a list */
-    const tp_substitution *scales; /* "million" in "$5 million"; lists, with any singular last */
-    const tp_substitution *units;  /* a list of symbols and ICU's name, besides tp_common_units */
-    const char *word_units;        /* those that are also words, and need a full stop inside the sentence */
+    const char *before_cents;             /* a list */
+    const tp_substitution *scales;        /* "million" in "$5 million"; lists, with any singular last */
+    const char *small_scales;             /* those below a million, as they are spoken */
+    const char *money_scales;             /* those that stand for the currency too, as in "$3 grand" */
+    const char *before_currency;          /* "de" in "2 millones de €" */
+    const char *indefinite_articles;      /* after which a unit is singular, as in "a $20 bill" */
+    const tp_substitution *decimal_units; /* those that are units only after decimals, as in "9.58s" */
+    const tp_substitution *units;         /* a list of symbols and ICU's name, besides tp_common_units */
+    const char *word_units;               /* those that are also words, and need a full stop inside the sentence */
 
     const tp_calendar *calendar;
     const tp_fraction_words *fractions;
     const tp_roman_numerals *roman_numerals;
-    const tp_substitution *symbols; /* `spoken` is a list */
-    const char *number_symbols;     /* those that are read only before a number */
+    const tp_substitution *symbols;   /* `spoken` is a list */
+    const char *number_symbols;       /* those that are read only before a number */
+    const tp_substitution *operators; /* read only between numbers */
+    const char *minus;                /* a hyphen in an equation */
+    const char *times, *by;           /* lists, for "2x" and for "2x4" */
+    const char *per;
+    const tp_substitution *per_units; /* what may follow the slash of "$5/month" */
     const tp_abbreviation *abbreviations;
-    const char *sentence_starts; /* capitalised words that are no names */
+    const char *word_abbreviations; /* those that are also words, and may end a sentence */
+    const char *before_words;       /* what shows them to be that */
+    const char *after_ranks;        /* what shows them not to be, as in "She was no. 2 in the world" */
+    const char *sentence_starts;    /* capitalised words that are no names */
 
     bool spaces_group;       /* "10 500" is one number, although ICU's separator is another */
     bool short_starts_first; /* they are likelier than the full ones */
@@ -105,6 +132,7 @@ typedef struct {
     bool has_codes;          /* "A4", "B-52" and "555-0100" are read */
     bool dot_ordinals;       /* "3." can be an ordinal before a capital too */
     bool bare_ordinals;      /* "3" can be an ordinal */
+    bool capital_nouns;      /* a capital shows a noun */
     bool years_first;        /* 1492 by itself is more often a year than a count */
 } tp_conventions;
 

@@ -28,9 +28,9 @@ static const char *add_day_half(tp_reader *reader, const char *end, tp_readings 
     const char *letters = tp_skip_space(end);
     if (letters[1] == '.' && letters > end) return end;
     const char *after = tp_match_any_case(reader->conventions->calendar->day_halves, letters, NULL);
-    char spelled[] = {(char)(letters[0] | 0x20), ' ', (char)(after[-1] | 0x20), '\0'};
+    char spelled[] = {(char)(letters[0] | 0x20), '.', (char)(after[-1] | 0x20), '.', '\0'};
     tp_readings_append(reader, readings, spelled);
-    return letters[1] == '.' ? tp_skip_inner_stop(after) : after;
+    return after + (*after == '.' && after[1] != '.' && !tp_is_word_part(tp_peek(after + 1))); /* one stop is enough */
 }
 
 const char *tp_read_time(tp_reader *reader, const char *at, tp_readings *readings) {
@@ -171,10 +171,21 @@ static tp_readings say_plural(tp_reader *reader, const tp_readings *singular) {
     return readings;
 }
 
+/* "1980er" and "80er". */
+static const char *read_suffixed_decade(tp_reader *reader, const tp_digits *digits, tp_readings *readings) {
+    const char *end = tp_match(reader->conventions->decade_endings, digits->end);
+    if (!end || digits->value % 10 != 0) return NULL;
+    tp_readings ending = tp_readings_of_text(reader, digits->end, end);
+    *readings = tp_say_year(reader, digits->value);
+    tp_readings_join(reader, readings, "", &ending);
+    return end;
+}
+
 /* "1960s", "60's" and "747s". "10s" is more often seconds or shillings. */
 const char *tp_read_decade(tp_reader *reader, const char *at, tp_readings *readings) {
     tp_digits digits = tp_scan_digits(at);
-    if (!reader->conventions->plurals || digits.value < 20 || digits.count > 4 || digits.leading_zero) return NULL;
+    if (digits.value < 20 || digits.count > 4 || digits.leading_zero) return NULL;
+    if (!reader->conventions->plurals) return read_suffixed_decade(reader, &digits, readings);
     const char *ending = *digits.end == '\'' || tp_peek(digits.end) == 0x2019 ? tp_step(digits.end) : digits.end;
     const char *end = tp_match(reader->conventions->plural_ending, ending);
     if (!end || (digits.value % 10 != 0 && (ending > digits.end || digits.count == 2))) return NULL;

@@ -13,19 +13,65 @@ static const tp_substitution SHORT_STARTS[] = {{"one hundred", "a hundred"},
 static const tp_substitution ORDINAL_SUFFIXES[] = {{"st", "st"}, {"nd", "nd"}, {"rd", "rd"}, {"th", "th"}, {0}};
 static const tp_substitution PLURALS[] = {{"y", "ies"}, {"x", "xes"}, {"", "s"}, {0}};
 
-static const tp_currency CURRENCIES[] = {{"$|US$|USD", "dollar", "dollars", NULL, "cent", "cents"},
-                                         {"£|GBP", "pound", "pounds", NULL, "penny", "pence"},
-                                         {"€|EUR", "euro", "euros|euro", NULL, "cent", "cents"},
-                                         {"¥|JPY", "yen", "yen|yuan"},
-                                         {"₹|INR", "rupee", "rupees", NULL, "paisa", "paise"},
-                                         {"¢", "cent", "cents"},
-                                         {0}};
+static const tp_currency CURRENCIES[] = {
+    {"$|US$|USD", "dollar", "dollars", NULL, "cent", "cents"},
+    {"A$|AU$|AUD", "Australian dollar|dollar", "Australian dollars|dollars", NULL, "cent", "cents"},
+    {"C$|CA$|CAD", "Canadian dollar|dollar", "Canadian dollars|dollars", NULL, "cent", "cents"},
+    {"NZ$|NZD", "New Zealand dollar|dollar", "New Zealand dollars|dollars", NULL, "cent", "cents"},
+    {"HK$|HKD", "Hong Kong dollar|dollar", "Hong Kong dollars|dollars", NULL, "cent", "cents"},
+    {"£|GBP", "pound", "pounds", NULL, "penny", "pence"},
+    {"€|EUR", "euro", "euros|euro", NULL, "cent", "cents"},
+    {"¥|JPY", "yen", "yen|yuan"},
+    {"₹|INR", "rupee", "rupees", NULL, "paisa", "paise"},
+    {"¢", "cent", "cents"},
+    {0}};
 
-static const tp_substitution SCALES[] = {{"thousand|k|K", "thousand"},
-                                         {"million|Million|mn|m|M", "million"},
-                                         {"billion|Billion|bn|B", "billion"},
+static const tp_substitution SCALES[] = {{"hundred thousand", "hundred thousand"},
+                                         {"hundred million", "hundred million"},
+                                         {"hundred", "hundred"},
+                                         {"thousand million", "thousand million"},
+                                         {"thousand crore", "thousand crore"},
+                                         {"thousand|Thousand|k|K", "thousand"},
+                                         {"grand", "grand"},
+                                         {"lakh crore", "lakh crore"},
+                                         {"lakh|Lakh|lac", "lakh"},
+                                         {"lakhs|Lakhs|lacs", "lakhs"},
+                                         {"crore|Crore|cr|Cr", "crore"},
+                                         {"crores|Crores", "crores"},
+                                         {"million|Million|mil|mln|mn|m|MM|M", "million"},
+                                         {"millions", "millions"},
+                                         {"billion|Billion|bil|bln|bn|b|B", "billion"},
+                                         {"billions", "billions"},
                                          {"trillion|Trillion|tn", "trillion"},
                                          {0}};
+
+static const tp_substitution DECIMAL_UNITS[] = {{"s", "second"}, {0}};
+
+static const tp_substitution PER_UNITS[] = {{"second|sec", "second"},
+                                            {"minute|min", "minute"},
+                                            {"hour|hr|h", "hour"},
+                                            {"day", "day"},
+                                            {"night", "night"},
+                                            {"week|wk", "week"},
+                                            {"month|mo", "month"},
+                                            {"year|yr", "year"},
+                                            {"person", "person"},
+                                            {"head", "head"},
+                                            {"user", "user"},
+                                            {"share", "share"},
+                                            {"unit", "unit"},
+                                            {"mile|mi", "mile"},
+                                            {"km", "kilometer"},
+                                            {"kg", "kilogram"},
+                                            {"pound|lb", "pound"},
+                                            {"ounce|oz", "ounce"},
+                                            {"ton", "ton"},
+                                            {"gallon|gal", "gallon"},
+                                            {"liter", "liter"},
+                                            {"litre", "litre"},
+                                            {"barrel", "barrel"},
+                                            {"acre", "acre"},
+                                            {0}};
 
 static const tp_substitution UNITS[] = {{"mph", "mile-per-hour"},
                                         {"kph", "kilometer-per-hour"},
@@ -99,7 +145,15 @@ static const tp_substitution SYMBOLS[] = {{"&c", "et cetera"},
                                           {"×", "times|by"},
                                           {"÷", "divided by"},
                                           {"±", "plus or minus"},
+                                          {"<=", "less than or equal to"},
+                                          {"≤", "less than or equal to|at most"},
+                                          {">=", "greater than or equal to"},
+                                          {"≥", "greater than or equal to|at least"},
+                                          {"<", "less than|is less than|under"},
+                                          {">", "more than|greater than|is greater than|over"},
                                           {0}};
+
+static const tp_substitution OPERATORS[] = {{"*", "times"}, {"x", "times|by"}, {"−", "minus"}, {0}};
 
 /* Where several entries fit, the first is the likeliest. */
 static const tp_abbreviation ABBREVIATIONS[] = {{"Mr", "mister", TP_BEFORE_NAME, true},
@@ -191,6 +245,16 @@ const tp_conventions tp_english_conventions = {
     .plus = "plus",
     .labels = "no.|nos.|number|#|room|suite|apartment|flight|route|highway|box|exhibit|extension|model|frame",
     .calibres = "caliber|calibre|rifle|pistol|revolver|special|magnum|automatic|cartridge|bullet",
+    .before_telephone_numbers = "call|calls|called|calling|dial|dials|dialed|dialled|dialing|dialling|phone|phoned",
+    .books =
+        "Genesis|Exodus|Leviticus|Numbers|Deuteronomy|Joshua|Judges|Ruth|Samuel|Kings|Chronicles|"
+        "Ezra|Nehemiah|Esther|Job|"
+        "Psalm|Psalms|Proverbs|Ecclesiastes|Solomon|Songs|Isaiah|Jeremiah|Lamentations|Ezekiel|Daniel|Hosea|Joel|Amos|"
+        "Obadiah|Jonah|Micah|Nahum|Habakkuk|Zephaniah|Haggai|Zechariah|Malachi|Matthew|Mark|Luke|John|Acts|"
+        "Romans|Corinthians|Galatians|Ephesians|Philippians|Colossians|Thessalonians|Timothy|Titus|Philemon|"
+        "Hebrews|James|Peter|Jude|Revelation|Quran|Surah|Sura",
+    .chapter = "chapter",
+    .verse = "verse",
     .has_codes = true,
     .ordinal_suffixes = ORDINAL_SUFFIXES,
     .months = MONTHS,
@@ -204,13 +268,25 @@ const tp_conventions tp_english_conventions = {
     .currencies = CURRENCIES,
     .before_cents = "|and",
     .scales = SCALES,
+    .money_scales = "grand",
+    .indefinite_articles = "a|an",
+    .decimal_units = DECIMAL_UNITS,
     .units = UNITS,
     .word_units = "in",
     .calendar = &CALENDAR,
     .fractions = &FRACTIONS,
     .roman_numerals = &ROMAN_NUMERALS,
     .symbols = SYMBOLS,
-    .number_symbols = "#|§",
+    .number_symbols = "#|§|<|>|≤|≥",
+    .operators = OPERATORS,
+    .minus = "minus",
+    .times = "times|x",
+    .by = "by|times",
+    .per = "per|a",
+    .per_units = PER_UNITS,
+    .word_abbreviations = "no.|fig.|chap.",
+    .after_ranks = "in|on|at|for|behind|overall|and|or|.|,",
+    .before_words = "is|was|be|been|say|says|said|saying|answer|answered|replied|vote|voted|him|her|them|me|us|a|old",
     .abbreviations = ABBREVIATIONS,
     .sentence_starts =
         "He|The|This|That|There|Then|They|We|You|She|It|In|On|At|As|And|But|When|After|His|Her|I was|I am|I had",

@@ -23,9 +23,9 @@ struct tp_expand_work {
 
 /* The first that fits is taken. */
 static tp_form *const NUMBER_FORMS[] = {
-    tp_read_numeric_date, tp_read_time,    tp_read_money,    tp_read_suffixed_ordinal, tp_read_decade,
-    tp_read_height,       tp_read_measure, tp_read_fraction, tp_read_digit_groups,     tp_read_dotted_ordinal,
-    tp_read_day,          tp_read_code,    tp_read_number};
+    tp_read_numeric_date,   tp_read_verse,  tp_read_time,       tp_read_money,    tp_read_suffixed_ordinal,
+    tp_read_decade,         tp_read_height, tp_read_measure,    tp_read_fraction, tp_read_digit_groups,
+    tp_read_dotted_ordinal, tp_read_day,    tp_read_multiplier, tp_read_code,     tp_read_number};
 
 bool tp_can_expand(const char *language) {
     tp_error err;
@@ -137,7 +137,10 @@ static const char *read_numbers(tp_reader *reader, const char *at, tp_readings *
     else if (is_signed)
         readings->count = 0;
     if (readings->count && tp_is_dash(tp_peek(end)) && at_amount(tp_step(end))) {
-        tp_readings high, link = tp_readings_of(reader, reader->conventions->range);
+        const tp_conventions *conventions = reader->conventions;
+        bool subtracts = tp_in_equation(tp_step(end));
+        tp_readings high, link = tp_readings_of(reader, subtracts ? conventions->minus : conventions->range);
+        if (subtracts && link.count) tp_readings_add(reader, &link, conventions->range, TP_COMMON);
         end = read_form(reader, tp_step(end), &high);
         if (link.count) tp_readings_add(reader, &link, "", TP_UNCOMMON);
         tp_readings_join(reader, readings, " ", &link);

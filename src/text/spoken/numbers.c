@@ -32,7 +32,10 @@ static const char *read_any_suffix(tp_reader *reader, const tp_numeral *numeral,
     keep_endings(reader, readings, &ordinals, suffix, size);
     if (hyphen) {
         tp_readings cardinals = tp_say_cardinal(reader, numeral->whole.value, NULL);
-        keep_endings(reader, readings, &cardinals, suffix, size);
+        tp_readings fitting = {0};
+        keep_endings(reader, &fitting, &cardinals, suffix, size);
+        bool likelier = numeral->whole.value % 10 != 0 && tp_match(reader->conventions->cardinal_suffixes, suffix);
+        tp_readings_merge(reader, readings, &fitting, likelier ? -TP_UNCOMMON : TP_USUAL);
     }
     return readings->count || hyphen ? end : NULL;
 }
@@ -49,6 +52,19 @@ static void add_date_words(tp_reader *reader, const char *at, const char *end, t
     tp_readings_merge(reader, readings, &full, TP_COMMON);
 }
 
+/* Whether "30°" is more likely an ordinal than an angle or a temperature. */
+static bool is_likely_ordinal(const tp_reader *reader, const tp_digits *digits, const char *end) {
+    enum { LAST_COMMON_ORDINAL = 10 };
+    const tp_conventions *conventions = reader->conventions;
+    const char *next = tp_skip_space(end);
+    if (tp_follows(conventions->before_degrees, reader->text, digits->start)) return false;
+    if (tp_follows(conventions->before_ordinals, reader->text, digits->start)) return true;
+    if (tp_cue_at(conventions->ordinal_nouns, next)) return true;
+    bool has_ordinal_sign = tp_is_word_part(tp_peek(digits->end));
+    return digits->value >= 1 && digits->value <= LAST_COMMON_ORDINAL &&
+           (has_ordinal_sign || tp_is_word_part(tp_peek(next)));
+}
+
 const char *tp_read_suffixed_ordinal(tp_reader *reader, const char *at, tp_readings *readings) {
     tp_numeral numeral;
     if (!tp_scan_numeral(reader, at, &numeral) || !tp_is_integer(&numeral)) return NULL;
@@ -57,14 +73,19 @@ const char *tp_read_suffixed_ordinal(tp_reader *reader, const char *at, tp_readi
         const char *end = tp_match_any_case(s->written, numeral.end, NULL);
         /* A single capital, as in "2A", is part of a code. */
         if (!end || (end == numeral.end + 1 && tp_is_capital(*numeral.end))) continue;
-        /* "1°" is an ordinal before a noun, and otherwise an angle or a temperature. */
         tp_readings degrees = {0};
         const char *measure_end = tp_read_measure(reader, at, &degrees);
-        if (measure_end && measure_end > end) return NULL;
+        if (measure_end && measure_end > end && *end != ' ') return NULL;
         tp_readings ordinals = tp_say_ordinal(reader, numeral.whole.value, NULL);
         keep_endings(reader, readings, &ordinals, s->spoken, strlen(s->spoken));
-        tp_readings_merge(reader, readings, &degrees,
-                          tp_is_word_part(tp_peek(tp_skip_space(end))) ? TP_COMMON : -TP_COMMON);
+        bool is_ordinal = is_likely_ordinal(reader, &numeral.whole, end);
+        if (measure_end && measure_end > end) { /* "3º C" can be a flat or a class */
+            tp_readings letter = tp_readings_of_text(reader, end + 1, measure_end);
+            tp_readings_join(reader, readings, " ", &letter);
+            is_ordinal = tp_follows(reader->conventions->before_ordinals, reader->text, at);
+            end = measure_end;
+        }
+        tp_readings_merge(reader, readings, &degrees, is_ordinal ? TP_COMMON : -TP_COMMON);
         add_date_words(reader, at, end, readings);
         return end;
     }
@@ -104,7 +125,7 @@ const char *tp_read_dotted_ordinal(tp_reader *reader, const char *at, tp_reading
     return digits.end + !is_last;
 }
 
-static bool is_counted_noun(const tp_conventions *conventions, const char *word) {
+bool tp_at_counted_noun(const tp_conventions *conventions, const char *word) {
     if (tp_match(conventions->counted_nouns, word)) return true;
     if (!conventions->plural_ending || !tp_is_small_letter(tp_peek(word))) return false;
     size_t size = (size_t)(tp_skip_word(word) - word), ending = strlen(conventions->plural_ending);
@@ -112,12 +133,20 @@ static bool is_counted_noun(const tp_conventions *conventions, const char *word)
            !tp_match(conventions->false_plurals, word);
 }
 
+/* Any noun can follow a year too, as in "wurde 1871 Kaiser", so a recent one that is not round needs more. */
+static bool counts_noun(const tp_conventions *conventions, int64_t value, const char *next) {
+    enum { FIRST_RECENT_YEAR = 1800 };
+    return tp_at_counted_noun(conventions, next) || (conventions->capital_nouns && tp_is_capital(tp_peek(next)) &&
+                                                     (value < FIRST_RECENT_YEAR || value % 50 == 0));
+}
+
 static void add_year(tp_reader *reader, const tp_numeral *numeral, tp_readings *readings) {
     const tp_conventions *conventions = reader->conventions;
     const char *next = tp_skip_space(numeral->end), *rule_set = tp_cue_at(conventions->after_years, next);
     bool announced = tp_follows(conventions->before_years, reader->text, numeral->whole.start) ||
                      tp_follows(conventions->months, reader->text, numeral->whole.start);
-    bool likely = rule_set || (conventions->years_first && (announced || !is_counted_noun(conventions, next)));
+    bool likely =
+        rule_set || (conventions->years_first && (announced || !counts_noun(conventions, numeral->whole.value, next)));
     tp_readings year =
         rule_set ? tp_say_in(reader, rule_set, numeral->whole.value) : tp_say_year(reader, numeral->whole.value);
     tp_readings_merge(reader, readings, &year, likely ? -TP_UNCOMMON : TP_COMMON);
@@ -145,8 +174,11 @@ static tp_readings say_integer(tp_reader *reader, const tp_numeral *numeral) {
     }
     if (digits->count >= 3) {
         bool is_serial = digits->count >= MIN_SERIAL_DIGITS && digits->value % 1000 != 0;
+        bool is_dialled = digits->value % 100 != 0 &&
+                          tp_follows(conventions->before_telephone_numbers, reader->text, digits->start) &&
+                          !tp_at_counted_noun(conventions, next);
         more = tp_say_digits(reader, digits);
-        tp_readings_merge(reader, &readings, &more, is_serial ? -TP_COMMON : TP_RARE);
+        tp_readings_merge(reader, &readings, &more, is_dialled ? -TP_RARE : is_serial ? -TP_COMMON : TP_RARE);
     }
     return readings;
 }
@@ -156,7 +188,8 @@ const char *tp_read_number(tp_reader *reader, const char *at, tp_readings *readi
     tp_numeral numeral;
     if (!tp_scan_numeral(reader, at, &numeral)) return NULL;
     if (tp_is_integer(&numeral)) {
-        bool is_label = !numeral.grouped && tp_follows(conventions->labels, reader->text, at);
+        bool is_label =
+            !numeral.grouped && tp_follows(conventions->labels, reader->text, at) && !tp_follows_last_word(reader, at);
         *readings = is_label ? tp_say_label(reader, &numeral.whole) : say_integer(reader, &numeral);
         return numeral.end;
     }

@@ -211,6 +211,19 @@ static tp_readings say_decimals(tp_reader *reader, const tp_digits *digits) {
     return readings;
 }
 
+static void add_corrected(tp_reader *reader, tp_readings *readings, const char *words, float log_prior) {
+    size_t start = reader->words->size;
+    for (const tp_substitution *s = reader->conventions->decimal_corrections; s && s->written; s++) {
+        const char *wrong = strstr(words, s->written);
+        if (!wrong) continue;
+        tp_buf_append(reader->words, words, (size_t)(wrong - words));
+        tp_buf_puts(reader->words, s->spoken);
+        words = wrong + strlen(s->written);
+    }
+    tp_buf_puts(reader->words, words);
+    tp_readings_take(reader, readings, start, log_prior);
+}
+
 /* For the languages that say "seven wholes and five tenths". ICU takes a double, which has no last zeros. */
 static tp_readings say_tenths(tp_reader *reader, const tp_numeral *numeral) {
     enum { MAX_DECIMALS = 6 };
@@ -229,7 +242,7 @@ static tp_readings say_tenths(tp_reader *reader, const tp_numeral *numeral) {
         if (tp_spell(reader->speller, set->name, numeral->whole.value, rounded) && !strcmp(words, rounded)) continue;
         if (tp_spell(reader->speller, set->name, numeral->whole.value + 1, rounded) && !strcmp(words, rounded))
             continue;
-        tp_readings_add(reader, &readings, words, readings.count ? TP_COMMON : TP_USUAL);
+        add_corrected(reader, &readings, words, readings.count ? TP_COMMON : TP_USUAL);
     }
     return readings;
 }

@@ -73,7 +73,8 @@ static tp_readings say_fraction(tp_reader *reader, fraction f, bool after_whole)
 typedef struct {
     tp_numeral numeral;
     bool has_numeral;
-    fraction part; /* zeros for none */
+    fraction part;       /* zeros for none */
+    bool describes_noun; /* as in "a $20 bill" */
     const char *end;
 } quantity;
 
@@ -112,6 +113,14 @@ static bool is_singular(const quantity *q) {
     return !q->has_numeral || (q->numeral.whole.value == 1 && !q->numeral.decimals.count && !q->part.denominator);
 }
 
+/* Whether what lies from `at` to `end` is between "a" and a word. The A of "plan A" is no article. */
+static bool describes_noun(const tp_reader *reader, const char *at, const char *end) {
+    const char *article = tp_word_before(reader->text, at);
+    if (!article || !tp_match_any_case(reader->conventions->indefinite_articles, article, NULL)) return false;
+    if (tp_is_capital(*article) && tp_word_before(reader->text, article)) return false;
+    return (*end == ' ' || *end == '-') && tp_is_word_part(tp_peek(end + 1));
+}
+
 const char *tp_read_fraction(tp_reader *reader, const char *at, tp_readings *readings) {
     quantity q;
     if (!scan_quantity(reader, at, &q) || !q.part.denominator) return NULL;
@@ -141,6 +150,16 @@ static void add_unit(tp_reader *reader, const quantity *q, const char *unit, boo
         readings->count = 0;
 }
 
+/* The "m" of "5m people" is no unit. */
+static void add_scale(tp_reader *reader, const quantity *q, const char *end, tp_readings *readings) {
+    const char *scale = NULL;
+    if (match_substitution(reader->conventions->scales, tp_skip_space(q->end), &scale) != end) return;
+    tp_readings scaled = say_quantity(reader, q, NULL);
+    tp_readings_append(reader, &scaled, scale);
+    bool counts = tp_at_counted_noun(reader->conventions, tp_skip_space(end));
+    tp_readings_merge(reader, readings, &scaled, *q->end == ' ' ? TP_RARE : counts ? -TP_COMMON : TP_COMMON);
+}
+
 const char *tp_read_measure(tp_reader *reader, const char *at, tp_readings *readings) {
     quantity q;
     if (!scan_quantity(reader, at, &q)) return NULL;
@@ -148,10 +167,12 @@ const char *tp_read_measure(tp_reader *reader, const char *at, tp_readings *read
     const char *symbol = hyphen ? q.end + 1 : tp_skip_space(q.end), *unit = NULL;
     const char *end = match_substitution(reader->conventions->units, symbol, &unit);
     if (!end) end = match_substitution(tp_common_units, symbol, &unit);
+    if (!end && q.numeral.decimals.count) end = match_substitution(reader->conventions->decimal_units, symbol, &unit);
     if (!end) return NULL;
     if (symbol > q.end && tp_match(reader->conventions->word_units, symbol) && tp_skip_inner_stop(end) == end)
         return NULL;
-    if (*end == '/' && tp_is_word_part(tp_peek(end + 1))) return end; /* a compound unit that the tables lack */
+    if (*end == '/' && tp_is_word_part(tp_peek(end + 1)) && !tp_read_operator(reader, end, &(tp_readings){0}))
+        return end; /* a compound unit that the tables lack */
     bool is_letter = end == symbol + 1 && tp_is_word_part(*symbol);
     if (is_letter &&
         (*end == '\'' || tp_peek(end) == 0x2019 || *end == '-' || (*end == '.' && tp_is_word_part(tp_peek(end + 1)))))
@@ -161,8 +182,9 @@ const char *tp_read_measure(tp_reader *reader, const char *at, tp_readings *read
     add_unit(reader, &q, unit, hyphen || is_singular(&q), readings);
     if (reader->conventions->plural_ending && readings->count) {
         add_unit(reader, &q, unit, true, &amount);
-        tp_readings_merge(reader, readings, &amount, TP_UNCOMMON);
+        tp_readings_merge(reader, readings, &amount, describes_noun(reader, at, end) ? -TP_UNCOMMON : TP_UNCOMMON);
     }
+    if (readings->count) add_scale(reader, &q, end, readings);
     return reader->conventions->abbreviations && tp_is_small_letter(tp_peek_back(at, end)) ? tp_skip_inner_stop(end)
                                                                                            : end;
 }
@@ -209,7 +231,7 @@ static tp_readings say_units(tp_reader *reader, const tp_currency *currency, con
     tp_readings_append(reader, &readings, is_singular(q) ? currency->one : many);
     if (reader->conventions->plural_ending) { /* "a five dollar bill" */
         tp_readings_append(reader, &amount, currency->one);
-        tp_readings_merge(reader, &readings, &amount, TP_UNCOMMON);
+        tp_readings_merge(reader, &readings, &amount, q->describes_noun ? -TP_UNCOMMON : TP_UNCOMMON);
     }
     return readings;
 }
@@ -238,6 +260,43 @@ static tp_readings say_price(tp_reader *reader, const tp_currency *currency, qua
     return readings;
 }
 
+/* "five million dollars" */
+static tp_readings say_scaled(tp_reader *reader, const tp_currency *currency, const quantity *q, const char *scale) {
+    const tp_conventions *conventions = reader->conventions;
+    const char *singular = is_singular(q) ? strrchr(scale, '|') : NULL,
+               *small = tp_match(conventions->small_scales, scale);
+    bool is_small = small && !*small;
+    const char *rule_set =
+        is_small && currency->rule_set ? currency->rule_set : tp_counted_rule_set(conventions, tp_skip_space(q->end));
+    tp_readings readings = say_quantity(reader, q, rule_set);
+    tp_readings_append(reader, &readings, singular ? singular + 1 : scale);
+    tp_readings other = readings;
+    if (tp_match(conventions->money_scales, scale)) { /* or else "a $100 grand prize" */
+        other = say_units(reader, currency, q);
+        tp_readings_append(reader, &other, scale);
+        tp_readings_merge(reader, &readings, &other, q->describes_noun ? TP_USUAL : TP_UNCOMMON);
+        return readings;
+    }
+    tp_readings_append(reader, &readings,
+                       currency->after_million && !is_small ? currency->after_million : currency->many);
+    if (conventions->plural_ending) {
+        tp_readings_append(reader, &other, currency->one);
+        tp_readings_merge(reader, &readings, &other, q->describes_noun ? -TP_UNCOMMON : TP_UNCOMMON);
+    }
+    return readings;
+}
+
+/* The stop of "$ 5 Mio." may end the sentence too. Before a capital that could be a noun's, both are readings. */
+static const char *settle_last_stop(tp_reader *reader, const char *end, tp_readings *readings) {
+    if (end[-1] != '.' || tp_skip_inner_stop(end - 1) == end) return end;
+    const char *next = tp_skip_space(end);
+    if (!tp_is_capital(tp_peek(next)) || tp_match(reader->conventions->sentence_starts, next)) return end - 1;
+    tp_readings stopped = *readings;
+    tp_readings_wrap(reader, "", &stopped, ".");
+    tp_readings_merge(reader, readings, &stopped, TP_COMMON);
+    return end;
+}
+
 const char *tp_read_money(tp_reader *reader, const char *at, tp_readings *readings) {
     const tp_currency *currency = NULL;
     const char *after_sign = match_currency(reader, at, &currency), *scale = NULL;
@@ -248,20 +307,16 @@ const char *tp_read_money(tp_reader *reader, const char *at, tp_readings *readin
     if (!is_range) q = low;
     const char *end = match_substitution(reader->conventions->scales, tp_skip_space(q.end), &scale);
     if (!end) end = q.end;
-    if (!after_sign && !(end = match_currency(reader, tp_skip_space(end), &currency))) return NULL;
+    const char *link = scale && !after_sign ? tp_match(reader->conventions->before_currency, tp_skip_space(end)) : NULL;
+    if (!after_sign && !(end = match_currency(reader, tp_skip_space(link ? link : end), &currency))) return NULL;
     if (!after_sign && tp_at_digit(end)) return NULL; /* the sign is the next number's */
-    if (scale) {
-        const char *singular = is_singular(&q) ? strrchr(scale, '|') : NULL;
-        *readings = say_quantity(reader, &q, tp_counted_rule_set(reader->conventions, tp_skip_space(q.end)));
-        tp_readings_append(reader, readings, singular ? singular + 1 : scale);
-        tp_readings_append(reader, readings, currency->after_million ? currency->after_million : currency->many);
-    } else
-        *readings = say_price(reader, currency, q);
+    q.describes_noun = describes_noun(reader, at, end);
+    *readings = scale ? say_scaled(reader, currency, &q, scale) : say_price(reader, currency, q);
     if (is_range) {
         tp_readings range = say_quantity(reader, &low, currency->rule_set);
         tp_readings_append(reader, &range, reader->conventions->range);
         tp_readings_join(reader, &range, " ", readings);
         *readings = range;
     }
-    return end;
+    return settle_last_stop(reader, end, readings);
 }
