@@ -4,6 +4,7 @@
 #include "text/spoken/scan.h"
 
 #include <limits.h>
+#include <string.h>
 
 /* A longer symbol comes before one that it starts with. */
 const tp_substitution tp_common_units[] = {{"%|٪|％", "percent"},
@@ -339,6 +340,15 @@ const char *tp_cue_at(const tp_cue *cues, const char *at) {
 const char *tp_counted_rule_set(const tp_conventions *conventions, const char *at) {
     const char *rule_set = tp_cue_at(conventions->counted_cues, at);
     return rule_set ? rule_set : conventions->counted_rule_set;
+}
+
+bool tp_at_counted_noun(const tp_conventions *conventions, const char *word) {
+    enum { MIN_PLURAL_BYTES = 4 };
+    if (tp_match(conventions->counted_nouns, word)) return true;
+    if (!conventions->plural_ending || !tp_is_small_letter(tp_peek(word))) return false;
+    size_t size = (size_t)(tp_skip_word(word) - word), ending = strlen(conventions->plural_ending);
+    return size >= MIN_PLURAL_BYTES && !memcmp(word + size - ending, conventions->plural_ending, ending) &&
+           !tp_match(conventions->false_plurals, word);
 }
 
 const tp_conventions *tp_conventions_of(tp_language language) {

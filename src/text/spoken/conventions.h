@@ -144,6 +144,9 @@ const char *tp_cue_at(const tp_cue *cues, const char *at);
 /* The rule set for a number that counts the noun at `at`, or NULL for the plainest. */
 const char *tp_counted_rule_set(const tp_conventions *conventions, const char *at);
 
+/* Whether the word at `at` is one that a number counts. */
+bool tp_at_counted_noun(const tp_conventions *conventions, const char *at);
+
 /* Never NULL. */
 const tp_conventions *tp_conventions_of(tp_language language);
 

@@ -27,9 +27,6 @@ bool tp_in_equation(const char *at);
 /* Whether a number starts at `at`, perhaps with a sign or a currency. */
 bool tp_at_signed_number(const char *at);
 
-/* Whether the word at `at` is one that a number counts. */
-bool tp_at_counted_noun(const tp_conventions *conventions, const char *at);
-
 /* Whether what looks like an abbreviation before the number at `at` more likely ends a sentence: "He said no. 12 left."
  */
 bool tp_follows_last_word(const tp_reader *reader, const char *at);

@@ -125,14 +125,6 @@ const char *tp_read_dotted_ordinal(tp_reader *reader, const char *at, tp_reading
     return digits.end + !is_last;
 }
 
-bool tp_at_counted_noun(const tp_conventions *conventions, const char *word) {
-    if (tp_match(conventions->counted_nouns, word)) return true;
-    if (!conventions->plural_ending || !tp_is_small_letter(tp_peek(word))) return false;
-    size_t size = (size_t)(tp_skip_word(word) - word), ending = strlen(conventions->plural_ending);
-    return size >= MIN_NOUN_BYTES && !memcmp(word + size - ending, conventions->plural_ending, ending) &&
-           !tp_match(conventions->false_plurals, word);
-}
-
 /* Any noun can follow a year too, as in "wurde 1871 Kaiser", so a recent one that is not round needs more. */
 static bool counts_noun(const tp_conventions *conventions, int64_t value, const char *next) {
     enum { FIRST_RECENT_YEAR = 1800 };
