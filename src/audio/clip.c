@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "dsp/pcm.h"
+#include "dsp/speech_ends.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,8 @@ enum { ALGORITHM_VERSION = 4 };
 #define PCM_STEP 0x1p-15F    /* of 16-bit samples */
 #define PCM_STEP_DB (-90.0F) /* and its level; dither is below this */
 #define LEAST_SNR_DB 10
-#define LEAST_JUDGED_S 0.1 /* a shorter clip may be too brief for its sound to count as speech */
+#define MOST_NOISE_RANGE_DB 15 /* between the level of a rumble and its quietest moments */
+#define LEAST_JUDGED_S 0.1     /* a shorter clip may be too brief for its sound to count as speech */
 
 uint64_t tp_part_key(tp_part part, uint64_t source_hash) {
     tp_audio_span span = part.is_cut ? part.span : (tp_audio_span){-1, -1};
@@ -43,6 +45,15 @@ static tp_link link_for(const tp_clip_spec *spec, const tp_audio_info *info, int
     return is_flac ? TP_LINK_FLAC : TP_LINK_WAV;
 }
 
+/* By its level alone, a clip that is all noise is like one that is all speech. */
+static tp_status discount_noise(const tp_recording *r, tp_floats *scratch, tp_sound *sound, tp_error *err) {
+    bool is_noise = false;
+    if (sound->level_db - sound->noise_db < MOST_NOISE_RANGE_DB)
+        TP_TRY(tp_find_steady_noise(r->samples, r->n_samples, r->rate_hz, scratch, &is_noise, err));
+    if (is_noise) sound->speech_s = sound->pause_s = sound->leading_s = sound->trailing_s = 0;
+    return TP_OK;
+}
+
 static tp_status measure(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {
     const tp_chain *chain = &work->chain;
     tp_recording recording = {chain->decoded.data, (int64_t)chain->decoded.count, facts->source_rate_hz,
@@ -51,7 +62,7 @@ static tp_status measure(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_f
     TP_TRY(tp_sound_measure(&work->sound, &recording, &facts->sound, err));
     facts->sound.cancelled_db = chain->mixdown.cancelled_db;
     facts->sound.clipped_share = fmaxf(facts->sound.clipped_share, (float)chain->mixdown.full_scale_share);
-    return TP_OK;
+    return discount_noise(&recording, &work->octaves, &facts->sound, err);
 }
 
 static tp_status quantise(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {
@@ -93,18 +104,19 @@ tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path,
     return facts->link ? TP_OK : quantise(spec, work, facts, err);
 }
 
-static tp_status fail_silent(tp_part part, tp_error *err) {
+static tp_status fail_silent(tp_part part, bool has_noise, tp_error *err) {
     return tp_fail(err, TP_ERR_DATA, "audio_silent",
-                   "%s: %s is silent, so it cannot hold the transcript; %s, or remove the entry", part.name,
+                   "%s: %s is silent%s, so it cannot hold the transcript; %s, or remove the entry", part.name,
                    part.is_cut ? "the part that the entry cuts out" : "the recording",
-                   part.is_cut ? "correct its offset" : "replace the file");
+                   has_noise ? " but for noise" : "", part.is_cut ? "correct its offset" : "replace the file");
 }
 
 tp_status tp_clip_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_clip_facts *facts, tp_error *err) {
     const tp_sound *sound = &facts->sound;
     bool is_raised = sets_level(spec) && sound->level_db - sound->noise_db >= LEAST_SNR_DB;
     bool is_faint = sound->level_db < PCM_STEP_DB && !is_raised;
-    return is_faint || (sound->speech_s == 0 && facts->span_s >= LEAST_JUDGED_S) ? fail_silent(part, err) : TP_OK;
+    return is_faint || (sound->speech_s == 0 && facts->span_s >= LEAST_JUDGED_S) ? fail_silent(part, !is_faint, err)
+                                                                                 : TP_OK;
 }
 
 tp_status tp_samples_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_floats *samples, tp_error *err) {
@@ -113,11 +125,12 @@ tp_status tp_samples_refuse_silence(const tp_clip_spec *spec, tp_part part, cons
         low = fminf(low, samples->data[i]);
         high = fmaxf(high, samples->data[i]);
     }
-    return samples->count > 0 && high - low <= silent_range ? fail_silent(part, err) : TP_OK;
+    return samples->count > 0 && high - low <= silent_range ? fail_silent(part, false, err) : TP_OK;
 }
 
 void tp_clip_work_free(tp_clip_work *work) {
     tp_chain_free(&work->chain);
     tp_sound_work_free(&work->sound);
+    tp_floats_free(&work->octaves);
     free(work->pcm);
 }

@@ -54,6 +54,7 @@ typedef struct {
     int16_t *pcm;   /* the same samples, unless the source is to be linked */
     size_t pcm_capacity;
     tp_sound_work sound;
+    tp_floats octaves;
 } tp_clip_work;
 
 /* Stands for this part of a recording whose bytes have that hash. */

@@ -14,7 +14,9 @@ enum {
     WORD_BLOCKS = 12,    /* and a shorter quiet one is no word by itself */
     FLOOR_BLOCKS = 25,   /* the least that shows an end's noise */
     CLOSURE_BLOCKS = 12, /* the silence within a stop */
-    REACH_BLOCKS = 30    /* of consonants beyond a word's vowel */
+    REACH_BLOCKS = 30,   /* of consonants beyond a word's vowel */
+    SYLLABLE_BLOCKS = 10,
+    LEAST_STEADY_BLOCKS = 100 /* a shorter clip may be one long sound of a word */
 };
 
 #define LOWEST_CENTRE_HZ 125.0
@@ -33,6 +35,11 @@ enum {
 #define MARGIN_S 0.12
 #define MARGIN_S_PER_DB 0.003
 
+/* In steady noise, the loudest stretch of a syllable's length passes the quiet ones by no more than this, and so many
+ * deviations. */
+#define STEADY_DB 1
+#define STEADY_DEVIATIONS 6
+
 typedef struct {
     float (*power)[N_OCTAVES]; /* [count] */
     float *values;             /* [count] scratch */
@@ -46,6 +53,11 @@ static float from_decibels(double level_db) {
 
 static double centre_hz(int octave) {
     return LOWEST_CENTRE_HZ * (1 << octave);
+}
+
+/* Of the level of a noise over B Hz and T seconds, which is 4.34 / sqrt(BT). */
+static double deviation_db(int octave, int n_blocks) {
+    return 4.34 / sqrt(M_SQRT1_2 * centre_hz(octave) * n_blocks / BLOCKS_PER_S);
 }
 
 /* Each octave is two equal band-pass sections in series (Bristow-Johnson's, with unit peak gain). */
@@ -119,14 +131,11 @@ static void find_noise(const octaves *o, int64_t vowel, float noise[N_OCTAVES]) 
     }
 }
 
-/* Leaves in `values` the power of each block before `vowel` that the noise does not explain. The level of a noise over
- * B Hz and T seconds has a deviation of 4.34 / sqrt(BT) dB. */
+/* Leaves in `values` the power of each block before `vowel` that the noise does not explain. */
 static void find_sound(const octaves *o, int64_t vowel, const float noise[N_OCTAVES]) {
     float threshold[N_OCTAVES];
-    for (int k = 0; k < N_OCTAVES; k++) {
-        double deviation_db = 4.34 / sqrt(M_SQRT1_2 * centre_hz(k) * SMOOTHED_BLOCKS / BLOCKS_PER_S);
-        threshold[k] = noise[k] * from_decibels(DRIFT_DB + N_DEVIATIONS * deviation_db);
-    }
+    for (int k = 0; k < N_OCTAVES; k++)
+        threshold[k] = noise[k] * from_decibels(DRIFT_DB + N_DEVIATIONS * deviation_db(k, SMOOTHED_BLOCKS));
     for (int64_t t = 0; t < vowel; t++) {
         o->values[t] = 0;
         for (int k = 0; k < N_OCTAVES; k++)
@@ -163,6 +172,13 @@ static void reverse(const octaves *o) {
     }
 }
 
+static tp_status allocate(octaves *o, tp_floats *scratch, tp_error *err) {
+    TP_TRY(tp_floats_resize(scratch, (size_t)o->count * (N_OCTAVES + 1), err));
+    o->power = (float(*)[N_OCTAVES])scratch->data;
+    o->values = scratch->data + o->count * N_OCTAVES;
+    return TP_OK;
+}
+
 tp_status tp_find_speech_ends(const float *samples, int64_t n, int rate_hz, tp_floats *scratch, int64_t *start,
                               int64_t *end, tp_error *err) {
     int64_t block_samples = rate_hz / BLOCKS_PER_S;
@@ -170,9 +186,7 @@ tp_status tp_find_speech_ends(const float *samples, int64_t n, int rate_hz, tp_f
     *start = 0;
     *end = n;
     if (o.count < VOWEL_BLOCKS) return TP_OK;
-    TP_TRY(tp_floats_resize(scratch, (size_t)o.count * (N_OCTAVES + 1), err));
-    o.power = (float(*)[N_OCTAVES])scratch->data;
-    o.values = scratch->data + o.count * N_OCTAVES;
+    TP_TRY(allocate(&o, scratch, err));
     filter(samples, block_samples, rate_hz, &o);
     smooth(&o);
     for (int64_t t = 0; t + VOWEL_BLOCKS <= o.count; t++) o.vowel_power = fmaxf(o.vowel_power, held_power(&o, t));
@@ -183,5 +197,45 @@ tp_status tp_find_speech_ends(const float *samples, int64_t n, int rate_hz, tp_f
     int64_t last = (o.count - count_leading_blocks(&o)) * block_samples;
     *start = first > 0 ? first : 0;
     *end = last < n ? last : n;
+    return TP_OK;
+}
+
+/* Leaves in `values` the octave's power in each stretch of a syllable's length, sorted, and gives their number. */
+static int64_t sort_syllables(const octaves *o, int octave) {
+    int64_t count = o->count / SYLLABLE_BLOCKS;
+    for (int64_t i = 0; i < count; i++) {
+        o->values[i] = 0;
+        for (int t = 0; t < SYLLABLE_BLOCKS; t++) o->values[i] += o->power[i * SYLLABLE_BLOCKS + t][octave];
+    }
+    qsort(o->values, (size_t)count, sizeof *o->values, compare_floats);
+    return count;
+}
+
+/* A held note is steady too, but its strongest octave lacks even the wavering that noise has by chance. */
+static bool is_steady_noise(const octaves *o, int rate_hz) {
+    float strongest = 0;
+    bool wavers = false;
+    for (int k = 0; k < N_OCTAVES && centre_hz(k) < 0.4 * rate_hz; k++) {
+        int64_t count = sort_syllables(o, k);
+        const float *power = o->values;
+        double chance_db = deviation_db(k, SYLLABLE_BLOCKS);
+        if (power[count - 1] > power[count / 10] * from_decibels(STEADY_DB + STEADY_DEVIATIONS * chance_db))
+            return false;
+        if (power[count / 2] <= strongest) continue;
+        strongest = power[count / 2];
+        wavers = power[count - 1 - count / 10] > power[count / 10] * from_decibels(chance_db);
+    }
+    return wavers;
+}
+
+tp_status tp_find_steady_noise(const float *samples, int64_t n, int rate_hz, tp_floats *scratch, bool *is_noise,
+                               tp_error *err) {
+    int64_t block_samples = rate_hz / BLOCKS_PER_S;
+    octaves o = {.count = block_samples > 0 ? n / block_samples : 0};
+    *is_noise = false;
+    if (o.count < LEAST_STEADY_BLOCKS) return TP_OK;
+    TP_TRY(allocate(&o, scratch, err));
+    filter(samples, block_samples, rate_hz, &o);
+    *is_noise = is_steady_noise(&o, rate_hz);
     return TP_OK;
 }

@@ -9,4 +9,9 @@
 tp_status tp_find_speech_ends(const float *samples, int64_t n, int rate_hz, tp_floats *scratch, int64_t *start,
                               int64_t *end, tp_error *err);
 
+/* Whether the clip is noise from end to end. Speech, even whispered or as weak as the noise, lifts some octave for the
+ * length of a syllable. A clip of under a second is never taken for noise. */
+tp_status tp_find_steady_noise(const float *samples, int64_t n, int rate_hz, tp_floats *scratch, bool *is_noise,
+                               tp_error *err);
+
 #endif

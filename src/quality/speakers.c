@@ -9,11 +9,17 @@
 enum { MIN_CLIPS = 3 };
 #define LONG_SILENCE_S 0.75F
 #define FAR_DB 10.0F /* heard as twice as loud */
+/* Noise this near the speech hides its pauses. Under the least, a clip is one steady sound with no pause to measure. */
+#define NOISY_SNR_DB 12.0F
+#define LEAST_SNR_DB 3.0F
+#define LEAST_JUDGED_S 1.5F /* a shorter clip may have no pause either */
+#define NEARLY_ALL 0.8F
 
 /* A clip's measures, or the medians of a speaker's. */
 typedef struct {
     int32_t speaker;
     float silence_s, level_db; /* the first at the end that has more */
+    float noisy_share;         /* of the clips */
 } sound;
 
 static int compare(float a, float b) {
@@ -37,6 +43,11 @@ static sound median_of(sound *sounds, size_t count, int (*order)(const void *, c
     return sounds[(count - 1) / 2];
 }
 
+static bool is_noisy(const tp_corpus *corpus, const tp_item *item) {
+    float snr_db = tp_measure_of(corpus, item, TP_SNR_DB);
+    return snr_db >= LEAST_SNR_DB && snr_db < NOISY_SNR_DB && tp_measure_of(corpus, item, TP_SECONDS) >= LEAST_JUDGED_S;
+}
+
 /* Fills the start of `sounds`, which has room for every item, and gives the number of speakers. */
 static size_t measure_speakers(const tp_corpus *corpus, sound *sounds) {
     size_t n_clips = 0, n_speakers = 0;
@@ -45,13 +56,15 @@ static size_t measure_speakers(const tp_corpus *corpus, sound *sounds) {
             sounds[n_clips++] =
                 (sound){item->speaker,
                         fmaxf(tp_measure_of(corpus, item, TP_LEADING_S), tp_measure_of(corpus, item, TP_TRAILING_S)),
-                        tp_measure_of(corpus, item, TP_LEVEL_DB)};
+                        tp_measure_of(corpus, item, TP_LEVEL_DB), is_noisy(corpus, item)};
     qsort(sounds, n_clips, sizeof *sounds, by_speaker);
     for (size_t first = 0, end = 0; first < n_clips; first = end) {
-        while (end < n_clips && sounds[end].speaker == sounds[first].speaker) end++;
+        float n_noisy = 0;
+        while (end < n_clips && sounds[end].speaker == sounds[first].speaker) n_noisy += sounds[end++].noisy_share;
         if (end - first < MIN_CLIPS) continue;
         sound usual = median_of(sounds + first, end - first, by_silence);
         usual.level_db = median_of(sounds + first, end - first, by_level).level_db;
+        usual.noisy_share = n_noisy / (float)(end - first);
         sounds[n_speakers++] = usual;
     }
     return n_speakers;
@@ -60,7 +73,14 @@ static size_t measure_speakers(const tp_corpus *corpus, sound *sounds) {
 static tp_status warn(const tp_corpus *corpus, const char *subject, sound own, float usual_db, tp_error *err) {
     const char *set = tp_setting_prefix(corpus->settings);
     tp_place place = {0};
-    if (own.silence_s >= LONG_SILENCE_S && corpus->settings->trim == TP_TRIMMING_AUTO)
+    bool trims_to_speech = corpus->settings->trim == TP_TRIMMING_AUTO;
+    if (own.noisy_share >= NEARLY_ALL)
+        TP_TRY(tp_findings_note(corpus->findings, TP_WARNING, "often_noisy", place, err,
+                                "%s have noise within %.0f dB of the speech, which the voice would learn%s; record "
+                                "them again in a quieter place or nearer the microphone, or remove the noise first",
+                                subject, NOISY_SNR_DB,
+                                trims_to_speech ? ", and in which trim=auto cannot find the silences" : ""));
+    else if (own.silence_s >= LONG_SILENCE_S && trims_to_speech)
         TP_TRY(tp_findings_note(corpus->findings, TP_WARNING, "long_silences", place, err,
                                 "%s keep about %.1f s of silence at an end, behind a noise that trim=auto takes for "
                                 "speech; listen to them, and cut that noise off",

@@ -2,6 +2,7 @@
 #include "verify/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
 #define BY(speaker, audio) ENTRY(audio ".wav", "one", ", 'speaker': '" speaker "'")
 
@@ -83,9 +84,46 @@ static void test_loudness_never_clips(void **state) {
     assert_contains(run_ttsprep(2, "config", "loudness=23").err, "from -60 to -5");
 }
 
+/* Three seconds of noise, which rumbles as `pole` nears 1. Every other fifth of a second is louder by `gain`. */
+static void write_noise(corpus c, const char *name, float pole, float gain) {
+    static float samples[3 * RATE_HZ];
+    uint64_t seed = (uint64_t)name[0];
+    float value = 0;
+    for (int i = 0; i < 3 * RATE_HZ; i++) {
+        value = pole * value + (float)test_uniform(&seed, -0.01, 0.01);
+        samples[i] = value * (i / (RATE_HZ / 5) % 2 ? gain : 1);
+    }
+    test_write_samples(c.in, name, samples, TP_COUNT(samples), (test_speech){0});
+}
+
+/* The third is like a whisper in as much noise. */
+static void test_steady_noise_is_no_speech(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    write_noise(c, "a.wav", 0, 1);
+    write_noise(c, "b.wav", 0.99F, 1);
+    write_noise(c, "c.wav", 0, (float)M_SQRT2);
+    build(c, 1, "trim=auto", "loudness=-23", "features=[]");
+    assert_string_equal(rejections(c), "1:audio_silent 2:audio_silent");
+    assert_contains(test_text_at(test_read_jsonl(c.dir, "rejected.jsonl"), "0/message"), "but for noise");
+}
+
+static void test_a_noisy_speaker_gets_one_warning(void **state) {
+    (void)state;
+    corpus c = two_speakers();
+    for (int i = 3; i < 6; i++) write_noise(c, test_format("%c.wav", 'a' + i), 0, 2.5F);
+    const cJSON *report = build(c, 0, "trim=auto", "loudness=-23", "features=[]");
+    assert_contains(test_text_at(finding(report, "often_noisy"), "message"), "\"zoe\" have noise within 12 dB");
+    assert_contains(test_text_at(finding(report, "often_noisy"), "message"), "cannot find the silences");
+    assert_null(strstr(strstr(codes_of(report, "warning"), "often_noisy") + 1, "often_noisy"));
+    report = build(c, 0, "features=[]");
+    assert_null(strstr(test_text_at(finding(report, "often_noisy"), "message"), "trim"));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_warnings_name_the_settings_that_mend_them),
-                                       cmocka_unit_test(test_loudness_of_a_sine),
-                                       cmocka_unit_test(test_loudness_never_clips)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_warnings_name_the_settings_that_mend_them), cmocka_unit_test(test_loudness_of_a_sine),
+        cmocka_unit_test(test_loudness_never_clips), cmocka_unit_test(test_steady_noise_is_no_speech),
+        cmocka_unit_test(test_a_noisy_speaker_gets_one_warning)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
