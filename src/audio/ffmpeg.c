@@ -56,6 +56,10 @@ static tp_status fail_damaged(const tp_audio_source *source, tp_buf *log, tp_err
     if (strstr(line, "not contain any stream"))
         return tp_fail(err, TP_ERR_DATA, "audio_undecodable", "%s: it has no sound; replace it, or remove the entry",
                        source->path);
+    if (strstr(line, "moov atom not found")) /* without that index, FFmpeg can save nothing */
+        return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
+                       "%s: it was cut off before its index (%s); copy it again, or record it again", source->path,
+                       line);
     return tp_fail(err, TP_ERR_DATA, "audio_undecodable",
                    "%s: FFmpeg finds it damaged or cut off (%s); copy it again, or save what can be read with "
                    "`ffmpeg -i FILE NEW.flac`",

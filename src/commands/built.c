@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "trainers/registry.h"
 
+#include <string.h>
+
 static tp_status find_record(const char *dir, tp_built *built, tp_error *err) {
     tp_file_facts found = {0};
     if (dir) TP_TRY(tp_file_look(dir, true, &found, err));
@@ -46,6 +48,24 @@ tp_status tp_built_read(const char *dir, tp_built *built, tp_error *err) {
         if (kind < TP_N_TENSORS) built->kinds |= TP_BIT(kind);
     }
     return TP_OK;
+}
+
+tp_status tp_built_warn_of_outside_files(const tp_built *built, tp_placed_file file, const char *text, const char *fix,
+                                         tp_findings *findings, tp_error *err) {
+    const char *paths[] = {built->settings.lexicon, tp_json_text_of(built->record, "checkpoint")};
+    tp_buf quoted = {0};
+    tp_status status = TP_OK;
+    for (size_t i = 0; i < TP_COUNT(paths) && status == TP_OK; i++) {
+        if (!paths[i] || !*paths[i] || !tp_is_missing(paths[i])) continue;
+        tp_buf_clear(&quoted);
+        (file.quote ? file.quote : tp_buf_puts)(&quoted, paths[i]);
+        if ((status = tp_buf_status(&quoted, err)) == TP_OK && strstr(text, quoted.data))
+            status = tp_findings_note(findings, TP_WARNING, "outside_file", (tp_place){0}, err,
+                                      "%s names %s, which is not here; copy it to that path, or %s", file.name,
+                                      paths[i], fix);
+    }
+    tp_buf_free(&quoted);
+    return status;
 }
 
 void tp_built_free(tp_built *built) {

@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "store/scheme.h"
+#include "trainers/trainer.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -17,5 +18,10 @@ typedef struct {
 /* Fails with TP_ERR_USAGE "not_a_dataset" if no build wrote the folder, and TP_ERR_DATA "build_unfinished". */
 tp_status tp_built_read(const char *dir, tp_built *built, tp_error *err);
 void tp_built_free(tp_built *built);
+
+/* The folder holds no copy of a lexicon or a checkpoint. This warns of one that is gone and that `text`, the content of
+ * the trainer's file, still names. `fix` is the way out other than putting it back. */
+tp_status tp_built_warn_of_outside_files(const tp_built *built, tp_placed_file file, const char *text, const char *fix,
+                                         tp_findings *findings, tp_error *err);
 
 #endif

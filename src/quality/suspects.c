@@ -150,11 +150,15 @@ static tp_status warn_of_shared_faults(const tp_suspects *s, tp_error *err) {
         sum_hz += bandwidth_hz < NARROW_SHARE * high_hz ? bandwidth_hz : 0;
         n_clipped += tp_measure_of(corpus, item, TP_CLIPPED_PERCENT) > CLIPPED_PERCENT;
     }
+    bool is_mel_fixed =
+        corpus->rules->starts_from_checkpoint && corpus->rules->starts_from_checkpoint(corpus->settings);
     if (n_narrow >= least)
         TP_TRY(tp_findings_note(corpus->findings, TP_WARNING, "often_narrow_band", (tp_place){0}, err,
                                 "%zu of %zu clips have no sound above about %.0f Hz, and the mel reaches %.0f Hz; use "
-                                "copies that were not upsampled, or lower highfreq if the vocoder allows",
-                                n_narrow, s->n_ranked, 100 * round(sum_hz / (double)n_narrow / 100), high_hz));
+                                "copies that were not upsampled, or %s",
+                                n_narrow, s->n_ranked, 100 * round(sum_hz / (double)n_narrow / 100), high_hz,
+                                is_mel_fixed ? "a checkpoint whose mel ends lower"
+                                             : "lower highfreq if the vocoder allows"));
     if (n_clipped < least) return TP_OK;
     return tp_findings_note(
         corpus->findings, TP_WARNING, "often_clipped", (tp_place){0}, err,

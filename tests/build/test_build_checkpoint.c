@@ -3,6 +3,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -185,12 +186,78 @@ static void test_the_normalizer_stays_for_its_language(void **state) {
     assert_null(strstr(text_of(c.dir, "nemo.args"), "~model.text_normalizer"));
 }
 
+static void test_verify_misses_a_checkpoint_that_is_gone(void **state) {
+    (void)state;
+    corpus c = make_corpus(THREE_ENTRIES);
+    const char *checkpoint = write_checkpoint(c.in, N_SYMBOLS, false);
+    build(c, 0, "-c", checkpoint);
+    assert_int_equal(unlink(checkpoint), 0);
+    assert_contains(test_text_at(finding(verify(1, c.dir, "--strict"), "outside_file"), "message"), checkpoint);
+    build(c, 0, "-c", write_checkpoint(test_folder(), N_SYMBOLS, false));
+    assert_null(strstr(codes_of(verify(0, c.dir), "warning"), "outside_file"));
+}
+
+static void test_drop_last_must_leave_a_batch(void **state) {
+    (void)state;
+    static const char drop[] = "++model.train_ds.dataloader_params.drop_last=true";
+    corpus c = make_corpus(THREE_ENTRIES);
+    const char *checkpoint = write_checkpoint(c.in, N_SYMBOLS, false);
+    build(c, 0, "-c", checkpoint, drop, "+model.train_ds.dataloader_params.batch_size=4");
+    verify_command(0, c.dir, NULL);
+    assert_string_equal(test_text_at(finding(verify_command(1, c.dir, drop), "empty_dataset"), "fix"),
+                        "add model.train_ds.dataloader_params.drop_last=false to the command");
+    build(c, 0, "-c", checkpoint, drop, "+model.train_ds.dataloader_params.batch_size=3");
+    assert_null(strstr(text_of(c.dir, "nemo.args"), "drop_last=false"));
+    verify_command(0, c.dir, NULL);
+}
+
+static void test_a_checkpoint_under_another_name(void **state) {
+    (void)state;
+    const char *path = write_checkpoint(test_folder(), N_SYMBOLS, false), *copy = test_format("%s (1)", path);
+    assert_int_equal(rename(path, copy), 0);
+    assert_contains(run_ttsprep(2, "config", "-c", copy).err, "must end in .nemo");
+}
+
+/* The checkpoint is English, so it has the first text's letters and not the second's. */
+static void test_lost_letters_blame_the_right_tokenizer(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"quiz", "ttsprep build"}, {"año", "a checkpoint of the text's language"}};
+    for (size_t i = 0; i < TP_COUNT(cases); i++) {
+        corpus c = make_corpus(test_format(ENTRY("a.wav", "%s", ", 'language': 'es'"), cases[i][0]));
+        const char *init = test_format("+init_from_nemo_model=\"%s\"", write_checkpoint(c.in, N_SYMBOLS, false));
+        const cJSON *report = verify(1, "-c", TRAINING_YAML, test_format("train_dataset=%s", c.manifest), init,
+                                     test_format("sup_data_path=%s", c.dir), "+model.text_tokenizer.chars=abcno",
+                                     "model.text_tokenizer._target_=nemo.collections.common.tokenizers.text_to_speech."
+                                     "tts_tokenizers.BaseCharsTokenizer");
+        assert_contains(test_text_at(finding(report, "text_lost"), "fix"), cases[i][1]);
+    }
+}
+
+static void test_its_mel_cannot_be_narrowed(void **state) {
+    (void)state;
+    enum { N_CLIPS = 9, LOW_RATE_HZ = 8000 };
+    corpus c = make_corpus("");
+    const char *lines = "";
+    for (int i = 0; i < N_CLIPS; i++) {
+        test_write_speech(c.in, test_format("%d.wav", i), (test_speech){0.5, 0.1, 120 + 5 * i, .rate_hz = LOW_RATE_HZ});
+        lines = test_format("%s" ENTRY("%d.wav", "one", ""), lines, i);
+    }
+    set_manifest(c, lines);
+    const cJSON *report = build(c, 0, "-c", write_checkpoint(c.in, N_SYMBOLS, false), "suspect_score=100");
+    assert_contains(test_text_at(finding(report, "often_narrow_band"), "fix"), "a checkpoint whose mel ends lower");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_gives_the_grid_tokenizer_and_speakers),
                                        cmocka_unit_test(test_the_folder_needs_no_checkpoint_to_verify),
                                        cmocka_unit_test(test_a_build_refuses_what_would_not_load),
                                        cmocka_unit_test(test_verify_holds_a_command_to_it),
                                        cmocka_unit_test(test_damaged_files),
-                                       cmocka_unit_test(test_the_normalizer_stays_for_its_language)};
+                                       cmocka_unit_test(test_the_normalizer_stays_for_its_language),
+                                       cmocka_unit_test(test_verify_misses_a_checkpoint_that_is_gone),
+                                       cmocka_unit_test(test_drop_last_must_leave_a_batch),
+                                       cmocka_unit_test(test_a_checkpoint_under_another_name),
+                                       cmocka_unit_test(test_lost_letters_blame_the_right_tokenizer),
+                                       cmocka_unit_test(test_its_mel_cannot_be_narrowed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

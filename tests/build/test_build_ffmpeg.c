@@ -97,6 +97,8 @@ static void test_damage_is_rejected(void **state) {
     build(c, 1);
     assert_string_equal(rejections(c),
                         "1:audio_undecodable 2:audio_undecodable 3:audio_undecodable 4:audio_undecodable");
+    assert_contains(test_text_at(test_read_jsonl(c.dir, "rejected.jsonl"), "0/message"),
+                    "copy it again, or record it again");
     assert_contains(test_text_at(test_read_jsonl(c.dir, "rejected.jsonl"), "2/message"), "damaged or cut off");
     assert_contains(test_text_at(test_read_jsonl(c.dir, "rejected.jsonl"), "3/message"), "it has no sound");
 }

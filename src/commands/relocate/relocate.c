@@ -134,18 +134,6 @@ static tp_status relocate_other_manifests(relocation *r, tp_error *err) {
     return status;
 }
 
-/* The folder holds no copy of a lexicon or a checkpoint, so one that lies outside it has to travel too. */
-static tp_status warn_of_outside_file(relocation *r, tp_placed_file file, const char *path, tp_error *err) {
-    if (!path || !*path || !tp_is_missing(path)) return TP_OK;
-    tp_buf_clear(&r->path);
-    (file.quote ? file.quote : tp_buf_puts)(&r->path, path);
-    TP_TRY(tp_buf_status(&r->path, err));
-    if (!strstr(tp_buf_text(&r->new_text), r->path.data)) return TP_OK;
-    return tp_findings_note(&r->findings, TP_WARNING, "outside_file", (tp_place){0}, err,
-                            "%s names %s, which is not here; copy it to that path, or correct the path there",
-                            file.name, path);
-}
-
 static tp_status relocate_file(relocation *r, tp_placed_file file, tp_error *err) {
     TP_TRY(tp_path_join(r->store.given_dir, file.name, &r->path, err));
     TP_TRY(tp_file_read(r->path.data, SIZE_MAX, &r->old_text, err));
@@ -162,8 +150,8 @@ static tp_status relocate_trainers_files(relocation *r, tp_error *err) {
         TP_TRY(tp_file_exists(r->path.data, &exists, err));
         if (!exists && strcmp(r->built.name, TP_BUILD_JSON) != 0) continue;
         TP_TRY(relocate_file(r, files[i], err));
-        TP_TRY(warn_of_outside_file(r, files[i], r->built.settings.lexicon, err));
-        TP_TRY(warn_of_outside_file(r, files[i], tp_json_text_of(r->built.record, "checkpoint"), err));
+        TP_TRY(tp_built_warn_of_outside_files(&r->built, files[i], tp_buf_text(&r->new_text), "correct the path there",
+                                              &r->findings, err));
     }
     return r->trainer->warn_of_place ? r->trainer->warn_of_place(r->places.target.data, &r->findings, err) : TP_OK;
 }

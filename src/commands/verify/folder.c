@@ -1,5 +1,6 @@
 #include "commands/verify/folder.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "commands/built.h"
 #include "commands/verify/hashes.h"
@@ -65,6 +66,19 @@ static tp_status check_place(tp_verify *verify, tp_error *err) {
     return status;
 }
 
+static tp_status check_outside_files(tp_verify *verify, const tp_built *built, tp_error *err) {
+    const tp_placed_file *files = verify->trainer->placed_files;
+    tp_buf text = {0};
+    tp_status status = TP_OK;
+    for (size_t i = 0; i < TP_MAX_PLACED_FILES && files[i].name && status == TP_OK; i++)
+        if (tp_file_try_read(tp_verify_path(verify, files[i].name), SIZE_MAX, &text, &(tp_stamp){0}))
+            status = tp_built_warn_of_outside_files(built, files[i], tp_buf_text(&text),
+                                                    "run the build again with its new path", &verify->findings, err);
+    if (status == TP_OK) status = tp_buf_status(&text, err);
+    tp_buf_free(&text);
+    return status;
+}
+
 /* What the build has trimmed and filtered is not done again, as the trainer is told not to. So these count only where
  * the given settings ask for something else. */
 static tp_status forget_what_is_done(const tp_settings *built, tp_settings *settings, tp_error *err) {
@@ -106,6 +120,7 @@ static tp_status open_built(tp_verify *verify, tp_built *built, tp_error *err) {
     verify->record = built->record;
     verify->built_kinds = built->kinds;
     TP_TRY(check_place(verify, err));
+    TP_TRY(check_outside_files(verify, built, err));
     TP_TRY(tp_ledger_read(tp_verify_path(verify, TP_STATE_LEDGER), &verify->ledger, err));
     return tp_verify_catch(verify, (tp_place){0}, tp_hashes_check_index(verify, err), err);
 }

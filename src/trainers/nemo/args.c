@@ -230,6 +230,14 @@ static tp_status set_checkpoint(tp_overrides *w, tp_error *err) {
     return tp_is_missing(path) ? TP_OK : status; /* which the check of the checkpoint reports */
 }
 
+/* With fewer clips than a batch, drop_last would leave nothing to train on. */
+static void keep_only_batch(tp_overrides *w) {
+    const char *loader = tp_yaml_key(&w->yaml, w->sections.model, TP_TRAIN_LOADER_KEY);
+    if (tp_yaml_truth(&w->yaml, loader, "drop_last", false) &&
+        w->folder->n_training_clips < tp_yaml_int(&w->yaml, loader, "batch_size", 1))
+        tp_override_set_word(w, loader, "drop_last", "false");
+}
+
 static tp_status open_config(tp_overrides *w, tp_error *err) {
     const tp_hydra_command *command = w->folder->settings->command;
     if (command) {
@@ -265,6 +273,7 @@ static tp_status write_all(tp_overrides *w, tp_error *err) {
     const tp_nemo_folder *folder = w->folder;
     const tp_names *validation =
         folder->validation_manifests->count ? folder->validation_manifests : folder->train_manifests;
+    keep_only_batch(w);
     if (folder->is_for_vocoder) return write_for_vocoder(w, validation, err);
     bool is_cached = w->sections.dataset_class == TP_DATASET_CACHED;
     void (*set)(tp_overrides *, const char *, const tp_names *) = is_cached ? set_dataset : tp_override_feature_dataset;

@@ -13,7 +13,7 @@ typedef struct {
     const tp_tokenizer *tokenizer; /* NULL leaves the configuration's own */
     const tp_settings *tokenizer_settings;
     tp_language language; /* of the text, if it is known */
-    int64_t n_speakers;
+    int64_t n_speakers, n_training_clips;
     bool has_speakers; /* the manifests have speaker ids */
     bool is_for_featurizers, is_for_vocoder, has_durations_file;
     double pitch_mean_hz, pitch_std_hz;

@@ -1,5 +1,9 @@
 #include "trainers/nemo/corpus_checks.h"
 
+#include "trainers/nemo/names.h"
+#include "trainers/nemo/vocoder_model.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +70,22 @@ tp_status tp_shared_manifests_check(tp_verify *verify, tp_error *err) {
         if (s->is_outside_splits && (s == verify->samples || s->manifest != s[-1].manifest))
             TP_TRY(report_shared_manifest(verify, &verify->manifests[s->manifest], err));
     return TP_OK;
+}
+
+tp_status tp_batches_check(tp_verify *verify, size_t *n_smallest, tp_error *err) {
+    tp_training *training = tp_training_of(verify);
+    tp_yaml *yaml = &training->yaml;
+    const char *loader = tp_yaml_key(yaml, training->sections.model, TP_TRAIN_LOADER_KEY);
+    size_t n_clips = 0, batch_size = (size_t)fmax(1, tp_yaml_int(yaml, loader, "batch_size", 1));
+    for (size_t i = 0; i < verify->n_samples; i++) n_clips += verify->samples[i].set == 0;
+    bool drops_last = tp_yaml_truth(yaml, loader, "drop_last", false);
+    *n_smallest = drops_last || n_clips % batch_size == 0 ? batch_size : n_clips % batch_size;
+    if (!drops_last || n_clips == 0 || n_clips >= batch_size) return TP_OK;
+    *n_smallest = 0;
+    return tp_verify_find(
+        verify, TP_ERROR, "empty_dataset", (tp_place){0}, NULL,
+        tp_verify_string(verify, "add %s to the command", tp_vocoder_override(yaml, loader, "drop_last", "false")), err,
+        "drop_last leaves no batch, as there are %zu training clips and batch_size is %zu", n_clips, batch_size);
 }
 
 tp_status tp_corpus_check(tp_verify *verify, tp_error *err) {

@@ -7,6 +7,9 @@
 /* Whether a manifest serves for both training and validation. */
 tp_status tp_shared_manifests_check(tp_verify *verify, tp_error *err);
 
+/* Whether a command has a batch to train on. Gives the clips in its smallest, or 0 if there is none. */
+tp_status tp_batches_check(tp_verify *verify, size_t *n_smallest, tp_error *err);
+
 tp_status tp_corpus_check(tp_verify *verify, tp_error *err);
 
 /* Whether the statistics that normalise pitch are usable, and fit the training set. */

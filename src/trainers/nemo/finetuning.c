@@ -58,12 +58,29 @@ static tp_status report(comparison *c, tp_finding finding, tp_error *err) {
     return status;
 }
 
+static tp_status make_saved_tokenizer(tp_checkpoint *checkpoint, const tp_layout *const *layouts, tp_settings *settings,
+                                      tp_tokenizer **tokenizer, bool *is_unfollowed, tp_error *err) {
+    TP_TRY(tp_settings_init(settings, layouts, err));
+    TP_TRY(tp_nemo_read_settings(&checkpoint->command, settings, err));
+    return tp_settings_try_tokenizer(settings, tokenizer, is_unfollowed, err);
+}
+
+tp_status tp_finetuning_tokenizer(const char *path, const tp_layout *const *layouts, tp_tokenizer **tokenizer,
+                                  tp_error *err) {
+    tp_checkpoint checkpoint = {0};
+    tp_settings settings = {0};
+    tp_status status = tp_checkpoint_read(path, &checkpoint, err);
+    if (status == TP_OK) status = make_saved_tokenizer(&checkpoint, layouts, &settings, tokenizer, &(bool){false}, err);
+    tp_settings_free(&settings);
+    tp_checkpoint_free(&checkpoint);
+    return status == TP_ERR_SYSTEM ? status : TP_OK;
+}
+
 /* NeMo makes the saved model, with its own tokenizer, before it copies any weight. */
 static tp_status open_saved_tokenizer(comparison *c, tp_error *err) {
-    bool is_unfollowed;
-    TP_TRY(tp_settings_init(&c->settings, c->job->layouts, err));
-    TP_TRY(tp_nemo_read_settings(&c->checkpoint.command, &c->settings, err));
-    tp_status status = tp_settings_try_tokenizer(&c->settings, &c->tokenizer, &is_unfollowed, err);
+    bool is_unfollowed = false;
+    tp_status status =
+        make_saved_tokenizer(&c->checkpoint, c->job->layouts, &c->settings, &c->tokenizer, &is_unfollowed, err);
     if (status != TP_ERR_USAGE || is_unfollowed) return is_unfollowed ? TP_OK : status;
     tp_split_fix(err->message);
     tp_buf_printf(&c->text, "NeMo cannot make its tokenizer: %s", err->message);

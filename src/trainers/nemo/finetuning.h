@@ -19,4 +19,8 @@ typedef struct {
 /* Does nothing for a command that starts from no checkpoint. */
 tp_status tp_finetuning_check(tp_finetuning *finetuning, tp_error *err);
 
+/* The checkpoint's own tokenizer. It stays NULL if there is a fault, which tp_finetuning_check reports. */
+tp_status tp_finetuning_tokenizer(const char *path, const tp_layout *const *layouts, tp_tokenizer **tokenizer,
+                                  tp_error *err);
+
 #endif

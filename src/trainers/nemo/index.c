@@ -78,16 +78,19 @@ tp_status tp_nemo_check_checkpoint(const tp_corpus *corpus, tp_error *err) {
 static tp_status fill_args(tp_index_writer *out, tp_error *err) {
     const tp_corpus *corpus = out->corpus;
     tp_names train = {0}, validation = {0};
+    int64_t n_training_clips = 0;
     tp_status status = TP_OK;
     for (size_t i = 0; i < corpus->n_items && status == TP_OK; i++) { /* NeMo cannot load a set with no entries */
         const tp_item *item = &corpus->items[i];
         const char *name = tp_path_name(corpus->manifests[item->manifest].path.data);
+        n_training_clips += tp_item_is_kept(item) && tp_item_is_training(corpus, item);
         if (tp_item_is_kept(item))
             status = tp_names_add(tp_item_is_training(corpus, item) ? &train : &validation, name, NULL, err);
     }
     tp_pitch_stats pitch = tp_pitch_stats_of_training(corpus);
     tp_nemo_folder folder = folder_of(corpus, &train, &validation);
     folder.has_durations_file = !folder.is_for_featurizers && tp_nemo_can_use_durations(corpus);
+    folder.n_training_clips = n_training_clips;
     folder.pitch_mean_hz = pitch.mean_hz;
     folder.pitch_std_hz = pitch.std_hz;
     if (status == TP_OK) status = tp_nemo_args(&folder, tp_index_text(out), err);

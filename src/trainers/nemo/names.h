@@ -19,6 +19,7 @@
 
 /* The key of a training command that names a checkpoint to start from. */
 #define TP_INIT_KEY "init_from_nemo_model"
+#define TP_TRAIN_LOADER_KEY "train_ds.dataloader_params" /* within the model */
 
 /* The entries of sup_data_types, in the order in which FastPitch unpacks a batch whatever the list says. */
 typedef enum {

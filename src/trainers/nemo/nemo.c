@@ -60,7 +60,7 @@ static tp_status find_tokenizer(const tp_settings *settings, tp_settings *own, t
     return status;
 }
 
-static bool starts_from_checkpoint(const tp_settings *settings) {
+bool tp_nemo_starts_from_checkpoint(const tp_settings *settings) {
     if (!settings->command) return false;
     tp_yaml yaml;
     tp_yaml_open(&yaml, settings->command);
@@ -121,7 +121,7 @@ const tp_trainer tp_nemo = {
                .tensors = {[TP_KIND_LOG_MEL] = {NULL, TP_STORED_WITH_UNIT_AXIS}},
                .own_names = {TP_DURATIONS_PT, TP_NEMO_ARGS, TP_FINETUNE_YAML, TP_UNPACKED_FOLDER}},
     .rules = {.find_tokenizer = find_tokenizer,
-              .starts_from_checkpoint = starts_from_checkpoint,
+              .starts_from_checkpoint = tp_nemo_starts_from_checkpoint,
               .needs_speaker_ids = command_needs_speaker_ids},
     .write_index = tp_nemo_write_cached_index,
     .remark_on_durations = remark_on_durations,
@@ -135,7 +135,7 @@ const tp_trainer tp_nemo_features = {
                .tensors = {[TP_KIND_LOG_MEL] = {"mel_spec"}, [TP_KIND_VOICED_MASK] = {NULL, TP_STORED_AS_BOOL}},
                .own_names = {TP_FEATURE_STATS_JSON, TP_NEMO_ARGS, TP_FINETUNE_YAML, TP_UNPACKED_FOLDER}},
     .rules = {.find_tokenizer = find_tokenizer,
-              .starts_from_checkpoint = starts_from_checkpoint,
+              .starts_from_checkpoint = tp_nemo_starts_from_checkpoint,
               .needs_speaker_ids = always_needs_speaker_ids,
               .knows_speakers_by_name = true,
               .with_pitch = TP_BIT(TP_KIND_VOICED_MASK)},

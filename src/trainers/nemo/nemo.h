@@ -10,4 +10,6 @@ extern const tp_trainer tp_nemo, tp_nemo_features;
 extern const tp_yaml_settings tp_nemo_yaml_settings;
 tp_status tp_nemo_warn_of_place(const char *dir, tp_findings *findings, tp_error *err);
 
+bool tp_nemo_starts_from_checkpoint(const tp_settings *settings);
+
 #endif

@@ -95,6 +95,7 @@ static tp_status check(tp_verify *verify, tp_error *err) {
     TP_TRY(tp_shared_manifests_check(verify, err));
     TP_TRY(tp_command_check(verify, err));
     if (!verify->dir) TP_TRY(check_checkpoints(verify, err));
+    if (!verify->dir && tp_training_of(verify)->sections.model) TP_TRY(tp_batches_check(verify, &(size_t){0}, err));
     TP_TRY(tp_corpus_check(verify, err));
     TP_TRY(tp_statistics_check(verify, err));
     return tp_yaml_status(&tp_training_of(verify)->yaml, err);

@@ -3,6 +3,7 @@
 #include "config/tokenizer_choice.h"
 #include "config/tokenizer_setup.h"
 #include "trainers/nemo/entries.h"
+#include "trainers/nemo/finetuning.h"
 #include "trainers/nemo/recipes.h"
 #include "trainers/nemo/remedy.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     tp_alphabet alphabet;
     tp_tokenizer_choice choice;
     tp_settings settings; /* with that choice */
-    tp_tokenizer *tokenizer;
+    tp_tokenizer *tokenizer, *checkpoints_tokenizer;
     tp_encoded encoded;
     tp_buf composed, cause;
 } reader;
@@ -52,6 +53,7 @@ static void release(reader *r) {
     tp_settings_free(&r->settings);
     tp_tokenizer_destroy(r->tokenizer);
     tp_encoded_free(&r->encoded);
+    tp_tokenizer_destroy(r->checkpoints_tokenizer);
     tp_buf_free(&r->composed);
     tp_buf_free(&r->cause);
 }
@@ -88,10 +90,26 @@ static const char *fix_for(tp_verify *verify, bool is_tokenizers_fault) {
            "manifest that you prepare from; then prepare it again";
 }
 
+/* The checkpoint has the letters, and only the command's tokenizer lacks them. */
+static const char *fix_by_checkpoint(tp_verify *verify) {
+    return tp_training_of(verify)->sections.dataset_class == TP_DATASET_CACHED && verify->rebuild
+               ? verify->rebuild
+               : "use the checkpoint's own tokenizer, as `ttsprep build -c` on the checkpoint does";
+}
+
+static tp_status open_tokenizers(reader *r, tp_error *err) {
+    const char *checkpoint = tp_reading_of(r->verify)->checkpoint;
+    if (checkpoint)
+        TP_TRY(
+            tp_finetuning_tokenizer(checkpoint, r->verify->request->settings->layouts, &r->checkpoints_tokenizer, err));
+    return choose(r, NULL, err);
+}
+
 static tp_status judge(reader *r, const tp_sample *sample, tp_error *err) {
     tp_verify *verify = r->verify;
-    tp_loss loss, loss_of_choice;
+    tp_loss loss, loss_of_choice, loss_of_checkpoint = TP_LOSS_LETTERS;
     TP_TRY(read_sample(r, sample, err));
+    if (r->checkpoints_tokenizer) TP_TRY(find_loss(r, r->checkpoints_tokenizer, r->text, &loss_of_checkpoint, err));
     TP_TRY(find_loss(r, r->tokenizer, tp_buf_text(&r->composed), &loss_of_choice, err));
     TP_TRY(find_loss(r, tp_reading_of(verify)->tokenizer, r->text, &loss, err));
     /* A normalizer spells out numbers and symbols, but leaves letters as they are. */
@@ -101,6 +119,7 @@ static tp_status judge(reader *r, const tp_sample *sample, tp_error *err) {
     tp_loss_describe(loss, tp_reading_of(verify)->tokenizer, r->text, &r->encoded, &r->cause);
     TP_TRY(tp_buf_status(&r->cause, err));
     const char *fix = fix_for(verify, loss == TP_LOSS_LETTERS && loss_of_choice != TP_LOSS_LETTERS);
+    if (loss == TP_LOSS_LETTERS && loss_of_checkpoint != TP_LOSS_LETTERS) fix = fix_by_checkpoint(verify);
     return tp_verify_find(verify, TP_ERROR, tp_loss_code(loss), r->place, NULL, fix, err, "%s", r->cause.data);
 }
 
@@ -109,7 +128,7 @@ tp_status tp_texts_check(tp_verify *verify, tp_error *err) {
     tp_status status = TP_OK;
     for (size_t i = 0; i < verify->n_samples && status == TP_OK; i++) {
         if (!verify->samples[i].may_lose_text) continue;
-        if (!r.tokenizer) status = choose(&r, NULL, err);
+        if (!r.tokenizer) status = open_tokenizers(&r, err);
         if (status == TP_OK) status = judge(&r, &verify->samples[i], err);
     }
     release(&r);

@@ -147,21 +147,11 @@ static tp_status report_short_clips(tp_verify *verify, size_t smallest_batch, tp
 }
 
 static tp_status check_batches(tp_verify *verify, tp_error *err) {
-    tp_training *training = tp_training_of(verify);
-    tp_yaml *yaml = &training->yaml;
-    const char *loader = tp_yaml_key(yaml, training->sections.model, "train_ds.dataloader_params");
-    size_t n_clips = 0, batch_size = (size_t)fmax(1, tp_yaml_int(yaml, loader, "batch_size", 1));
-    for (size_t i = 0; i < verify->n_samples; i++) n_clips += verify->samples[i].set == 0;
-    bool drops_last = tp_yaml_truth(yaml, loader, "drop_last", false);
-    if (drops_last && n_clips > 0 && n_clips < batch_size)
-        return tp_verify_find(
-            verify, TP_ERROR, "empty_dataset", (tp_place){0}, NULL,
-            tp_verify_string(verify, "add %s to the command", tp_vocoder_override(yaml, loader, "drop_last", "false")),
-            err, "drop_last leaves no batch, as there are %zu training clips and batch_size is %zu", n_clips,
-            batch_size);
+    size_t n_smallest;
+    TP_TRY(tp_batches_check(verify, &n_smallest, err));
+    if (n_smallest == 0) return TP_OK;
     tp_entry entry = {0};
-    size_t n_last = drops_last ? 0 : n_clips % batch_size;
-    tp_status status = report_short_clips(verify, n_last > 0 ? n_last : batch_size, &entry, err);
+    tp_status status = report_short_clips(verify, n_smallest, &entry, err);
     tp_entry_free(&entry);
     return status;
 }
