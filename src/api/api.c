@@ -25,7 +25,8 @@ static tp_status fill_settings(const char *config, ttsprep_strings overrides, tt
     if (config && tp_yaml_settings_reader()->reads(config))
         return tp_yaml_settings_reader()->read(config, overrides.items, overrides.count, &settings->command,
                                                &settings->values, err);
-    if (config) TP_TRY(tp_config_apply(config, &settings->values, err));
+    if (config && tp_config_apply(config, &settings->values, err) != TP_OK)
+        return tp_config_name_kinds(config, tp_yaml_settings_reader()->kinds, err);
     for (size_t i = 0; i < overrides.count; i++) TP_TRY(tp_settings_assign(&settings->values, overrides.items[i], err));
     return TP_OK;
 }

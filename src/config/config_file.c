@@ -39,13 +39,14 @@ static tp_status load(const char *config, cJSON **root, tp_error *err) {
             return (*root = cJSON_Parse(presets[i].json)) ? TP_OK : tp_fail_memory(err);
     tp_status status = tp_json_read(config, root, err);
     if (status != TP_ERR_DATA) return status;
-    if (tp_is_missing(config)) return fail_missing(config, err);
+    return tp_is_missing(config) ? fail_missing(config, err) : (err->status = TP_ERR_USAGE);
+}
+
+tp_status tp_config_name_kinds(const char *config, const char *trainers_kinds, tp_error *err) {
     bool is_no_text = strcmp(err->code, "bad_encoding") == 0 || strcmp(err->code, "file_too_large") == 0;
-    if (!is_no_text || strcasecmp(tp_path_extension(config), ".json") == 0) return err->status = TP_ERR_USAGE;
+    if (!is_no_text || strcasecmp(tp_path_extension(config), ".json") == 0) return err->status;
     return tp_fail(err, TP_ERR_USAGE, "bad_setting",
-                   "%s: it is not a file of settings; -c takes a preset, a .json or .yaml file, or a whole checkpoint, "
-                   "whose name must end in .nemo",
-                   config);
+                   "%s: it is not a file of settings; -c takes a preset, a .json file, %s", config, trainers_kinds);
 }
 
 tp_status tp_config_apply(const char *config, tp_settings *settings, tp_error *err) {

@@ -13,4 +13,7 @@ tp_status tp_config_apply(const char *config, tp_settings *settings, tp_error *e
 /* The name of the preset for this rate, or NULL. */
 const char *tp_preset_for_rate(int rate_hz);
 
+/* After tp_config_apply has failed: if the file is not meant as JSON at all, says instead what -c takes. */
+tp_status tp_config_name_kinds(const char *config, const char *trainers_kinds, tp_error *err);
+
 #endif

@@ -22,6 +22,7 @@ typedef struct {
                       tp_settings *settings, tp_error *err);
     /* Refuses settings from a file whose trainer would not read what `build` writes. */
     tp_status (*check_buildable)(const tp_settings *settings, tp_error *err);
+    const char *kinds; /* of the files that it reads, to end a list in a message */
 } tp_yaml_settings;
 
 typedef struct tp_reader tp_reader;

@@ -23,7 +23,8 @@ static bool reads(const char *path) {
     return tp_config_is_yaml(path) || tp_is_checkpoint_path(path);
 }
 
-const tp_yaml_settings tp_nemo_yaml_settings = {reads, read_yaml, tp_nemo_check_buildable};
+const tp_yaml_settings tp_nemo_yaml_settings = {reads, read_yaml, tp_nemo_check_buildable,
+                                                "a .yaml file, or a whole checkpoint, whose name must end in .nemo"};
 
 static tp_status check_featurizer_settings(const tp_settings *settings, tp_error *err) {
     tp_grid grid = tp_settings_grid(settings);
