@@ -30,7 +30,7 @@ tp_status tp_set_loudness(float *samples, int64_t n, int rate_hz, double target_
     double full_scale_lufs;
     tp_scale_peak(samples, n, 1);
     TP_TRY(measure(samples, n, rate_hz, &full_scale_lufs, err));
-    double old_peak_db = 20 * log10(peak);
+    double old_peak_db = 20 * log10((double)peak);
     double wanted_peak_db = isfinite(full_scale_lufs) ? target_lufs - full_scale_lufs : old_peak_db;
     double peak_db = fmin(wanted_peak_db, MAX_PEAK_DB);
     tp_scale_peak(samples, n, (float)pow(10, peak_db / 20));

@@ -39,45 +39,55 @@ static uint32_t add_label(tp_pronunciation *t, const char *label, size_t size) {
     return offset;
 }
 
-void tp_pronunciation_add_word(tp_pronunciation *t, const char *label, size_t size, tp_gap gap) {
-    if (!make_room(t, &t->words, &t->words_capacity, t->n_words, sizeof *t->words)) return;
-    t->words[t->n_words++] =
-        (tp_word){.label = add_label(t, label, size), .first_variant = (uint32_t)t->n_variants, .gap = gap};
+void tp_pronunciation_add_word(tp_pronunciation *pronunciation, const char *label, size_t size, tp_gap gap) {
+    if (!make_room(pronunciation, &pronunciation->words, &pronunciation->words_capacity, pronunciation->n_words,
+                   sizeof *pronunciation->words))
+        return;
+    pronunciation->words[pronunciation->n_words++] = (tp_word){.label = add_label(pronunciation, label, size),
+                                                               .first_variant = (uint32_t)pronunciation->n_variants,
+                                                               .gap = gap};
 }
 
-void tp_pronunciation_add_variant(tp_pronunciation *t, float log_prior) {
-    if (!make_room(t, &t->variants, &t->variants_capacity, t->n_variants, sizeof *t->variants)) return;
-    t->variants[t->n_variants++] = (tp_variant){.first_phone = (uint32_t)t->n_phones, .log_prior = log_prior};
-    t->words[t->n_words - 1].n_variants++;
+void tp_pronunciation_add_variant(tp_pronunciation *pronunciation, float log_prior) {
+    if (!make_room(pronunciation, &pronunciation->variants, &pronunciation->variants_capacity,
+                   pronunciation->n_variants, sizeof *pronunciation->variants))
+        return;
+    pronunciation->variants[pronunciation->n_variants++] =
+        (tp_variant){.first_phone = (uint32_t)pronunciation->n_phones, .log_prior = log_prior};
+    pronunciation->words[pronunciation->n_words - 1].n_variants++;
 }
 
-void tp_pronunciation_add_phone(tp_pronunciation *t, const char *label, size_t size, size_t token) {
-    if (!make_room(t, &t->phones, &t->phones_capacity, t->n_phones, sizeof *t->phones)) return;
-    t->phones[t->n_phones++] = (tp_phone){add_label(t, label, size), (uint32_t)token};
-    t->variants[t->n_variants - 1].n_phones++;
+void tp_pronunciation_add_phone(tp_pronunciation *pronunciation, const char *label, size_t size, size_t token) {
+    if (!make_room(pronunciation, &pronunciation->phones, &pronunciation->phones_capacity, pronunciation->n_phones,
+                   sizeof *pronunciation->phones))
+        return;
+    pronunciation->phones[pronunciation->n_phones++] =
+        (tp_phone){add_label(pronunciation, label, size), (uint32_t)token};
+    pronunciation->variants[pronunciation->n_variants - 1].n_phones++;
 }
 
-void tp_pronunciation_rename_word(tp_pronunciation *t, size_t word, const char *label, size_t size) {
-    if (!t->labels.failed) t->words[word].label = add_label(t, label, size);
+void tp_pronunciation_rename_word(tp_pronunciation *pronunciation, size_t word, const char *label, size_t size) {
+    if (!pronunciation->labels.failed) pronunciation->words[word].label = add_label(pronunciation, label, size);
 }
 
-uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *t) {
-    key = tp_hash_bytes(key, t->words, t->n_words * sizeof *t->words);
-    key = tp_hash_bytes(key, t->variants, t->n_variants * sizeof *t->variants);
-    key = tp_hash_bytes(key, t->phones, t->n_phones * sizeof *t->phones);
-    return tp_hash_bytes(key, t->labels.data, t->labels.size);
+uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *pronunciation) {
+    key = tp_hash_bytes(key, pronunciation->words, pronunciation->n_words * sizeof *pronunciation->words);
+    key = tp_hash_bytes(key, pronunciation->variants, pronunciation->n_variants * sizeof *pronunciation->variants);
+    key = tp_hash_bytes(key, pronunciation->phones, pronunciation->n_phones * sizeof *pronunciation->phones);
+    return tp_hash_bytes(key, pronunciation->labels.data, pronunciation->labels.size);
 }
 
-tp_status tp_pronunciation_tokens(const tp_pronunciation *t, tp_buf *tokens, tp_error *err) {
+tp_status tp_pronunciation_tokens(const tp_pronunciation *pronunciation, tp_buf *tokens, tp_error *err) {
     tp_buf_clear(tokens);
-    for (size_t w = 0; w < t->n_words; w++) {
-        const tp_variant *variants = &t->variants[t->words[w].first_variant], *best = variants;
-        for (uint32_t i = 1; i < t->words[w].n_variants; i++)
+    for (size_t w = 0; w < pronunciation->n_words; w++) {
+        const tp_variant *variants = &pronunciation->variants[pronunciation->words[w].first_variant], *best = variants;
+        for (uint32_t i = 1; i < pronunciation->words[w].n_variants; i++)
             if (variants[i].log_prior > best->log_prior) best = &variants[i];
-        if (w > 0 && t->words[w].gap == TP_GAP_PUNCTUATION)
+        if (w > 0 && pronunciation->words[w].gap == TP_GAP_PUNCTUATION)
             tp_buf_append(tokens, TP_PAUSE_LABEL, sizeof TP_PAUSE_LABEL);
         for (uint32_t i = 0; i < best->n_phones; i++) {
-            const char *phone = tp_pronunciation_label(t, t->phones[best->first_phone + i].label);
+            const char *phone =
+                tp_pronunciation_label(pronunciation, pronunciation->phones[best->first_phone + i].label);
             tp_buf_append(tokens, phone, strlen(phone) + 1);
         }
     }

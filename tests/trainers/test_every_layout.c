@@ -10,9 +10,11 @@
 
 #define SPEAKER(name) ", 'speaker': '" name "'"
 #define PHONES ", 'tokens': ['S', 'IY1', 'T'], 'durations': [0.1, 0.25, 0.15]"
+/* NOLINTBEGIN(bugprone-macro-parentheses): `more` is joined to a string */
 #define ENTRIES(more)                                                                                                  \
     ENTRY("a.wav", "one", SPEAKER("ann") more)                                                                         \
     ENTRY("b.wav", "two", SPEAKER("ann") more) ENTRY("c.wav", "six", SPEAKER("ann") more)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     const tp_trainer *trainer;
