@@ -206,7 +206,10 @@ static void test_awkward_signals_in_one_corpus(void **state) {
     enum { N = 24000, MP3 = 0x230082, OPUS = SF_FORMAT_OGG | 0x64 };
     static float silence[N], noise[N], square[N];
     uint64_t seed = 1;
-    for (int i = 0; i < N; i++) noise[i] = (float)test_uniform(&seed, -0.1, 0.1), square[i] = i / 120 % 2 ? 1 : -1;
+    for (int i = 0; i < N; i++) { /* noise in syllables, as a whisper is; steady noise is rejected */
+        noise[i] = (float)(test_uniform(&seed, -0.1, 0.1) * sin(M_PI * 4 * i / N));
+        square[i] = i / 120 % 2 ? 1 : -1;
+    }
     corpus c = make_corpus(ENTRY("220.wav", "a", "") ENTRY("silence.wav", "a", "") ENTRY("noise.wav", "a", "")
                                ENTRY("square.wav", "a", "") ENTRY("d.mp3", "a", "") ENTRY("e.opus", "a", ""));
     test_write_samples(c.in, "220.wav", noise, 220, (test_speech){0});
