@@ -38,6 +38,7 @@ class Counts:
     warnings: int
     frames: int
     audio_seconds: float
+    expansions: int = 0
 
 
 @dataclass(frozen=True)

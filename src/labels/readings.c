@@ -42,16 +42,16 @@ static tp_status choose(matcher *m, size_t index, uint8_t *choices, tp_error *er
     const tp_expansions *expansions = &m->transcript->expansions;
     size_t least = SIZE_MAX;
     uint8_t best = 0;
-    for (uint8_t choice = 0; choice < expansions->items[index].n_readings; choice++) {
+    for (uint32_t choice = 0; choice < expansions->items[index].n_readings; choice++) {
         TP_TRY(tp_word_list_of_text(tp_expansion_words(expansions, index, choice), &m->tried, err));
         if (!holds(&m->aligned.letters, &m->tried.letters)) continue;
-        choices[index] = choice;
+        choices[index] = (uint8_t)choice;
         tp_buf_clear(&m->spoken);
         tp_expansions_put(m->transcript->composed.data, expansions, choices, &m->spoken);
         TP_TRY(tp_buf_status(&m->spoken, err));
         TP_TRY(tp_word_list_of_text(m->spoken.data, &m->tried, err));
         size_t n_edits = distance(&m->tried.letters, &m->aligned.letters);
-        if (n_edits < least) least = n_edits, best = choice;
+        if (n_edits < least) least = n_edits, best = choices[index];
     }
     choices[index] = best;
     choices[expansions->count + index] = least == SIZE_MAX ? TP_NOT_HEARD : 0;

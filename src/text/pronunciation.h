@@ -54,20 +54,20 @@ void tp_pronunciation_free(tp_pronunciation *pronunciation);
 tp_status tp_pronunciation_status(const tp_pronunciation *pronunciation, tp_error *err);
 
 /* Each adds to the last of the kind above it. Labels are `size` bytes. */
-void tp_pronunciation_add_word(tp_pronunciation *t, const char *label, size_t size, tp_gap gap);
-void tp_pronunciation_add_variant(tp_pronunciation *t, float log_prior);
-void tp_pronunciation_add_phone(tp_pronunciation *t, const char *label, size_t size, size_t token);
-void tp_pronunciation_rename_word(tp_pronunciation *t, size_t word, const char *label, size_t size);
+void tp_pronunciation_add_word(tp_pronunciation *pronunciation, const char *label, size_t size, tp_gap gap);
+void tp_pronunciation_add_variant(tp_pronunciation *pronunciation, float log_prior);
+void tp_pronunciation_add_phone(tp_pronunciation *pronunciation, const char *label, size_t size, size_t token);
+void tp_pronunciation_rename_word(tp_pronunciation *pronunciation, size_t word, const char *label, size_t size);
 
 static inline const char *tp_pronunciation_label(const tp_pronunciation *pronunciation, uint32_t label) {
     return pronunciation->labels.data + label;
 }
 
 /* Folds all of it into `key`. */
-uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *t);
+uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *pronunciation);
 
 /* Replaces `tokens` with what is said where no audio chooses: each word's likeliest variant, and TP_PAUSE_LABEL for
  * punctuation between words. Each token has its NUL. */
-tp_status tp_pronunciation_tokens(const tp_pronunciation *t, tp_buf *tokens, tp_error *err);
+tp_status tp_pronunciation_tokens(const tp_pronunciation *pronunciation, tp_buf *tokens, tp_error *err);
 
 #endif

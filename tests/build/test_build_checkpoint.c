@@ -227,8 +227,8 @@ static void test_lost_letters_blame_the_right_tokenizer(void **state) {
         const char *init = test_format("+init_from_nemo_model=\"%s\"", write_checkpoint(c.in, N_SYMBOLS, false));
         const cJSON *report = verify(1, "-c", TRAINING_YAML, test_format("train_dataset=%s", c.manifest), init,
                                      test_format("sup_data_path=%s", c.dir), "+model.text_tokenizer.chars=abcno",
-                                     "model.text_tokenizer._target_=nemo.collections.common.tokenizers.text_to_speech."
-                                     "tts_tokenizers.BaseCharsTokenizer");
+                                     ("model.text_tokenizer._target_=nemo.collections.common.tokenizers.text_to_speech."
+                                      "tts_tokenizers.BaseCharsTokenizer"));
         assert_contains(test_text_at(finding(report, "text_lost"), "fix"), cases[i][1]);
     }
 }

@@ -11,9 +11,7 @@ def test_text_gives_the_spoken_form():
 
 
 def test_a_front_end_gives_tokens_and_their_ids():
-    front_end = ttsprep.FrontEnd(
-        language="en", tokenizer="EnglishCharsTokenizer", tokenizer_options={"pad_with_space": False}
-    )
+    front_end = ttsprep.FrontEnd(language="en", tokenizer="EnglishCharsTokenizer", pad_with_space=False)
     assert front_end.phonemes("a 2") == ["a", " ", "t", "w", "o"]
     assert front_end.ids("a 2") == [1, 0, 20, 23, 15]
     assert front_end.ids("") == []

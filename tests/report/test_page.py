@@ -155,7 +155,8 @@ def test_hostile_text_stays_text(browser, command, samples, tmp_path):
 
 def test_a_vast_corpus_stays_under_20_mb(browser, command, tmp_path):
     """Each list overflows its allowance, with text that grows sixfold when escaped and audio that does not compress."""
-    soundfile.write(tmp_path / "hiss.wav", np.random.default_rng(0).uniform(-1, 1, 22050 * 40), 22050)
+    syllables = np.sin(np.pi * 4 * np.arange(22050 * 40) / 22050)  # steady noise would be rejected
+    soundfile.write(tmp_path / "hiss.wav", syllables * np.random.default_rng(0).uniform(-1, 1, syllables.size), 22050)
     folder, text = tmp_path / "out", "<" * 1500
     manifest = write_lines(tmp_path / "m.jsonl", [{"audio_filepath": "hiss.wav", "text": "s"}])
     run(command, "build", manifest, "-o", folder, "features=[]")

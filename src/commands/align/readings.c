@@ -46,14 +46,14 @@ static tp_status choose_one(const chooser *c, size_t index, double *current, tp_
     const tp_expansions *expansions = &c->input->transcript.expansions;
     uint8_t *choice = &c->choices[index], earlier = *choice, best = earlier;
     uint32_t n_readings = expansions->items[index].n_readings;
-    double likelihoods[TP_MAX_READINGS], posteriors[TP_MAX_READINGS];
+    double likelihoods[TP_MAX_READINGS] = {0}, posteriors[TP_MAX_READINGS] = {0};
     for (*choice = 0; *choice < n_readings; ++*choice) {
         likelihoods[*choice] = *current;
         if (*choice != earlier) TP_TRY(score_choices(c, &likelihoods[*choice], err));
         posteriors[*choice] = likelihoods[*choice] + tp_expansion_prior(expansions, index, *choice);
     }
-    for (uint8_t i = 0; i < n_readings; i++)
-        if (posteriors[i] > posteriors[best]) best = i;
+    for (uint32_t i = 0; i < n_readings; i++)
+        if (posteriors[i] > posteriors[best]) best = (uint8_t)i;
     double odds = 0;
     for (uint32_t i = 0; i < n_readings; i++)
         odds += isfinite(posteriors[best]) ? exp(posteriors[i] - posteriors[best]) : 1;

@@ -30,7 +30,7 @@ static uint8_t doubt_percent(const tp_index_writer *out, size_t index) {
     if (was_heard(out, index)) return out->entry.choices[expansions->count + index];
     double odds = 0;
     for (size_t i = 0; i < expansions->items[index].n_readings; i++)
-        odds += exp(tp_expansion_prior(expansions, index, i));
+        odds += expf(tp_expansion_prior(expansions, index, i));
     return (uint8_t)lround(100 * (1 - 1 / odds));
 }
 
