@@ -47,20 +47,28 @@ bool tp_word_is_listed(const char *word, size_t size, const char *spaced_words) 
     return strstr(spaced_words, key) != NULL;
 }
 
-int tp_edit_distance(const char *a, const char *b) {
-    enum { MAX_BYTES = 63 };
-    int n_a = (int)strnlen(a, MAX_BYTES), n_b = (int)strnlen(b, MAX_BYTES), row[MAX_BYTES + 1] = {0};
-    for (int j = 0; j <= n_b; j++) row[j] = j;
-    for (int i = 1; i <= n_a; i++) {
-        int diagonal = row[0];
-        row[0] = i;
-        for (int j = 1; j <= n_b; j++) {
-            int best = diagonal + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
-            if (row[j] + 1 < best) best = row[j] + 1;
-            if (row[j - 1] + 1 < best) best = row[j - 1] + 1;
-            diagonal = row[j];
-            row[j] = best;
+size_t tp_sequence_distance(const int64_t *x, size_t n, const int64_t *y, size_t m) {
+    size_t row[TP_MAX_COMPARED + 1];
+    for (; n > 0 && m > 0 && *x == *y; n--, m--) x++, y++;
+    for (; n > 0 && m > 0 && x[n - 1] == y[m - 1]; m--) n--;
+    if (n > TP_MAX_COMPARED || m > TP_MAX_COMPARED) return n + m;
+    for (size_t j = 0; j <= m; j++) row[j] = j;
+    for (size_t i = 0; i < n; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < m; j++) {
+            size_t replaced = diagonal + (x[i] != y[j]), skipped = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
+            diagonal = row[j + 1];
+            row[j + 1] = replaced < skipped ? replaced : skipped;
         }
     }
-    return row[n_b];
+    return row[m];
+}
+
+int tp_edit_distance(const char *a, const char *b) {
+    enum { MAX_BYTES = 63 };
+    int64_t x[MAX_BYTES] = {0}, y[MAX_BYTES] = {0};
+    size_t n = strnlen(a, MAX_BYTES), m = strnlen(b, MAX_BYTES);
+    for (size_t i = 0; i < n; i++) x[i] = tolower((unsigned char)a[i]);
+    for (size_t j = 0; j < m; j++) y[j] = tolower((unsigned char)b[j]);
+    return (int)tp_sequence_distance(x, n, y, m);
 }

@@ -29,7 +29,13 @@ static inline bool tp_starts_with(const char *text, const char *start) {
 /* Whether `size` bytes of `word`, in either case, are in a list such as " one two ". Its words have at most 16. */
 bool tp_word_is_listed(const char *word, size_t size, const char *spaced_words);
 
-/* Insertions, deletions and substitutions between two names, ignoring case. Only the first 63 bytes count. */
+enum { TP_MAX_COMPARED = 1000 };
+
+/* Insertions, deletions and substitutions between two sequences. If the parts between their common start and end are
+ * longer than TP_MAX_COMPARED, it is the sum of those parts' lengths. */
+size_t tp_sequence_distance(const int64_t *x, size_t n, const int64_t *y, size_t m);
+
+/* The same between two names, ignoring case. Only the first 63 bytes count. */
 int tp_edit_distance(const char *a, const char *b);
 
 #endif

@@ -89,29 +89,20 @@ static tp_status check_spoken(tp_text_reader *r, tp_error *err) {
 
 static tp_status list_tokens(tp_text_reader *r, tp_error *err) {
     const tp_pronunciation *words = &r->transcript.pronunciation;
-    const tp_ints *ids = &r->transcript.encoded.ids;
     if (r->units == TP_UNITS_TOKENIZER) {
-        for (size_t i = 0; i < ids->count; i++) {
-            const char *symbol = tp_tokenizer_symbol(r->tokenizer, (size_t)ids->data[i]);
-            tp_buf_append(&r->tokens, symbol, strlen(symbol) + 1);
-        }
+        tp_transcript_put_symbols(&r->transcript, r->tokenizer, &r->tokens);
         return tp_buf_status(&r->tokens, err);
     }
-    for (const tp_word *word = words->words; word < words->words + words->n_words; word++)
-        if (word->n_letters > 0)
-            return tp_fail(err, TP_ERR_DATA, "unknown_words", "\"%.*s\" has no pronunciation; %s",
-                           TP_CUT(tp_pronunciation_label(words, word->label), 60),
-                           r->units == TP_UNITS_LEXICON ? "add it to the lexicon, or add g2p=espeak"
-                                                        : "write it as it is said");
+    const char *unknown = tp_pronunciation_unknown_word(words);
+    if (unknown)
+        return tp_fail(err, TP_ERR_DATA, "unknown_words", "\"%.*s\" has no pronunciation; %s", TP_CUT(unknown, 60),
+                       r->units == TP_UNITS_LEXICON ? "add it to the lexicon, or add g2p=espeak"
+                                                    : "write it as it is said");
     return tp_pronunciation_tokens(words, &r->tokens, err);
 }
 
-/* A pinned table may call its pause something else. */
 static int64_t id_of(const tp_id_table *symbols, const char *name) {
-    int64_t id = tp_id_table_find(symbols, name);
-    for (size_t i = 0; id < 0 && strcmp(name, TP_PAUSE_LABEL) == 0 && i < symbols->names.count; i++)
-        if (tp_label_is_pause(tp_names_at(&symbols->names, i))) id = symbols->ids.data[i];
-    return id;
+    return strcmp(name, TP_PAUSE_LABEL) == 0 ? tp_id_table_pause(symbols) : tp_id_table_find(symbols, name);
 }
 
 static tp_status number_tokens(tp_text_reader *r, tp_error *err) {

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text_file.h"
 #include "corpus/manifest.h"
+#include "text/pause.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,6 +99,13 @@ tp_status tp_id_table_encode(const tp_id_table *table, tp_buf *file, tp_error *e
     tp_json_close(&json, '}');
     tp_ints_free(&order);
     return tp_buf_status(file, err);
+}
+
+int64_t tp_id_table_pause(const tp_id_table *table) {
+    int64_t id = tp_id_table_find(table, TP_PAUSE_LABEL);
+    for (size_t i = 0; i < table->names.count && id < 0; i++)
+        if (tp_label_is_pause(tp_names_at(&table->names, i))) id = table->ids.data[i];
+    return id;
 }
 
 void tp_id_table_free(tp_id_table *table) {

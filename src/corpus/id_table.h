@@ -16,6 +16,9 @@ tp_status tp_id_table_set(tp_id_table *table, const char *name, int64_t id, tp_e
 /* The name's id, or -1. */
 int64_t tp_id_table_find(const tp_id_table *table, const char *name);
 
+/* The id of TP_PAUSE_LABEL, or of the first other name for a pause, as a pinned table may have; or -1. */
+int64_t tp_id_table_pause(const tp_id_table *table);
+
 /* Reads a JSON object from name to id, a JSON array of names, or text with one name per line. A fault is TP_ERR_DATA
  * "bad_table". */
 tp_status tp_id_table_read(const char *path, const char *encoding, tp_id_table *table, tp_error *err);

@@ -88,6 +88,15 @@ static tp_status look_at(planner *p, tp_item *item, tp_error *err) {
     return entry->text ? note_text(p, item, err) : TP_OK;
 }
 
+/* Whether there is one, and it always gives a text the same tokens. */
+static bool has_fixed_tokenizer(const tp_corpus *corpus) {
+    return corpus->text.stored_tokenizer && !tp_tokenizer_is_random(corpus->text.stored_tokenizer);
+}
+
+static bool has_phoneme_tokenizer(const tp_corpus *corpus) {
+    return has_fixed_tokenizer(corpus) && tp_tokenizer_takes_lexicon(tp_tokenizer_class(corpus->text.stored_tokenizer));
+}
+
 static tp_status choose_aligner_units(const planner *p, tp_error *err) {
     tp_corpus *corpus = p->corpus;
     if (corpus->settings->alignments)
@@ -95,12 +104,10 @@ static tp_status choose_aligner_units(const planner *p, tp_error *err) {
                        "alignments=%s would be ignored, since the aligner makes its own; leave it out, or use "
                        "build with durations=import",
                        corpus->settings->alignments);
-    bool is_fixed = corpus->text.stored_tokenizer && !tp_tokenizer_is_random(corpus->text.stored_tokenizer);
-    bool is_phonemizer = is_fixed && tp_tokenizer_takes_lexicon(tp_tokenizer_class(corpus->text.stored_tokenizer));
-    corpus->text.units = p->has_tokens                                 ? TP_UNITS_LISTED
-                         : corpus->settings->lexicon && !is_phonemizer ? TP_UNITS_LEXICON
-                         : is_fixed                                    ? TP_UNITS_TOKENIZER
-                                                                       : TP_UNITS_LETTERS;
+    corpus->text.units = p->has_tokens                                                 ? TP_UNITS_LISTED
+                         : corpus->settings->lexicon && !has_phoneme_tokenizer(corpus) ? TP_UNITS_LEXICON
+                         : has_fixed_tokenizer(corpus)                                 ? TP_UNITS_TOKENIZER
+                                                                                       : TP_UNITS_LETTERS;
     corpus->token_source = corpus->text.units == TP_UNITS_TOKENIZER ? TP_TOKENS_TEXT : TP_TOKENS_LABELS;
     corpus->has_durations = true;
     return TP_OK;
@@ -118,9 +125,7 @@ static tp_status choose_imported(const planner *p, tp_error *err) {
     if (p->has_tokens || (corpus->has_durations && has_timed_labels))
         corpus->token_source = TP_TOKENS_LABELS;
     else
-        corpus->token_source = corpus->text.stored_tokenizer && !tp_tokenizer_is_random(corpus->text.stored_tokenizer)
-                                   ? TP_TOKENS_TEXT
-                                   : TP_TOKENS_NONE;
+        corpus->token_source = has_fixed_tokenizer(corpus) ? TP_TOKENS_TEXT : TP_TOKENS_NONE;
     if (corpus->has_durations && corpus->token_source == TP_TOKENS_NONE)
         return tp_fail(err, TP_ERR_USAGE, "no_tokens",
                        "the manifest has durations but no fixed tokens to go with them; add \"tokens\" to it, or set a "
@@ -132,12 +137,9 @@ static tp_status choose_imported(const planner *p, tp_error *err) {
 static tp_status choose_g2p(const planner *p, tp_error *err) {
     tp_corpus *corpus = p->corpus;
     const tp_settings *settings = corpus->settings;
-    const tp_tokenizer *tokenizer = corpus->text.stored_tokenizer;
-    bool has_own_phones =
-        tokenizer && !tp_tokenizer_is_random(tokenizer) && tp_tokenizer_takes_lexicon(tp_tokenizer_class(tokenizer));
     const char *conflict =
-        p->has_tokens    ? "the entries list their \"tokens\"; remove those"
-        : has_own_phones ? "the tokenizer makes its own phonemes; use tokenizer=auto"
+        p->has_tokens                   ? "the entries list their \"tokens\"; remove those"
+        : has_phoneme_tokenizer(corpus) ? "the tokenizer makes its own phonemes; use tokenizer=auto"
         : corpus->has_durations && settings->durations != TP_DURATIONS_ALIGN
             ? "the tokens come with the imported durations; use durations=align or durations=none, and no alignments"
             : NULL;

@@ -276,10 +276,7 @@ static tp_status make_symbols(tp_corpus *corpus, tp_error *err) {
     else if (corpus->text.stored_tokenizer)
         for (size_t id = 0; id < tp_tokenizer_size(corpus->text.stored_tokenizer); id++)
             TP_TRY(tp_id_table_set(symbols, tp_tokenizer_symbol(corpus->text.stored_tokenizer, id), (int64_t)id, err));
-    /* A pinned table may call its pause something else. */
-    corpus->pause_id = tp_id_table_find(symbols, TP_PAUSE_LABEL);
-    for (size_t i = 0; i < symbols->names.count && corpus->pause_id < 0; i++)
-        if (tp_label_is_pause(tp_names_at(&symbols->names, i))) corpus->pause_id = symbols->ids.data[i];
+    corpus->pause_id = tp_id_table_pause(symbols);
     return TP_OK;
 }
 

@@ -1,36 +1,15 @@
 #include "labels/readings.h"
 
+#include "base/words.h"
 #include "labels/word_list.h"
 
 #include <string.h>
-
-/* A longer difference is another text, which the check of the words will refuse. */
-enum { MAX_COMPARED_LETTERS = 1000 };
 
 typedef struct {
     const tp_transcript *transcript;
     tp_word_list aligned, tried;
     tp_buf spoken;
 } matcher;
-
-/* Levenshtein's. */
-static size_t distance(const tp_ints *a, const tp_ints *b) {
-    const int64_t *x = a->data, *y = b->data;
-    size_t n = a->count, m = b->count, row[MAX_COMPARED_LETTERS + 1];
-    for (; n > 0 && m > 0 && *x == *y; n--, m--) x++, y++;
-    for (; n > 0 && m > 0 && x[n - 1] == y[m - 1]; m--) n--;
-    if (n > MAX_COMPARED_LETTERS || m > MAX_COMPARED_LETTERS) return n + m;
-    for (size_t j = 0; j <= m; j++) row[j] = j;
-    for (size_t i = 0; i < n; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < m; j++) {
-            size_t replaced = diagonal + (x[i] != y[j]), skipped = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
-            diagonal = row[j + 1];
-            row[j + 1] = replaced < skipped ? replaced : skipped;
-        }
-    }
-    return row[m];
-}
 
 static bool holds(const tp_ints *letters, const tp_ints *part) {
     return part->count > 0 && letters->count > 0 &&
@@ -50,7 +29,8 @@ static tp_status choose(matcher *m, size_t index, uint8_t *choices, tp_error *er
         tp_expansions_put(m->transcript->composed.data, expansions, choices, &m->spoken);
         TP_TRY(tp_buf_status(&m->spoken, err));
         TP_TRY(tp_word_list_of_text(m->spoken.data, &m->tried, err));
-        size_t n_edits = distance(&m->tried.letters, &m->aligned.letters);
+        const tp_ints *tried = &m->tried.letters, *aligned = &m->aligned.letters;
+        size_t n_edits = tp_sequence_distance(tried->data, tried->count, aligned->data, aligned->count);
         if (n_edits < least) least = n_edits, best = choices[index];
     }
     choices[index] = best;

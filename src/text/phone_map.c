@@ -1,5 +1,7 @@
 #include "text/phone_map.h"
 
+#include "base/words.h"
+
 #include "text/espeak.h"
 
 #include <math.h>
@@ -159,18 +161,10 @@ static tp_status count_rules(learner *l, bool of_held_out, tp_error *err) {
 }
 
 static int edit_distance(const sequence *a, const sequence *b) {
-    int row[MAX_PHONES + 1];
-    for (int j = 0; j <= MAX_PHONES; j++) row[j] = j;
-    for (int i = 0; i < a->count; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= b->count; j++) {
-            int replaced = diagonal + (a->ids[i] != b->ids[j - 1]),
-                gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = replaced < gap ? replaced : gap;
-        }
-    }
-    return row[b->count];
+    int64_t x[MAX_PHONES] = {0}, y[MAX_PHONES] = {0};
+    for (int i = 0; i < a->count; i++) x[i] = (int64_t)a->ids[i];
+    for (int j = 0; j < b->count; j++) y[j] = (int64_t)b->ids[j];
+    return (int)tp_sequence_distance(x, (size_t)a->count, y, (size_t)b->count);
 }
 
 static tp_status measure(learner *l, double *error_rate, tp_error *err) {

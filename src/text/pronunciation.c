@@ -70,6 +70,13 @@ void tp_pronunciation_rename_word(tp_pronunciation *pronunciation, size_t word, 
     if (!pronunciation->labels.failed) pronunciation->words[word].label = add_label(pronunciation, label, size);
 }
 
+const char *tp_pronunciation_unknown_word(const tp_pronunciation *pronunciation) {
+    for (size_t i = 0; i < pronunciation->n_words; i++)
+        if (pronunciation->words[i].n_letters > 0)
+            return tp_pronunciation_label(pronunciation, pronunciation->words[i].label);
+    return NULL;
+}
+
 uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *pronunciation) {
     key = tp_hash_bytes(key, pronunciation->words, pronunciation->n_words * sizeof *pronunciation->words);
     key = tp_hash_bytes(key, pronunciation->variants, pronunciation->n_variants * sizeof *pronunciation->variants);

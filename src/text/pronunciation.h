@@ -63,6 +63,9 @@ static inline const char *tp_pronunciation_label(const tp_pronunciation *pronunc
     return pronunciation->labels.data + label;
 }
 
+/* The first word that has only TP_UNKNOWN_PHONE, or NULL. */
+const char *tp_pronunciation_unknown_word(const tp_pronunciation *pronunciation);
+
 /* Folds all of it into `key`. */
 uint64_t tp_pronunciation_hash(uint64_t key, const tp_pronunciation *pronunciation);
 

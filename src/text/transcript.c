@@ -21,10 +21,10 @@ static tp_status make_ids(const tp_front_end *front_end, const char *language, t
     return TP_OK;
 }
 
-static void list_symbols(const tp_tokenizer *tokenizer, tp_transcript *t) {
-    for (size_t i = 0; i < t->encoded.ids.count; i++) {
-        const char *symbol = tp_tokenizer_symbol(tokenizer, (size_t)t->encoded.ids.data[i]);
-        tp_buf_append(&t->scratch, symbol, strlen(symbol) + 1);
+void tp_transcript_put_symbols(const tp_transcript *transcript, const tp_tokenizer *tokenizer, tp_buf *symbols) {
+    for (size_t i = 0; i < transcript->encoded.ids.count; i++) {
+        const char *symbol = tp_tokenizer_symbol(tokenizer, (size_t)transcript->encoded.ids.data[i]);
+        tp_buf_append(symbols, symbol, strlen(symbol) + 1);
     }
 }
 
@@ -51,7 +51,7 @@ static tp_status make_phones(const tp_front_end *front_end, tp_written written, 
         return tp_pronounce_text(spoken, units == TP_UNITS_LEXICON ? front_end->lexicon : NULL, &t->work,
                                  &t->pronunciation, err);
     tp_buf_clear(&t->scratch);
-    if (units == TP_UNITS_TOKENIZER) list_symbols(front_end->tokenizer, t);
+    if (units == TP_UNITS_TOKENIZER) tp_transcript_put_symbols(t, front_end->tokenizer, &t->scratch);
     if (units == TP_UNITS_LISTED) TP_TRY(list_given(written.tokens, t, err));
     TP_TRY(tp_buf_status(&t->scratch, err));
     return tp_pronounce_tokens(&t->scratch, written.text ? tp_buf_text(&t->spoken) : NULL, &t->work, &t->pronunciation,
@@ -76,7 +76,9 @@ static tp_status make_spoken(tp_written written, tp_transcript *t, tp_error *err
     TP_TRY(tp_expand(tp_buf_text(&t->spoken), written.is_spoken ? NULL : written.language, &t->expansions, err));
     spare_phonemes(tp_buf_text(&t->spoken), &t->expansions);
     if (t->expansions.count == 0) return TP_OK;
-    TP_TRY(tp_text_compose(t->written, &t->composed, err));
+    tp_buf spare = t->composed;
+    t->composed = t->spoken;
+    t->spoken = spare;
     tp_buf_clear(&t->spoken);
     tp_expansions_put(t->composed.data, &t->expansions, written.choices, &t->spoken);
     return tp_buf_status(&t->spoken, err);

@@ -63,6 +63,8 @@ static inline float tp_expansion_prior(const tp_expansions *expansions, size_t i
 /* A loss is no failure. Parts that are not asked for are empty, or made all the same if another part needs them. */
 tp_status tp_transcript_make(const tp_front_end *front_end, tp_written written, unsigned parts,
                              tp_transcript *transcript, tp_error *err);
+/* Appends the symbol of each of its ids, with its NUL. */
+void tp_transcript_put_symbols(const tp_transcript *transcript, const tp_tokenizer *tokenizer, tp_buf *symbols);
 void tp_transcript_free(tp_transcript *transcript);
 
 #endif

@@ -58,11 +58,11 @@ static tp_status check_symbols(const tp_corpus *corpus, const tp_entry *entry, c
 static tp_status list_phones(const tp_corpus *corpus, const tp_entry *entry, tp_token_work *work, tp_ints *ids,
                              tp_error *err) {
     const tp_pronunciation *words = &work->transcript.pronunciation;
-    for (const tp_word *word = words->words; word < words->words + words->n_words; word++)
-        if (word->n_letters > 0)
-            return tp_fail(err, TP_ERR_DATA, "unknown_words",
-                           "%s: eSpeak NG cannot read \"%.*s\"; write it as it is said, in the language's own letters",
-                           entry->audio_filepath, TP_CUT(tp_pronunciation_label(words, word->label), 60));
+    const char *unknown = tp_pronunciation_unknown_word(words);
+    if (unknown)
+        return tp_fail(err, TP_ERR_DATA, "unknown_words",
+                       "%s: eSpeak NG cannot read \"%.*s\"; write it as it is said, in the language's own letters",
+                       entry->audio_filepath, TP_CUT(unknown, 60));
     const tp_buf *names = &work->transcript.scratch;
     TP_TRY(tp_pronunciation_tokens(words, &work->transcript.scratch, err));
     for (const char *phone = names->data; phone < names->data + names->size; phone += strlen(phone) + 1) {
