@@ -3,6 +3,7 @@ ttsprep_layer(aligner
     adapt.c
     align.c
     cepstra.c
+    doubt.c
     graph.c
     mixture.c
     model.c

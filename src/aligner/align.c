@@ -1,5 +1,7 @@
 #include "aligner/align.h"
 
+#include "aligner/doubt.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,7 +10,7 @@
 #define WIDE_BEAM 3000
 #define LOST_SCORE (-1.0F) /* a second below this may only mean that the beam lost the right path */
 #define ADAPTATION_PASSES 2
-#define LEAST_FRAME_SCORE (-20.0F) /* so that one click does not condemn a clip */
+#define LETTERS_DOUBT_SHARE 0.83F /* a right word fits less well by its spelling than by its phones */
 
 static void measure_yardstick(const tp_acoustic_model *model, tp_mixture_kernel *kernel, const tp_cepstra *cepstra,
                               float *yardstick) {
@@ -26,21 +28,15 @@ static uint16_t unit_at(const tp_align_work *work, size_t frame) {
     return work->graph.states[work->search.path.data[frame]].context.unit;
 }
 
-static float frame_score(const tp_align_work *work, const tp_cepstra *cepstra, size_t frame) {
-    float score = work->search.fits.data[frame] - work->yardstick.data[frame];
-    if (unit_at(work, frame) == TP_UNIT_PAUSE && (score > 0 || tp_frame_is_quiet(cepstra, (int64_t)frame))) return 0;
-    return score < LEAST_FRAME_SCORE ? LEAST_FRAME_SCORE : score;
-}
-
 static tp_fit fit_of_path(const tp_align_work *work, const tp_cepstra *cepstra) {
     size_t n_frames = work->search.path.count, width = n_frames < TP_FRAMES_PER_S ? n_frames : TP_FRAMES_PER_S;
     double total = 0, window = 0, n_spoken = 0;
     tp_fit fit = {.worst_score = INFINITY};
     for (size_t t = 0; t < n_frames; t++) {
-        float score = frame_score(work, cepstra, t);
+        float score = tp_frame_score(work, cepstra, t);
         total += score;
         n_spoken += unit_at(work, t) >= TP_FIRST_PHONE_UNIT;
-        window += score - (t >= width ? frame_score(work, cepstra, t - width) : 0);
+        window += score - (t >= width ? tp_frame_score(work, cepstra, t - width) : 0);
         if (t + 1 < width || window / (double)width >= fit.worst_score) continue;
         fit.worst_score = (float)(window / (double)width);
         fit.worst_s = (float)((double)(t + 1 - width) * cepstra->frame_s);
@@ -138,6 +134,8 @@ tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, con
     TP_TRY(tp_find_path(work, model, cepstra, BEAM, &aligned->fit, err));
     if (aligned->fit.worst_score < LOST_SCORE)
         TP_TRY(tp_find_path(work, model, cepstra, WIDE_BEAM, &aligned->fit, err));
+    aligned->worst_word = tp_doubtful_word_find(work, transcript, cepstra);
+    if (model->kind == TP_MODEL_OF_LETTERS) aligned->worst_word.doubt *= LETTERS_DOUBT_SHARE;
     put_segments(work, segments);
     return tp_buf_status(segments, err);
 }

@@ -4,6 +4,8 @@
 
 #include "aligner/search.h"
 
+#include <math.h>
+
 /* The score is the mean, over the frames of speech, of ln p(frame | its state) - ln p(frame | any sound). Frames of a
  * pause count only where they are loud and lower it, as when the pause hides speech. A right transcript scores above 0.
  */
@@ -16,11 +18,40 @@ typedef struct {
 #define TP_LEAST_SCORE 0.5F
 #define TP_LEAST_SECOND_SCORE (-3.0F)
 
+enum { TP_WORD_LABEL_BYTES = 44 };
+
+/* The word that fits worst. Each frame is held against whatever else could have been said there, which is the model of
+ * any sound: its shortfall is how far its score lies under a share of the clip's mean, and a state that is left out
+ * adds to it. The doubt is the greatest sum of shortfalls over a run of frames, in nats. So it shows a word that was
+ * replaced, one that was not said, and one that the text lacks, for which a neighbour is named. */
+typedef struct {
+    uint32_t word; /* in the transcript */
+    float start_s, end_s;
+    float doubt;                     /* 0 or more */
+    char label[TP_WORD_LABEL_BYTES]; /* cut short if need be, and filled with NULs */
+} tp_doubtful_word;
+
+#define TP_MAX_WORD_DOUBT 30.0F
+
+/* The pause with the most sound that is as loud as a vowel. */
+typedef struct {
+    float start_s, end_s, loud_s;
+} tp_loud_pause;
+
+#define TP_MAX_LOUD_PAUSE_S 0.135F /* a little under what imported labels may leave blank */
+
 typedef struct {
     tp_fit fit;
-    uint32_t n_unheard; /* phones that the model lacks */
+    tp_doubtful_word worst_word;
+    tp_loud_pause loudest_pause; /* 0 until tp_loudest_pause_find */
+    uint32_t n_unheard;          /* phones that the model lacks */
     double frame_s, span_s;
 } tp_aligned;
+
+/* The time before this frame: midway between two frames' centres, and rounded so that it prints briefly. */
+static inline double tp_boundary_s(const tp_aligned *aligned, double frame) {
+    return frame > 0 ? round((frame - 0.5) * aligned->frame_s * 1e4) / 1e4 : 0;
+}
 
 /* One for each thread. Starts as {0}, but for the kernel. */
 typedef struct {

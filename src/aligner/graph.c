@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LOG_PRIOR_OF_SKIP (-4) /* for each state that a phone leaves out */
 #define LOG_PRIOR_OF_PAUSE_AT_SPACE (-5)
 #define LOG_PRIOR_OF_PAUSE_ELSEWHERE (-7)
 
@@ -135,10 +134,11 @@ static void add_copy(tp_graph *g, const tp_acoustic_model *model, node *n, tp_co
                             .first_arc = (uint32_t)g->n_arcs,
                             .frames_to_end = ends_clip && (is_last || is_phone) ? 0 : UINT32_MAX - 1,
                             .phone = n->phone,
+                            .word = n->word,
                             .context = context};
         if (!is_last) add_arc(g, first + i + 1, 0);
         if (is_last || is_phone)
-            add_exits(g, n, context.right, is_last ? 0 : LOG_PRIOR_OF_SKIP * (float)(n->n_states - 1 - i));
+            add_exits(g, n, context.right, is_last ? 0 : TP_LOG_PRIOR_OF_SKIP * (float)(n->n_states - 1 - i));
         state->n_arcs = (uint32_t)g->n_arcs - state->first_arc;
     }
 }

@@ -10,6 +10,7 @@
 
 /* Neighbouring frames are far from independent, so their likelihoods overstate the evidence about this many times. */
 #define TP_PRIOR_WEIGHT 5
+#define TP_LOG_PRIOR_OF_SKIP (-4) /* for each state that a phone leaves out */
 
 typedef struct {
     uint32_t to;
@@ -22,6 +23,7 @@ typedef struct {
     uint32_t first_arc, n_arcs;
     uint32_t frames_to_end; /* the fewest that must follow a frame in this state */
     uint32_t phone;         /* in the transcript, or TP_NO_PHONE in a pause */
+    uint32_t word;          /* a pause has the one that follows it */
     tp_context context;
 } tp_state;
 

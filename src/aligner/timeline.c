@@ -1,7 +1,5 @@
 #include "aligner/timeline.h"
 
-#include <math.h>
-
 typedef struct {
     const tp_pronunciation *transcript;
     tp_timeline *timeline;
@@ -80,8 +78,7 @@ tp_status tp_timeline_make(const tp_pronunciation *transcript, const tp_aligned 
         n_frames += (double)take_number(&at, end);
         if (number > transcript->n_phones)
             return tp_fail(err, TP_ERR_DATA, "alignment_invalid", "its stored alignment is damaged; add --refit");
-        /* A boundary lies midway between two frames' centres. It is rounded so that it prints briefly. */
-        double end_s = at == end ? aligned->span_s : round((n_frames - 0.5) * aligned->frame_s * 1e4) / 1e4;
+        double end_s = at == end ? aligned->span_s : tp_boundary_s(aligned, n_frames);
         if (number > 0) {
             TP_TRY(add_phone(&m, number - 1, start_s, end_s, err));
         } else {

@@ -7,7 +7,8 @@ enum {
     FRAMES_PER_GAUSSIAN = 60,
     PAUSE_FACTOR = 3, /* a pause has one mixture where a phone has three */
     ANY_GAUSSIANS = 32,
-    ADAPTATION_FRAMES = 10000 /* of one speaker; an even sample is taken of more */
+    FRAMES_PER_ANY_GAUSSIAN = 500, /* with fewer it would outdo the phones' own states, and be no yardstick */
+    ADAPTATION_FRAMES = 10000      /* of one speaker; an even sample is taken of more */
 };
 
 /* A counting sort, which keeps the frames of each mixture in the corpus's order. */
@@ -39,7 +40,8 @@ typedef struct {
 } fitting;
 
 static size_t size_of_mixture(const tp_model_training *t, size_t index, size_t most) {
-    if (index == TP_UNIT_ANY) return most > 1 ? ANY_GAUSSIANS : 1;
+    size_t n_any = 1 + t->firsts[t->n_clips] / FRAMES_PER_ANY_GAUSSIAN;
+    if (index == TP_UNIT_ANY) return most == 1 ? 1 : n_any < ANY_GAUSSIANS ? n_any : ANY_GAUSSIANS;
     if (index == TP_UNIT_PAUSE) most = PAUSE_FACTOR * most < TP_MAX_MIXTURE ? PAUSE_FACTOR * most : TP_MAX_MIXTURE;
     size_t count = tp_frames_of(&t->sorted, index).count / FRAMES_PER_GAUSSIAN;
     size_t n_had = t->model->starts[index + 1] - t->model->starts[index];

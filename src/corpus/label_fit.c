@@ -48,8 +48,9 @@ static tp_status check_stretch(inspection *in, double start_s, double end_s, tp_
     TP_TRY(find_speech(in, start_s, end_s, MAX_UNLABELLED_S, &has_speech, err));
     if (!has_speech) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "unlabelled_speech",
-                   "%s: the speech from %.2f s to %.2f s has no label, and would become a pause; align the whole clip "
-                   "again, or label that stretch \"" TP_PAUSE_LABEL "\" if it is only noise",
+                   "%s: the speech from %.2f s to %.2f s has no label, and would become a pause; add any words that "
+                   "the transcript lacks there and align the whole clip again, or label that stretch \"" TP_PAUSE_LABEL
+                   "\" if it is only noise",
                    in->path, fmax(start_s, in->speech_from_s), fmin(end_s, in->speech_to_s));
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t n_letters, letters_hash;          /* the count is weighted, as a measure of the time to say them */
     float longest_token_s;                     /* pauses aside; 0 without durations */
     float alignment_score, worst_second_score; /* if is_aligned */
+    float word_doubt, loud_pause_s;            /* the same */
     bool is_aligned;
 } tp_reading;
 

@@ -72,6 +72,10 @@ static const rule rules[TP_N_MEASURES] = {
     [TP_WORST_SECOND_SCORE] = {5, 0.3F,
                                .low = {"poor_passage", "in one second the text fits the sound poorly, scoring %.1f",
                                        "%.1f", TRANSCRIPT_FIX}},
+    [TP_WORD_DOUBT] = {.high = {"doubtful_word", "the word \"%s\" at %.2f s does not fit the sound", NULL,
+                                "listen there for a wrong, missing or extra word, and correct the transcript"}},
+    [TP_LOUD_PAUSE_S] = {.high = {"speech_in_pause", "the pause from %.2f s to %.2f s is as loud as speech", NULL,
+                                  "add the words that are said there to the transcript, or cut out the noise"}},
 };
 
 static const tp_complaint no_speech = {"no_speech", "it holds no speech", NULL, "replace the recording"};
@@ -199,10 +203,19 @@ static tp_deviation from_baseline(const tp_corpus *corpus, const tp_baselines *b
     return (tp_deviation){fabsf(distance) / (baseline.spread * r->limit), value, usual, complaint};
 }
 
+/* For a measure whose limit is the aligner's, the same for every speaker. */
+static tp_deviation over_limit(const tp_corpus *corpus, const tp_item *item, tp_measure measure, float limit) {
+    float value = tp_measure_of(corpus, item, measure);
+    if (!(value > limit)) return (tp_deviation){0};
+    return (tp_deviation){1 + logf(value / limit), value, .complaint = &rules[measure].high};
+}
+
 /* What the aligner doubts is a suspect even if most of the speaker's clips are as bad, as when all their transcripts
  * are a line out. */
 tp_deviation tp_deviation_of(const tp_corpus *corpus, const tp_baselines *baselines, const tp_item *item,
                              tp_measure measure) {
+    if (measure == TP_WORD_DOUBT) return over_limit(corpus, item, measure, TP_MAX_WORD_DOUBT);
+    if (measure == TP_LOUD_PAUSE_S) return over_limit(corpus, item, measure, TP_MAX_LOUD_PAUSE_S);
     tp_deviation relative = from_baseline(corpus, baselines, item, measure);
     if (!tp_corpus_aligns(corpus) || (measure != TP_ALIGNMENT_SCORE && measure != TP_WORST_SECOND_SCORE))
         return relative;

@@ -40,6 +40,8 @@ static const struct {
     [TP_LONGEST_TOKEN_S] = {"longest_token_s", 2},
     [TP_ALIGNMENT_SCORE] = {"alignment_score", 2},
     [TP_WORST_SECOND_SCORE] = {"worst_second_score", 2},
+    [TP_WORD_DOUBT] = {"word_doubt", 1},
+    [TP_LOUD_PAUSE_S] = {"loud_pause_s", 2},
 };
 
 const char *tp_measure_name(tp_measure measure) {
@@ -103,6 +105,8 @@ float tp_measure_of(const tp_corpus *corpus, const tp_item *item, tp_measure mea
     case TP_LONGEST_TOKEN_S: return reading->longest_token_s > 0 ? reading->longest_token_s : NAN;
     case TP_ALIGNMENT_SCORE: return reading->is_aligned ? reading->alignment_score : NAN;
     case TP_WORST_SECOND_SCORE: return reading->is_aligned ? reading->worst_second_score : NAN;
+    case TP_WORD_DOUBT: return reading->is_aligned ? reading->word_doubt : NAN;
+    case TP_LOUD_PAUSE_S: return reading->is_aligned ? reading->loud_pause_s : NAN;
     default: return NAN;
     }
 }
@@ -153,14 +157,16 @@ static float longest_token_s(const tp_corpus *corpus, const tp_utterance *u) {
     return (float)tp_grid_frames_to_seconds(&corpus->grid, n_frames);
 }
 
-void tp_measures_take(const tp_corpus *corpus, tp_utterance *u, const tp_fit *fit) {
+void tp_measures_take(const tp_corpus *corpus, tp_utterance *u, const tp_aligned *aligned) {
     if (u->computed & TP_BIT(TP_KIND_PITCH))
         u->facts.melody = tp_melody_of(u->floats[TP_KIND_PITCH].data, u->n_frames,
                                        tp_grid_boundary_frame(&corpus->grid, MAX_JUMP_GAP_S));
     tp_reading *reading = tp_item_reading(corpus, u->item);
     reading->longest_token_s = longest_token_s(corpus, u);
-    reading->is_aligned = fit != NULL;
-    if (!fit) return;
-    reading->alignment_score = fit->score;
-    reading->worst_second_score = fit->worst_score;
+    reading->is_aligned = aligned != NULL;
+    if (!aligned) return;
+    reading->alignment_score = aligned->fit.score;
+    reading->worst_second_score = aligned->fit.worst_score;
+    reading->word_doubt = aligned->worst_word.doubt;
+    reading->loud_pause_s = aligned->loudest_pause.loud_s;
 }

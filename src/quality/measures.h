@@ -29,6 +29,8 @@ typedef enum {
     TP_LONGEST_TOKEN_S,
     TP_ALIGNMENT_SCORE,
     TP_WORST_SECOND_SCORE,
+    TP_WORD_DOUBT,
+    TP_LOUD_PAUSE_S,
     TP_N_MEASURES
 } tp_measure;
 
@@ -51,7 +53,7 @@ float tp_measure_of(const tp_corpus *corpus, const tp_item *item, tp_measure mea
 void tp_measures_take_text(const tp_corpus *corpus, const tp_item *item, const char *text);
 
 /* Takes the measures that need the utterance's features or durations. Its sound was measured as it was decoded.
- * `fit` is the aligner's, or NULL. */
-void tp_measures_take(const tp_corpus *corpus, tp_utterance *utterance, const tp_fit *fit);
+ * `aligned` is the aligner's, or NULL. */
+void tp_measures_take(const tp_corpus *corpus, tp_utterance *utterance, const tp_aligned *aligned);
 
 #endif

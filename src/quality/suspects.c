@@ -55,13 +55,19 @@ static void rank(const tp_corpus *corpus, tp_suspects *s) {
     for (uint32_t place = 0; place < s->n_ranked; place++) s->ranks[s->ranked[place]] = place + 1;
 }
 
-static tp_status put_reason(const tp_suspects *s, const tp_item *item, const tp_deviation *d, tp_entry *twin,
-                            tp_buf *words, tp_error *err) {
+static tp_status put_reason(const tp_suspects *s, const tp_item *item, tp_measure ground, const tp_deviation *d,
+                            tp_entry *twin, tp_buf *words, tp_error *err) {
     const tp_corpus *corpus = s->corpus;
     tp_buf_clear(words);
     if (d->complaint == &copy || d->complaint == &mislabelled) {
         TP_TRY(tp_item_parse(corpus, &corpus->items[s->twins[item - corpus->items] - 1], twin, err));
         tp_buf_printf(words, d->complaint->words, twin->audio_filepath);
+    } else if (ground == TP_WORD_DOUBT) {
+        tp_doubtful_word word = s->aligned(s->aligner, item).worst_word;
+        tp_buf_printf(words, d->complaint->words, word.label, (double)word.start_s);
+    } else if (ground == TP_LOUD_PAUSE_S) {
+        tp_loud_pause pause = s->aligned(s->aligner, item).loudest_pause;
+        tp_buf_printf(words, d->complaint->words, (double)pause.start_s, (double)pause.end_s);
     } else {
         tp_buf_printf(words, d->complaint->words, (double)d->value);
     }
@@ -83,13 +89,18 @@ tp_status tp_reasons_find(const tp_suspects *s, const tp_item *item, tp_reasons 
     for (int ground = 0; ground < N_GROUNDS; ground++) all[ground] = ground_of(s, item, ground);
     drop_echo(&all[TP_NEAR_PEAK_PERCENT], &all[TP_CLIPPED_PERCENT]);
     drop_echo(&all[TP_WORST_SECOND_SCORE], &all[TP_ALIGNMENT_SCORE]);
+    drop_echo(&all[TP_WORST_SECOND_SCORE], &all[TP_WORD_DOUBT]);
+    /* No one word is to blame for a transcript that is wrong throughout. */
+    if (tp_measure_of(s->corpus, item, TP_ALIGNMENT_SCORE) < TP_LEAST_SCORE)
+        all[TP_WORD_DOUBT].severity = all[TP_LOUD_PAUSE_S].severity = 0;
     for (reasons->count = 0; reasons->count < TP_MAX_REASONS; reasons->count++) {
         tp_deviation *worst = all;
         for (tp_deviation *d = all; d < all + N_GROUNDS; d++)
             if (d->severity > worst->severity) worst = d;
         if (worst->severity <= (reasons->count ? LEAST_REASON : 0)) break;
         reasons->items[reasons->count] = *worst;
-        TP_TRY(put_reason(s, item, worst, &reasons->twin, &reasons->words[reasons->count], err));
+        TP_TRY(put_reason(s, item, (tp_measure)(worst - all), worst, &reasons->twin, &reasons->words[reasons->count],
+                          err));
         worst->severity = 0;
     }
     return TP_OK;

@@ -4,10 +4,12 @@
 
 #include "quality/baselines.h"
 
-/* Starts as {0}, but for the corpus and the usual score in `baselines`. */
+/* Starts as {0}, but for the corpus, the usual score in `baselines`, and the aligner's results. */
 typedef struct {
     const tp_corpus *corpus;
     tp_baselines baselines;
+    tp_aligned (*aligned)(const void *aligner, const tp_item *item); /* asked only of items that were aligned */
+    const void *aligner;
     uint32_t *twins;        /* [n_items] as tp_find_duplicates gives them */
     float *scores;          /* [n_items] */
     uint32_t *ranks;        /* [n_items] from 1; 0 for an item that was not measured */

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define align(c, status, ...) run_ttsprep(status, "align", (c).manifest, "-o", (c).dir, __VA_ARGS__)
@@ -59,8 +60,10 @@ static void test_threads_change_no_byte_and_a_rerun_does_nothing(void **state) {
     report = aligned(c, "-j2");
     assert_true(cJSON_IsFalse(test_at(report, "aligner/trained")) && test_number_at(report, "aligner/aligned") == 0);
     assert_string_equal(changed_files(first, take_snapshot(c.dir)), "");
-    test_write(c.dir, ".ttsprep/aligned",
-               "ttsprep aligned 1\nnothing like a record, though it is quite as long as one is");
+    test_write(
+        c.dir, ".ttsprep/aligned",
+        "ttsprep aligned 2\nnothing like a record, though it is quite as long as one is, and so has to go on for "
+        "a good deal longer than anyone would care to read");
     assert_true(test_number_at(aligned(c, "-j2"), "aligner/aligned") == TOY_CLIPS);
     assert_string_equal(changed_bytes(first, take_snapshot(c.dir)), "");
 }
@@ -184,6 +187,48 @@ static void test_doubtful_and_impossible_alignments_are_named(void **state) {
     assert_string_equal(codes_of(c, 1), "untrained_phones");
 }
 
+static void test_one_wrong_word_is_named_with_its_time(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "mila sofu lamo fisi mulo sala lumi fosa", "")
+                               ENTRY("b.wav", "mila sofu lamo fisi mafi sala lumi fosa", ""));
+    toy_clip said = toy_say(c.in, "b", "mila sofu lamo fisi mulo sala lumi fosa", (toy_voice){1});
+    toy_say(c.in, "a", said.text, (toy_voice){2});
+    align(c, 0, saved_model);
+    assert_string_equal(codes_of(c, 1), "");
+    assert_contains(codes_of(c, 2), "doubtful_word");
+    const cJSON *line = test_at(test_read_jsonl(c.dir, "aligned.jsonl"), "1");
+    double start_s = test_number_at(line, "worst_word/start"), end_s = test_number_at(line, "worst_word/end");
+    assert_string_equal(test_text_at(line, "worst_word/word"), "mafi");
+    check(start_s < said.phones.intervals[18].start_s && end_s > said.phones.intervals[18].start_s &&
+              end_s - start_s < 0.6,
+          "the word lies from %g s to %g s", start_s, end_s);
+    assert_contains(test_text_at(test_with_code(test_at(line, "findings"), "doubtful_word"), "message"),
+                    test_format("\"mafi\", from %.2f s", (float)start_s));
+
+    corpus built = corpus_at(c.manifest);
+    assert_int_equal(test_number_at(build(built, 0, "durations=align", saved_model), "counts/suspects"), 1);
+    const char *reason = test_format("the word \"mafi\" at %.2f s", (float)start_s);
+    assert_contains(test_text_at(test_read_jsonl(built.dir, "suspects.jsonl"), "0/reasons/0/message"), reason);
+    run_ttsprep(0, "report", built.dir);
+    assert_contains(test_read(test_format("%s/report.html", built.dir), NULL), strstr(reason, " at "));
+}
+
+static void test_speech_that_became_a_pause_is_named(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "mila sofu lamo fisi, mulo sala lumi fosa", ""));
+    toy_clip said = toy_say(c.in, "a", "mila sofu lamo fisi, aioa, mulo sala lumi fosa", (toy_voice){1});
+    align(c, 0, saved_model);
+    const cJSON *finding = test_at(test_read_jsonl(c.dir, "aligned.jsonl"), "0/findings/0");
+    assert_string_equal(test_text_at(finding, "code"), "speech_in_pause");
+    double from_s = strtod(strstr(test_text_at(finding, "message"), " from ") + 6, NULL);
+    check(fabs(from_s - said.phones.intervals[15].end_s) < 0.03, "the pause starts at %g s", from_s);
+    corpus built = corpus_at(c.manifest), imported = corpus_at(c.manifest);
+    build(built, 0, "durations=align", saved_model);
+    assert_contains(test_read(test_format("%s/suspects.jsonl", built.dir), NULL), "speech_in_pause");
+    build(imported, 1, test_format("alignments=%s", c.dir));
+    assert_contains(test_read(test_format("%s/rejected.jsonl", imported.dir), NULL), "words that the transcript lacks");
+}
+
 static void test_refusals_say_what_to_do(void **state) {
     (void)state;
     corpus c = make_corpus(THREE_ENTRIES);
@@ -223,6 +268,8 @@ int main(void) {
         cmocka_unit_test(test_doubted_clips_are_suspects_however_many),
         cmocka_unit_test(test_a_clip_of_minutes),
         cmocka_unit_test(test_doubtful_and_impossible_alignments_are_named),
+        cmocka_unit_test(test_one_wrong_word_is_named_with_its_time),
+        cmocka_unit_test(test_speech_that_became_a_pause_is_named),
         cmocka_unit_test(test_refusals_say_what_to_do),
         cmocka_unit_test(test_digital_silence_is_refused_and_with_a_click_trains_without_fault)};
     return cmocka_run_group_tests(tests, train_once, NULL);

@@ -5,13 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADER "ttsprep aligned 1\n"
+#define HEADER "ttsprep aligned 2\n"
 
 typedef struct {
     uint64_t hash; /* of the rest, and the segments that follow */
     uint64_t key, size;
     tp_aligned aligned;
 } stored;
+
+_Static_assert(sizeof(tp_aligned) == 104, "a change needs a new header, and must leave no padding");
 
 static stored stored_at(const char *bytes) {
     stored s;

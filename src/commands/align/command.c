@@ -20,6 +20,15 @@ typedef struct {
     tp_buf path;
 } command;
 
+static void put_word(const tp_doubtful_word *word, tp_json *json) {
+    tp_json_open(json, "worst_word", '{');
+    tp_json_string(json, "word", word->label);
+    tp_json_double(json, "start", round(word->start_s * 1e3) / 1e3);
+    tp_json_double(json, "end", round(word->end_s * 1e3) / 1e3);
+    tp_json_double(json, "doubt", round(word->doubt * 10.0) / 10);
+    tp_json_close(json, '}');
+}
+
 /* `next` steps through the sorted findings. */
 static void put_line(const command *c, const tp_item *item, const tp_entry *entry, size_t *next, tp_json *json) {
     const tp_corpus *corpus = &c->corpus;
@@ -33,6 +42,10 @@ static void put_line(const command *c, const tp_item *item, const tp_entry *entr
     tp_json_string(json, "id", is_kept ? tp_item_id(corpus, item) : NULL);
     tp_json_double(json, "score", is_kept ? round(record.aligned.fit.score * 100.0) / 100 : NAN);
     tp_json_double(json, "worst_second", is_kept ? round(record.aligned.fit.worst_score * 100.0) / 100 : NAN);
+    if (is_kept)
+        put_word(&record.aligned.worst_word, json);
+    else
+        tp_json_string(json, "worst_word", NULL);
     tp_json_open(json, "findings", '[');
     for (tp_finding f; *next < corpus->findings->count; ++*next) {
         if ((f = tp_findings_at(corpus->findings, *next)).place.order > place.order) break;

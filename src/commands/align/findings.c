@@ -56,11 +56,38 @@ static tp_status warn_of_unknown(tp_aligning *a, tp_place place, inspector *w, t
                                                       : "write numbers as words");
 }
 
-/* One warning at most, since a wrong transcript would earn all three. */
-static tp_status warn_of_fit(tp_aligning *a, tp_place place, const tp_fit *fit, const tp_timeline *timeline,
-                             bool *is_doubtful, tp_error *err) {
+/* For a transcript that is right on the whole. A pause that holds speech gets a warning of its own. */
+static tp_status warn_of_words(const tp_aligning *a, tp_place place, const tp_aligned *aligned, bool *is_doubtful,
+                               tp_error *err) {
+    tp_findings *findings = a->corpus->findings;
+    const tp_fit *fit = &aligned->fit;
+    const tp_loud_pause *pause = &aligned->loudest_pause;
+    const tp_doubtful_word *word = &aligned->worst_word;
+    if (pause->loud_s > TP_MAX_LOUD_PAUSE_S)
+        TP_TRY(tp_findings_note(findings, TP_WARNING, "speech_in_pause", place, err,
+                                "%s: the pause from %.2f s to %.2f s holds %.2f s of sound as loud as speech; add the "
+                                "words that are said there to the transcript, or cut out the noise",
+                                place.audio_filepath, pause->start_s, pause->end_s, pause->loud_s));
+    if (fit->worst_score < TP_LEAST_SECOND_SCORE)
+        return tp_findings_note(findings, TP_WARNING, "poor_stretch", place, err,
+                                "%s: the second from %.2f s scores %.1f, where %.1f is usual, and the word \"%s\" at "
+                                "%.2f s fits worst; check for a wrong or missing word there, or a noise",
+                                place.audio_filepath, fit->worst_s, fit->worst_score, a->model.usual_score, word->label,
+                                word->start_s);
+    if (word->doubt > TP_MAX_WORD_DOUBT)
+        return tp_findings_note(
+            findings, TP_WARNING, "doubtful_word", place, err,
+            "%s: the word \"%s\", from %.2f s to %.2f s, does not fit the sound (doubt %.1f, limit %.0f); "
+            "listen there for a wrong, missing or extra word, and correct the transcript",
+            place.audio_filepath, word->label, word->start_s, word->end_s, word->doubt, TP_MAX_WORD_DOUBT);
+    *is_doubtful = pause->loud_s > TP_MAX_LOUD_PAUSE_S;
+    return TP_OK;
+}
+
+/* The gravest warning stands alone, since a wrong transcript would earn them all. */
+static tp_status warn_of_fit(const tp_aligning *a, tp_place place, const tp_aligned *aligned,
+                             const tp_timeline *timeline, bool *is_doubtful, tp_error *err) {
     const tp_corpus *corpus = a->corpus;
-    const tp_acoustic_model *model = &a->model;
     const tp_interval *slowest = &timeline->words.intervals[timeline->slowest_word];
     *is_doubtful = true;
     if (timeline->slowest_s > MAX_PHONE_S)
@@ -70,18 +97,12 @@ static tp_status warn_of_fit(tp_aligning *a, tp_place place, const tp_fit *fit, 
                                 place.audio_filepath,
                                 TP_CUT(tp_alignment_label(&timeline->words, timeline->slowest_word), 60),
                                 slowest->end_s - slowest->start_s, slowest->start_s);
-    if (fit->score < TP_LEAST_SCORE)
+    if (aligned->fit.score < TP_LEAST_SCORE)
         return tp_findings_note(corpus->findings, TP_WARNING, "poor_alignment", place, err,
                                 "%s: its alignment scores %.1f, where %.1f is usual; check that the transcript belongs "
                                 "to this clip",
-                                place.audio_filepath, fit->score, model->usual_score);
-    if (fit->worst_score < TP_LEAST_SECOND_SCORE)
-        return tp_findings_note(corpus->findings, TP_WARNING, "poor_stretch", place, err,
-                                "%s: the second from %.2f s scores %.1f, where %.1f is usual; check for a wrong or "
-                                "missing word there, or a noise",
-                                place.audio_filepath, fit->worst_s, fit->worst_score, model->usual_score);
-    *is_doubtful = false;
-    return TP_OK;
+                                place.audio_filepath, aligned->fit.score, a->model.usual_score);
+    return warn_of_words(a, place, aligned, is_doubtful, err);
 }
 
 static tp_status inspect(void *shared, void *worker, size_t index, tp_error *err) {
@@ -96,7 +117,7 @@ static tp_status inspect(void *shared, void *worker, size_t index, tp_error *err
     TP_TRY(tp_item_timeline(a, item, &w->entry, &w->transcript, &w->timeline, err));
     tp_place place = tp_item_place(corpus, item, w->entry.audio_filepath);
     bool is_doubtful;
-    TP_TRY(warn_of_fit(a, place, &record.aligned.fit, &w->timeline, &is_doubtful, err));
+    TP_TRY(warn_of_fit(a, place, &record.aligned, &w->timeline, &is_doubtful, err));
     pthread_mutex_lock(&a->mutex);
     a->n_doubtful += is_doubtful;
     pthread_mutex_unlock(&a->mutex);

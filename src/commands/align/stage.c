@@ -1,5 +1,6 @@
 #include "commands/align/stage.h"
 
+#include "aligner/doubt.h"
 #include "base/hash.h"
 #include "commands/align/readings.h"
 #include "corpus/entry_text.h"
@@ -12,7 +13,7 @@
 #define SHARD_EXTENSION ".aligned"
 
 /* Raise this when the same model and clip come to give another alignment, so that reruns redo it. */
-enum { ALGORITHM_VERSION = 3 };
+enum { ALGORITHM_VERSION = 4 };
 
 void tp_aligning_free(tp_aligning *a) {
     tp_model_free(&a->model);
@@ -37,6 +38,7 @@ typedef struct {
     tp_read_ahead ahead;
     tp_cepstra cepstra;
     tp_align_work align;
+    tp_sound_work sound;
     tp_buf segments;
 } worker;
 
@@ -48,12 +50,14 @@ static tp_status take_cepstra(const tp_aligning *a, worker *w, tp_error *err) {
 }
 
 static tp_status align_afresh(const tp_aligning *a, worker *w, tp_aligned_record *record, tp_error *err) {
+    const tp_chain *audio = &w->input.chain;
     TP_TRY(take_cepstra(a, w, err));
-    tp_status status = tp_align_clip(&w->align, &a->model, &w->input.transcript.pronunciation, &w->cepstra,
-                                     &record->aligned, &w->segments, err);
+    TP_TRY(tp_align_clip(&w->align, &a->model, &w->input.transcript.pronunciation, &w->cepstra, &record->aligned,
+                         &w->segments, err));
     record->segments = (const uint8_t *)tp_buf_text(&w->segments);
     record->size = w->segments.size;
-    return status;
+    if (record->size == 0) return TP_OK;
+    return tp_loudest_pause_find(&w->align, &w->sound, &audio->decoded, audio->rate_hz, &record->aligned, err);
 }
 
 static uint64_t key_of(const tp_aligning *a, const tp_aligner_input *input, const tp_record *record) {
@@ -126,6 +130,7 @@ static void stop_worker(void *state) {
     tp_read_ahead_free(&w->ahead);
     tp_floats_free(&w->cepstra.values);
     tp_align_work_free(&w->align);
+    tp_sound_work_free(&w->sound);
     tp_buf_free(&w->segments);
 }
 

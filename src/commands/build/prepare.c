@@ -247,7 +247,7 @@ tp_status tp_prepared_conclude(tp_prepare_work *work, tp_prepared *prepared, tp_
     tp_aligned_record record;
     sum_voiced(u);
     tp_measures_take(corpus, u,
-                     tp_item_aligned(work->stage->tokens->aligning, u->item, &record) ? &record.aligned.fit : NULL);
+                     tp_item_aligned(work->stage->tokens->aligning, u->item, &record) ? &record.aligned : NULL);
     if (trainer->take_features) TP_TRY(trainer->take_features(u, &work->frames, err));
     if (!(corpus->kinds & TP_BIT(TP_KIND_PITCH)) || u->facts.pitch.count > 0) return TP_OK;
     const char *audio = u->entry.audio_filepath;

@@ -43,8 +43,15 @@ tp_status tp_warn_of_settings(const tp_corpus *corpus, tp_error *err) {
     return status;
 }
 
+static tp_aligned aligned_of(const void *aligning, const tp_item *item) {
+    tp_aligned_record record = {0};
+    tp_item_aligned(aligning, item, &record);
+    return record.aligned;
+}
+
 tp_status tp_warn_of_suspects(const tp_aligning *aligning, size_t *n_suspects, tp_error *err) {
-    tp_suspects suspects = {aligning->corpus, {.usual_alignment_score = aligning->model.usual_score}};
+    tp_suspects suspects = {
+        aligning->corpus, {.usual_alignment_score = aligning->model.usual_score}, aligned_of, aligning};
     tp_status status = tp_suspects_judge(&suspects, err);
     if (status == TP_OK) status = tp_suspect_files_write(&suspects, err);
     *n_suspects = suspects.count;

@@ -31,6 +31,7 @@ const MEASURES = [
   ['clipped_percent', 'clipped', 2, '%'], ['bandwidth_hz', 'bandwidth', 0, ' Hz'], ['leading_s', 'silence before', 2, ' s'],
   ['trailing_s', 'after', 2, ' s'], ['pitch_hz', 'pitch', 0, ' Hz'], ['voiced_percent', 'voiced', 0, '%'],
   ['letters_per_s', 'rate', 1, ' letters/s'], ['longest_token_s', 'longest token', 2, ' s'], ['alignment_score', 'alignment', 1, ''],
+  ['word_doubt', 'doubt of a word', 0, ''],
 ];
 
 // Every suspect that is listed and every clip that is drawn, named ones first.
