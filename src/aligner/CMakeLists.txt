@@ -5,6 +5,13 @@ ttsprep_layer(aligner
     cepstra.c
     doubt.c
     graph.c
+    long/chain.c
+    long/coarse.c
+    long/cuts.c
+    long/locate.c
+    long/seed.c
+    long/sounds.c
+    long/track.c
     mixture.c
     model.c
     model_file.c

@@ -163,3 +163,9 @@ tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kin
     for (size_t i = 0; i < TP_COUNT(arrays); i++) free(arrays[i]);
     return status;
 }
+
+void tp_training_clip_free(tp_training_clip *clip) {
+    tp_pronunciation_free(&clip->transcript);
+    tp_floats_free(&clip->cepstra.values);
+    tp_buf_free(&clip->speaker);
+}

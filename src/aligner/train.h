@@ -17,6 +17,8 @@ typedef struct tp_training_clip {
     const void *corpus, *item; /* for that function */
 } tp_training_clip;
 
+void tp_training_clip_free(tp_training_clip *clip);
+
 /* There is at least one clip. The model is the same for any number of threads: clips are aligned one to a thread, and
  * mixtures fitted one to a thread, so no sum is shared. Free the model after a failure too. */
 tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kind kind, tp_simd simd,

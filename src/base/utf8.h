@@ -22,6 +22,12 @@ static inline int32_t tp_utf8_next(const char **utf8) {
     return c;
 }
 
+/* The start of the character before `utf8`, in valid text that has one. */
+static inline const char *tp_utf8_previous(const char *utf8) {
+    for (utf8--; (*utf8 & 0xC0) == 0x80;) utf8--;
+    return utf8;
+}
+
 /* The length of the longest start of `text` that fits in `max_bytes` and does not end inside a character. */
 int tp_utf8_cut_bytes(const char *text, size_t max_bytes);
 /* The two arguments of a "%.*s" that quotes such a start. */

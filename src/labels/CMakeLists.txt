@@ -7,6 +7,7 @@ ttsprep_layer(labels
     lab.c
     label_text.c
     readings.c
+    subtitles.c
     textgrid.c
     textgrid_write.c
     tier_choice.c

@@ -4,6 +4,7 @@ ttsprep_layer(text
     arguments.c
     arpabet.c
     char_classes.c
+    chunks.c
     dictionary.c
     espeak.c
     g2p.c
@@ -24,7 +25,9 @@ ttsprep_layer(text
     pronounce.c
     pronounce_tokens.c
     pronunciation.c
+    prose.c
     python_file.c
+    romanise.c
     script.c
     spoken/abbreviations.c
     spoken/codes.c

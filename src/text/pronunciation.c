@@ -70,6 +70,28 @@ void tp_pronunciation_rename_word(tp_pronunciation *pronunciation, size_t word, 
     if (!pronunciation->labels.failed) pronunciation->words[word].label = add_label(pronunciation, label, size);
 }
 
+void tp_pronunciation_copy_word(tp_pronunciation *to, const tp_pronunciation *from, const tp_word *word, tp_gap gap) {
+    const char *label = tp_pronunciation_label(from, word->label);
+    tp_pronunciation_add_word(to, label, strlen(label), gap);
+    if (!to->labels.failed) to->words[to->n_words - 1].n_letters = word->n_letters;
+    for (uint32_t i = 0; i < word->n_variants; i++) {
+        const tp_variant *variant = &from->variants[word->first_variant + i];
+        tp_pronunciation_add_variant(to, variant->log_prior);
+        for (uint32_t k = 0; k < variant->n_phones; k++) {
+            label = tp_pronunciation_label(from, from->phones[variant->first_phone + k].label);
+            tp_pronunciation_add_phone(to, label, strlen(label), 0);
+        }
+    }
+}
+
+tp_status tp_pronunciation_part(const tp_pronunciation *whole, size_t first, size_t count, tp_pronunciation *part,
+                                tp_error *err) {
+    tp_pronunciation_clear(part);
+    for (const tp_word *word = whole->words + first; word < whole->words + first + count; word++)
+        tp_pronunciation_copy_word(part, whole, word, (tp_gap)word->gap);
+    return tp_pronunciation_status(part, err);
+}
+
 const char *tp_pronunciation_unknown_word(const tp_pronunciation *pronunciation) {
     for (size_t i = 0; i < pronunciation->n_words; i++)
         if (pronunciation->words[i].n_letters > 0)

@@ -59,6 +59,12 @@ void tp_pronunciation_add_variant(tp_pronunciation *pronunciation, float log_pri
 void tp_pronunciation_add_phone(tp_pronunciation *pronunciation, const char *label, size_t size, size_t token);
 void tp_pronunciation_rename_word(tp_pronunciation *pronunciation, size_t word, const char *label, size_t size);
 
+/* Adds a word of another pronunciation, with all its variants. */
+void tp_pronunciation_copy_word(tp_pronunciation *to, const tp_pronunciation *from, const tp_word *word, tp_gap gap);
+/* Replaces `part` with `count` of the words. Their phones keep their order, and lose their places among any tokens. */
+tp_status tp_pronunciation_part(const tp_pronunciation *whole, size_t first, size_t count, tp_pronunciation *part,
+                                tp_error *err);
+
 static inline const char *tp_pronunciation_label(const tp_pronunciation *pronunciation, uint32_t label) {
     return pronunciation->labels.data + label;
 }

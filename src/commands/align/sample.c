@@ -107,12 +107,6 @@ static void stop_reader(void *worker) {
     tp_aligner_input_free(worker);
 }
 
-static void free_clip(tp_training_clip *clip) {
-    tp_pronunciation_free(&clip->transcript);
-    tp_floats_free(&clip->cepstra.values);
-    tp_buf_free(&clip->speaker);
-}
-
 static bool show_batch(void *user, const char *stage, size_t n_done, size_t n_total) {
     const sampler *s = user;
     const tp_pool *pool = s->corpus->pool;
@@ -135,7 +129,7 @@ static tp_status read_batch(sampler *s, tp_training_sample *sample, tp_error *er
             sample->seconds += s->batch[i].cepstra.span_s;
             sample->clips[sample->count++] = s->batch[i];
         } else {
-            free_clip(&s->batch[i]);
+            tp_training_clip_free(&s->batch[i]);
         }
     }
     s->n_read += count;
@@ -179,7 +173,7 @@ tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_trai
 }
 
 void tp_training_sample_free(tp_training_sample *sample) {
-    for (size_t i = 0; i < sample->count; i++) free_clip(&sample->clips[i]);
+    for (size_t i = 0; i < sample->count; i++) tp_training_clip_free(&sample->clips[i]);
     free(sample->clips);
     *sample = (tp_training_sample){0};
 }

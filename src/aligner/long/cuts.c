@@ -1,0 +1,91 @@
+#include "aligner/long/cuts.h"
+
+#include "aligner/long/chain.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_INNER_PAUSE_S 2.0
+#define AMPLE_PAUSE_S 0.3
+
+/* The best that can be done with the words before one. */
+typedef struct {
+    double worth;
+    size_t first; /* of the clip that ends here, or this very place if none does */
+} place;
+
+static double start_of(const tp_heard_word *w) {
+    double pause_s = w->pause_before * TP_COARSE_FRAME_S;
+    return w->start * TP_COARSE_FRAME_S - fmin(TP_CUT_MARGIN_S, w->pause_before == w->start ? pause_s : pause_s / 2);
+}
+
+static bool ends_recording(const tp_heard_word *w, const tp_cut_rules *rules) {
+    return (w->end + w->pause_after + 1.5) * TP_COARSE_FRAME_S > rules->span_s;
+}
+
+static double end_of(const tp_heard_word *w, const tp_cut_rules *rules) {
+    double end_s = w->end * TP_COARSE_FRAME_S;
+    return end_s + fmin(TP_CUT_MARGIN_S,
+                        ends_recording(w, rules) ? rules->span_s - end_s : w->pause_after * TP_COARSE_FRAME_S / 2);
+}
+
+/* Of one end of a clip, in words; minus infinity where there can be none. */
+static double worth_of_end(uint8_t kind, uint32_t pause_frames, bool is_outermost) {
+    static const double worths[] = {[TP_BREAK_NONE] = -INFINITY,
+                                    [TP_BREAK_WORD] = -0.45,
+                                    [TP_BREAK_CLAUSE] = -0.1,
+                                    [TP_BREAK_SENTENCE] = 0.05,
+                                    [TP_BREAK_PARAGRAPH] = 0.05};
+    double pause_s = pause_frames * TP_COARSE_FRAME_S;
+    if (is_outermost) return kind >= TP_BREAK_SENTENCE || pause_s >= TP_LEAST_CUT_PAUSE_S ? worths[kind] : -INFINITY;
+    if (pause_s < TP_LEAST_CUT_PAUSE_S) return -INFINITY;
+    return worths[kind] + (pause_s < AMPLE_PAUSE_S ? 0.5 * (pause_s - AMPLE_PAUSE_S) : 0.001 * fmin(pause_s, 1));
+}
+
+static void end_clip_at(const tp_heard *heard, const tp_cut_rules *rules, place *places, size_t end) {
+    const tp_heard_word *last = &heard->words[end - 1];
+    double end_worth = worth_of_end(rules->breaks[last->word + 1], last->pause_after, ends_recording(last, rules));
+    places[end] = (place){places[end - 1].worth, end};
+    for (size_t first = end; first-- > 0 && isfinite(end_worth);) {
+        const tp_heard_word *w = &heard->words[first];
+        double duration_s = end_of(last, rules) - start_of(w);
+        if (duration_s > rules->max_duration_s || (rules->is_barred && rules->is_barred[first])) return;
+        double worth = places[first].worth + (double)(end - first) + end_worth +
+                       worth_of_end(rules->breaks[w->word], w->pause_before, w->pause_before == w->start);
+        if (duration_s >= rules->min_duration_s && worth > places[end].worth) places[end] = (place){worth, first};
+        if (!w->follows || w->pause_before * TP_COARSE_FRAME_S > MAX_INNER_PAUSE_S) return;
+    }
+}
+
+static tp_status list_cuts(const tp_heard *heard, const tp_cut_rules *rules, const place *places, tp_cuts *cuts,
+                           tp_error *err) {
+    cuts->count = 0;
+    for (size_t end = heard->count; end > 0; end = places[end].first - (places[end].first == end))
+        cuts->count += places[end].first < end;
+    if (!tp_grow(&cuts->items, &cuts->capacity, cuts->count, sizeof *cuts->items)) return tp_fail_memory(err);
+    tp_cut *cut = cuts->items + cuts->count;
+    for (size_t end = heard->count; end > 0; end = places[end].first - (places[end].first == end)) {
+        size_t first = places[end].first;
+        if (first < end)
+            *--cut =
+                (tp_cut){first, end - first, start_of(&heard->words[first]), end_of(&heard->words[end - 1], rules)};
+    }
+    return TP_OK;
+}
+
+tp_status tp_cuts_choose(const tp_heard *heard, const tp_cut_rules *rules, tp_cuts *cuts, tp_error *err) {
+    place *places = calloc(heard->count + 1, sizeof *places);
+    if (!places) return tp_fail_memory(err);
+    for (size_t end = 1; end <= heard->count; end++) end_clip_at(heard, rules, places, end);
+    tp_status status = list_cuts(heard, rules, places, cuts, err);
+    free(places);
+    return status;
+}
+
+void tp_breaks_confine(uint8_t *breaks, size_t n_words) {
+    for (size_t start = 0, end; start < n_words; start = end) {
+        for (end = start + 1; breaks[end] <= TP_BREAK_WORD;) end++;
+        if (end - start <= TP_MAX_PHRASE_WORDS) memset(breaks + start + 1, TP_BREAK_NONE, end - start - 1);
+    }
+}
