@@ -14,8 +14,10 @@ typedef struct {
     const char *key;   /* what the split hashes: the same wherever the corpus is stored */
     const char *place; /* the audio's path as the corpus spells it, whose folders may name a subset */
     const char *text, *normalized_text, *speaker; /* the last two may be NULL, as is the first with no_text */
+    const char *language;                         /* a BCP 47 tag; NULL for the corpus's */
     size_t line;                                  /* in the metadata file, or 0 */
-    double duration_s;
+    bool has_offset;                              /* it is a stretch of `audio`, and needs a `key` of its own */
+    double offset_s, duration_s;
     double start_s, end_s; /* from columns of those names, or 0 */
     tp_subset subset;
     bool is_validation;
@@ -28,6 +30,7 @@ typedef struct {
     const tp_source_request *request;
     const char *table_path; /* the metadata file, or NULL for a folder of transcripts */
     const char *encoding;   /* of that file, or of the transcripts */
+    const char *language;   /* of the clips that have none; may be NULL */
     tp_source_files files;
     tp_source_clip *clips;
     size_t n_clips, clips_capacity;

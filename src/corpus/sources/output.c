@@ -44,10 +44,13 @@ static tp_status compose(const tp_source_corpus *corpus, bool is_validation, out
         tp_json json = {.out = &out->contents};
         tp_json_open(&json, NULL, '{');
         tp_json_string(&json, "audio_filepath", clip->audio);
+        if (clip->has_offset) tp_json_double(&json, "offset", clip->offset_s);
         tp_json_double(&json, "duration", clip->duration_s);
         if (clip->text) tp_json_string(&json, "text", clip->text);
         if (clip->normalized_text) tp_json_string(&json, "normalized_text", clip->normalized_text);
         if (clip->speaker) tp_json_string(&json, "speaker", clip->speaker);
+        const char *language = clip->language ? clip->language : corpus->language;
+        if (language) tp_json_string(&json, "language", language);
         tp_json_close(&json, '}');
     }
     out->hash = tp_hash_contents(&(tp_bytes){out->contents.data, out->contents.size}, 1);
@@ -66,10 +69,11 @@ static tp_status examine(output *out, tp_error *err) {
     return TP_OK;
 }
 
-/* A clip is known by its path, or after the corpus has moved by its file's name and its exact duration. */
-static const char *moved_name(pair *p, const char *audio, double duration_s) {
+/* A clip is known by its path and offset, or after the corpus has moved by its file's name, its offset and its exact
+ * duration. */
+static const char *clip_name(pair *p, const char *audio, double offset_s, double duration_s) {
     tp_buf_clear(&p->scratch);
-    tp_buf_printf(&p->scratch, "%s %a", tp_path_name(audio), duration_s);
+    tp_buf_printf(&p->scratch, "%s %a %a", audio, offset_s, duration_s);
     return tp_buf_text(&p->scratch);
 }
 
@@ -86,15 +90,17 @@ static tp_status list_clips(pair *p, const char *path, tp_names *listed, tp_erro
         if (status != TP_OK && status != TP_ERR_DATA) return status;
         const char *audio = p->entry.audio_filepath;
         if (!audio) continue;
-        TP_TRY(tp_names_add(listed, audio, NULL, err));
-        TP_TRY(tp_names_add(listed, moved_name(p, audio, p->entry.duration_s), NULL, err));
+        double offset_s = p->entry.has_offset ? p->entry.offset_s : 0;
+        TP_TRY(tp_names_add(listed, clip_name(p, audio, offset_s, 0), NULL, err));
+        TP_TRY(tp_names_add(listed, clip_name(p, tp_path_name(audio), offset_s, p->entry.duration_s), NULL, err));
     }
     return TP_OK;
 }
 
 static bool is_listed(pair *p, const tp_names *listed, const tp_source_clip *clip) {
-    return tp_names_find(listed, clip->audio) != TP_NO_INDEX ||
-           tp_names_find(listed, moved_name(p, clip->audio, clip->duration_s)) != TP_NO_INDEX;
+    return tp_names_find(listed, clip_name(p, clip->audio, clip->offset_s, 0)) != TP_NO_INDEX ||
+           tp_names_find(listed, clip_name(p, tp_path_name(clip->audio), clip->offset_s, clip->duration_s)) !=
+               TP_NO_INDEX;
 }
 
 /* An earlier run's other half, which this run does not write, must not list what this half is about to. Without a

@@ -52,27 +52,35 @@ typedef struct {
     size_t clip;
     int64_t size_bytes;
     uint64_t hash;
-    bool is_hashed;
+    bool needs_hash;
 } recording;
 
 typedef struct {
-    recording *items; /* by size */
+    recording *items; /* one for each clip, by size and then by path */
     size_t count;
 } recordings;
 
 static int compare_sizes(const void *a, const void *b) {
     const recording *x = a, *y = b;
     if (x->size_bytes != y->size_bytes) return x->size_bytes < y->size_bytes ? -1 : 1;
-    return (x->clip > y->clip) - (x->clip < y->clip);
+    int order = strcmp(x->path, y->path);
+    return order ? order : (x->clip > y->clip) - (x->clip < y->clip);
 }
 
 static tp_status hash_recording(void *shared, void *worker, size_t index, tp_error *err) {
     (void)worker;
-    const recordings *all = shared;
-    recording *r = &all->items[index];
-    r->is_hashed = (index > 0 && r[-1].size_bytes == r->size_bytes) ||
-                   (index + 1 < all->count && r[1].size_bytes == r->size_bytes);
-    return r->is_hashed ? tp_hash_file(r->path, &r->hash, err) : TP_OK;
+    recording *r = &((recordings *)shared)->items[index];
+    return r->needs_hash ? tp_hash_file(r->path, &r->hash, err) : TP_OK;
+}
+
+/* A file is read only if another has its size, and then once, however many clips are cut from it. */
+static void choose_files_to_hash(recordings *all) {
+    recording *first_of_file = all->items;
+    for (recording *r = all->items; r < all->items + all->count; r++) {
+        if (strcmp(r->path, first_of_file->path) == 0) continue;
+        if (r->size_bytes == first_of_file->size_bytes) r->needs_hash = first_of_file->needs_hash = true;
+        first_of_file = r;
+    }
 }
 
 static tp_status join_copies(grouper *g, recordings *all, tp_error *err) {
@@ -84,10 +92,12 @@ static tp_status join_copies(grouper *g, recordings *all, tp_error *err) {
         all->items[all->count++] = (recording){clip->audio, i, facts.stamp.size_bytes};
     }
     qsort(all->items, all->count, sizeof *all->items, compare_sizes);
+    choose_files_to_hash(all);
     TP_TRY(tp_source_for_each(g->corpus, "comparing", all->count, hash_recording, all, err));
-    for (const recording *r = all->items; r < all->items + all->count; r++) {
-        if (!r->is_hashed) continue;
-        tp_buf_printf(&g->trait, "%" PRId64 " %" PRIx64, r->size_bytes, r->hash);
+    for (recording *r = all->items; r < all->items + all->count; r++) {
+        if (r > all->items && strcmp(r->path, r[-1].path) == 0) r->hash = r[-1].hash;
+        tp_buf_printf(&g->trait, "%" PRId64 " %" PRIx64 " %a", r->size_bytes, r->hash,
+                      g->corpus->clips[r->clip].offset_s);
         TP_TRY(join(g, r->clip, err));
     }
     return TP_OK;
@@ -121,6 +131,7 @@ static tp_status join_sentence(grouper *g, size_t clip, const char *text, tp_err
 static tp_status join_original(grouper *g, size_t clip, tp_error *err) {
     const char *path = g->corpus->clips[clip].audio, *copy = strstr(tp_path_name(path), " - Copy");
     tp_buf_append(&g->trait, path, (size_t)((copy ? copy : tp_path_extension(path)) - path));
+    tp_buf_printf(&g->trait, " %a", g->corpus->clips[clip].offset_s);
     return join(g, clip, err);
 }
 

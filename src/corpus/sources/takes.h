@@ -5,7 +5,8 @@
 
 #include "corpus/sources/corpus.h"
 
-/* Makes a group of each set of files with the same bytes. Only files of one size are read. */
+/* Makes a group of each set of clips with the same offset in files with the same bytes. Only files of one size are
+ * read. */
 tp_status tp_source_group_copies(const tp_source_corpus *corpus, size_t *groups, tp_error *err);
 
 /* Joins to those groups one speaker's takes of a sentence, and "x - Copy.wav" to "x.wav". A group's index is then that
