@@ -3,6 +3,8 @@
 import json
 import zipfile
 from collections import namedtuple
+from hashlib import sha256
+from pathlib import Path
 
 import librosa
 import numpy as np
@@ -37,10 +39,25 @@ MIN_SHARE = 0.999
 
 Prepared = namedtuple("Prepared", "name folder entries references")
 
+# NeMo's side takes minutes, and test_features_on_cuda.py needs the same items.
+NEMO_ITEMS = {}
+
+
+def nemo_items(name, config, entries, cache):
+    """What NeMo computes when its own cache is empty. It does so once for a set whose audio and texts are the same."""
+    clips = [(sha256(Path(entry["audio_filepath"]).read_bytes()).digest(), entry["text"]) for entry in entries]
+    key = (name, *clips)
+    if key not in NEMO_ITEMS:
+        dataset = make_dataset(config, sup_data_types=SIX_FEATURES, sup_data_path=str(cache), pitch_norm=False)
+        items = load_items(dataset)
+        assert len(list(cache.rglob("*.pt"))) == 5 * len(entries), "NeMo computes and saves every feature but the prior"
+        NEMO_ITEMS[key] = items
+    return NEMO_ITEMS[key]
+
 
 @pytest.fixture(scope="module")
 def prepared(ttsprep, data, fastpitch_yaml, tmp_path_factory):
-    """Each set as built, beside the items that NeMo computes when its own cache is empty."""
+    """Each set as built, beside NeMo's items."""
     result = []
     for name, lines, settings in SETS:
         scratch = tmp_path_factory.mktemp(name)
@@ -49,12 +66,10 @@ def prepared(ttsprep, data, fastpitch_yaml, tmp_path_factory):
         folder = scratch / "out"
         ttsprep("build", manifest, *settings, ALL_FEATURES, "max_rejected=0", "-o", folder)
         config = compose(fastpitch_yaml, nemo_args(folder))
-        cache = scratch / "nemo_cache"
-        dataset = make_dataset(config, sup_data_types=SIX_FEATURES, sup_data_path=str(cache), pitch_norm=False)
         entries = read_manifest(folder / manifest.name)
-        result.append(Prepared(f"{name} at {config.sample_rate} Hz", folder, entries, load_items(dataset)))
         assert len(entries) == len(lines)
-        assert len(list(cache.rglob("*.pt"))) == 5 * len(lines), "NeMo computes and saves every feature but the prior"
+        title = f"{name} at {config.sample_rate} Hz"
+        result.append(Prepared(title, folder, entries, nemo_items(title, config, entries, scratch / "nemo_cache")))
     return result
 
 
