@@ -64,7 +64,9 @@ class ManifestOptions(ctypes.Structure):
         ("encoding", c_char_p),
         ("subset", c_char_p),
         ("no_text", c_bool),
-        ("reserved", c_void_p * 5),
+        ("speakers", Strings),
+        ("separator", c_char_p),
+        ("reserved", c_void_p * 2),
     )
 
 
@@ -86,7 +88,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ttsprep_merge": (c_int, c_char_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_verify": (c_int, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_write_page": (c_int, c_char_p, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
-    "ttsprep_manifest": (c_int, c_char_p, c_char_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
+    "ttsprep_manifest_sources": (c_int, Strings, c_char_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
     "ttsprep_config": (c_int, c_void_p, _OUT, _ERR),
     "ttsprep_nemo_script": (c_int, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
     "ttsprep_front_end_create": (c_int, c_char_p, c_void_p, c_int, _OUT, _ERR),

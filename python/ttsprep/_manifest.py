@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ._commands import Progress, _options, _run
 from ._errors import UsageError
-from ._library import ManifestOptions, StrPath, encode, encode_optional, library, whole_number
+from ._library import ManifestOptions, StrPath, encode, encode_optional, library, strings, whole_number
 from ._reports import Finding, Report, from_json
 
 _NO_SPEAKERS = -1  # TTSPREP_NO_SPEAKERS
@@ -27,7 +27,7 @@ class ManifestCounts:
 
 @dataclass(frozen=True)
 class ManifestReport(Report):
-    """`findings` has all that was left out. `metadata` is the file that gave the texts, if one did."""
+    """`findings` has all that was left out. `metadata` is the file that gave the texts, if just one did."""
 
     metadata: str | None
     counts: ManifestCounts
@@ -41,7 +41,7 @@ class ManifestReport(Report):
             Finding(
                 severity="warning" if clip["code"] == "held_out" else "error",
                 code=clip["code"],
-                manifest=content["metadata"] if clip["line"] else None,
+                manifest=clip["metadata"],
                 line=clip["line"],
                 audio_filepath=clip["audio_filepath"],
                 message=clip["message"],
@@ -53,7 +53,7 @@ class ManifestReport(Report):
 
 
 def manifest(
-    source: StrPath,
+    source: StrPath | Iterable[StrPath],
     output: StrPath,
     *,
     val: StrPath | None = None,
@@ -62,16 +62,19 @@ def manifest(
     subset: Literal["train", "dev", "test", "all"] | None = None,
     audio_dir: StrPath | None = None,
     columns: str | Iterable[str] | None = None,
+    separator: str | None = None,
     encoding: str | None = None,
+    speaker: str | Iterable[str] | None = None,
     speaker_level: int | None = None,
     no_text: bool = False,
     strict: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ManifestReport:
-    """Writes a manifest from a metadata file or a folder of audio and transcripts, as `ttsprep manifest` does.
+    """Writes a manifest from one or several lists or folders of audio and transcripts, as `ttsprep manifest` does.
 
     `val` is the validation manifest to write, and `val_size` its number of clips, or a share such as 0.05.
+    `speaker` is the voice of the sources that name none: one name for each of them, or one for all.
     With `no_text` it lists the audio of a folder and reads no transcripts, which is enough for a vocoder.
     Raises DataError, with the report, if no clip is usable, or with `strict` if any is left out for a fault.
     """
@@ -86,12 +89,14 @@ def manifest(
         encoding=encode_optional(encoding),
         subset=encode_optional(subset),
         no_text=no_text,
+        speakers=strings(() if speaker is None else speaker),
+        separator=encode_optional(separator),
     )
     if speaker_level is not None:
         chosen.speaker_level = whole_number("speaker_level", speaker_level, least=0, most=100) or _NO_SPEAKERS
-    arguments = encode(source), encode(output), chosen
+    arguments = strings(source), encode(output), chosen
 
     def command(_settings: None, *rest: object) -> int:
-        return int(library.ttsprep_manifest(*arguments, *rest))
+        return int(library.ttsprep_manifest_sources(*arguments, *rest))
 
     return _run(command, ManifestReport, nullcontext(), _options(jobs, "cpu", strict=strict), progress)

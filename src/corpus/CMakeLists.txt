@@ -22,15 +22,28 @@ ttsprep_layer(corpus
     repeats.c
     sources/audio_ids.c
     sources/broken_rows.c
+    sources/chapters.c
     sources/columns.c
+    sources/combine.c
+    sources/common_voice.c
     sources/corpus.c
+    sources/festival.c
     sources/files.c
+    sources/forms.c
+    sources/json_lines.c
+    sources/kaldi.c
+    sources/keyed_lines.c
     sources/markup.c
+    sources/measure.c
     sources/metadata.c
+    sources/other_separator.c
     sources/output.c
     sources/output_record.c
+    sources/piped_audio.c
     sources/report.c
+    sources/rows.c
     sources/source.c
+    sources/speakers.c
     sources/split.c
     sources/subsets.c
     sources/table.c

@@ -1,6 +1,6 @@
 /* Metadata files: separators, quotes, headers, columns, and the matching of ids to audio files. */
 #include "corpus/sources/columns.h"
-#include "corpus/sources/corpus.h"
+#include "corpus/sources/readers.h"
 #include "fuzz/fuzz.h"
 
 #include <ctype.h>
@@ -16,7 +16,7 @@ static bool split_rows(const char *path) {
     tp_error err;
     tp_table table = {0};
     tp_table_row row = {0};
-    bool is_confined = fuzz_accepts(tp_table_read(path, NULL, &table, &err));
+    bool is_confined = fuzz_accepts(tp_table_read(path, NULL, NULL, &table, &err));
     if (is_confined) fuzz_check(tp_table_find_rows(&table, &(tp_names){0}, &err) == TP_OK);
     for (size_t i = 0; i < table.n_lines; i++) {
         fuzz_check(tp_table_split(&table, i, i % 3, &row, &err) == TP_OK);

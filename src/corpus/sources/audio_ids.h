@@ -13,8 +13,12 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     tp_source_corpus *corpus;
-    tp_buf base, real_base; /* the folder that ids with a path start from; the second ends with a slash */
-    tp_buf searched;        /* for messages */
+    tp_buf base, real_base; /* the folder that is searched; the second ends with a slash */
+    tp_buf root;            /* where relative paths start: `base`, unless tp_audio_ids_survey finds that they do not */
+    tp_buf prefix;          /* the folders that all surveyed paths start with */
+    size_t n_surveyed;
+    bool is_root_known, has_dropped_prefix;
+    tp_buf searched; /* for messages */
     tp_names names;
     tp_audio_match *matches; /* [names.count] */
     size_t matches_capacity, n_files_indexed;
@@ -23,6 +27,10 @@ typedef struct {
 
 /* Adds the audio in the usual places to corpus->files. */
 tp_status tp_audio_ids_list(tp_audio_ids *ids, tp_source_corpus *corpus, tp_error *err);
+
+/* To be called with each id of the list before any is looked up. A trainer's or a recipe's list has paths that start
+ * from its working directory, or with a folder that only its author has, such as VITS's DUMMY1/. */
+tp_status tp_audio_ids_survey(tp_audio_ids *ids, const char *id, tp_error *err);
 
 /* An id that is a path may add its folder to corpus->files. */
 tp_status tp_audio_ids_find(tp_audio_ids *ids, const char *id, tp_audio_match *found, tp_error *err);

@@ -145,7 +145,7 @@ static tp_status mark_fragments(finder *f, tp_error *err) {
         }
         if (line->is_fragment && above != TP_NO_INDEX && !is_id_last)
             f->lines[above].fragment_line = f->table->lines[i].number;
-        if (above != TP_NO_INDEX || line->is_fragment || strchr(f->table->lines[i].text, f->table->separator))
+        if (above != TP_NO_INDEX || line->is_fragment || strstr(f->table->lines[i].text, f->table->separator))
             above = i;
     }
     return tp_buf_status(&f->joined, err);

@@ -14,6 +14,7 @@ enum {
     TP_COLUMN_SUBSET,
     TP_COLUMN_START,
     TP_COLUMN_END,
+    TP_COLUMN_LANGUAGE,
     TP_N_COLUMN_ROLES
 };
 
@@ -24,7 +25,14 @@ typedef struct {
     bool is_named;                /* by a header or by the user */
 } tp_columns;
 
-/* `given` is the value of --columns, or NULL. Columns that could mean two things are TP_ERR_DATA "ambiguous_columns".
+/* Finds the columns by the names in a header, and gives whether the audio and a text are among them. */
+bool tp_columns_name(const tp_table_row *names, tp_columns *columns);
+
+/* Whether the header's cell is not used, and may be of use: Common Voice's votes and ages are not. */
+bool tp_columns_is_overlooked(const tp_columns *columns, const tp_table_row *names, size_t cell);
+
+/* `given` is the value of --columns; it and `warnings` may be NULL. Columns that could mean two things are TP_ERR_DATA
+ * "ambiguous_columns".
  */
 tp_status tp_columns_find(const tp_table *table, const char *path, const char *given, tp_columns *columns,
                           tp_strings *warnings, tp_error *err);

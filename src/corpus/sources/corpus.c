@@ -23,6 +23,29 @@ tp_status tp_source_leave_out(tp_source_clip *clip, const char *code, tp_error *
     return clip->code && clip->message ? TP_OK : tp_fail_memory(err);
 }
 
+static bool same_text(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static tp_status leave_out_for(tp_source_clip *clip, const tp_source_clip *other, bool is_same, tp_error *err) {
+    const char *code = is_same ? "duplicate_row" : "conflicting_rows";
+    if (!other->line || !clip->line)
+        return tp_source_leave_out(clip, code, err, "%s: another source has it too%s; take it out of one", clip->audio,
+                                   is_same ? "" : ", with another text or speaker");
+    const char *of = other->list == clip->list ? "" : " of ", *list = of[0] ? other->list : "";
+    if (is_same)
+        return tp_source_leave_out(clip, code, err, "it repeats line %zu%s%s; remove it", other->line, of, list);
+    return tp_source_leave_out(clip, code, err, "line %zu%s%s says something else of %s; remove the wrong one",
+                               other->line, of, list, clip->audio);
+}
+
+tp_status tp_source_leave_out_repeat(tp_source_clip *first, tp_source_clip *clip, tp_error *err) {
+    bool is_same = same_text(first->text, clip->text) && same_text(first->normalized_text, clip->normalized_text) &&
+                   same_text(first->speaker, clip->speaker) && first->length_s == clip->length_s;
+    if (!is_same) TP_TRY(leave_out_for(first, clip, false, err));
+    return leave_out_for(clip, first, is_same, err);
+}
+
 static void stop_worker(void *worker) {
     (void)worker;
 }

@@ -15,12 +15,16 @@ typedef struct {
     const char *place; /* the audio's path as the corpus spells it, whose folders may name a subset */
     const char *text, *normalized_text, *speaker; /* the last two may be NULL, as is the first with no_text */
     const char *language;                         /* a BCP 47 tag; NULL for the corpus's */
-    size_t line;                                  /* in the metadata file, or 0 */
+    const char *list;                             /* the file that has its row, or NULL */
+    size_t line;                                  /* in `list`, or 0 */
+    size_t source;                                /* which of those that the user gave it is from */
     bool has_offset;                              /* it is a stretch of `audio`, and needs a `key` of its own */
     double offset_s, duration_s;
+    double length_s;       /* of a stretch, as its list has it; 0 runs to the end. Only tp_source_measure reads it */
     double start_s, end_s; /* from columns of those names, or 0 */
     tp_subset subset;
     bool is_validation;
+    bool is_unlisted;     /* audio that its list has no row for */
     bool is_held_out;     /* left out only because its subset was not asked for */
     char *code, *message; /* why it is left out, as "cause; fix". NULL while it is kept */
 } tp_source_clip;
@@ -36,7 +40,7 @@ typedef struct {
     size_t n_clips, clips_capacity;
     tp_strings strings; /* the clips' texts */
     tp_strings warnings;
-    const char *encoding_fault; /* set if so many transcripts cannot be decoded that nothing may be written */
+    const char *fault_code, *fault; /* one cause for most of the clips, told in place of theirs; nothing is written */
 } tp_source_corpus;
 
 /* *clip is valid until the next is added. */
@@ -45,6 +49,9 @@ tp_status tp_source_add_clip(tp_source_corpus *corpus, tp_source_clip **clip, tp
 /* Threads may call this for different clips. An argument may be err->message. */
 tp_status tp_source_leave_out(tp_source_clip *clip, const char *code, tp_error *err, const char *format, ...)
     TP_PRINTF(4, 5);
+
+/* For two clips of the same audio. A repeat is dropped; of two that disagree, neither can be trusted. */
+tp_status tp_source_leave_out_repeat(tp_source_clip *first, tp_source_clip *clip, tp_error *err);
 
 /* Calls `item` for each index below `n_items`, on the request's threads. Its `worker` is of no use. */
 tp_status tp_source_for_each(const tp_source_corpus *corpus, const char *stage, size_t n_items,
@@ -55,11 +62,8 @@ void tp_source_corpus_free(tp_source_corpus *corpus);
 
 /* ---- The steps */
 
-/* Adds a clip for each row of corpus->table_path, and for each audio file that no row names. */
-tp_status tp_source_read_metadata(tp_source_corpus *corpus, tp_error *err);
-
-/* Adds a clip for each audio file below the source folder, and for each transcript without audio. */
-tp_status tp_source_read_transcripts(tp_source_corpus *corpus, tp_error *err);
+/* Sets the duration of each clip that is kept, or leaves it out. */
+tp_status tp_source_measure(tp_source_corpus *corpus, tp_error *err);
 
 /* Sets is_validation on some of the kept clips, if a split is wanted. Leaves out the subsets that are not wanted, and
  * clips that would be on both sides. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/words.h"
 #include "store/scheme.h"
 
 #include <ctype.h>
@@ -16,6 +17,8 @@ static const char *const audio_extensions[] = {
     ".wav", ".wave", ".flac", ".mp3", ".ogg",  ".oga", ".opus", ".aif", ".aiff", ".aifc", ".au",  ".snd",
     ".caf", ".w64",  ".rf64", ".sph", ".nist", ".mp2", ".m4a",  ".aac", ".wma",  ".webm", ".m4b", ".mka",
     ".amr", ".3gp",  ".mp4",  ".m4v", ".mov",  ".mkv", ".avi",  ".wmv", ".flv",  ".mpg",  ".mts"};
+
+static const char list_extensions[] = " .arrow .csv .data .json .jsonl .list .parquet .psv .scp .tsv .xlsx ";
 
 bool tp_source_has_audio_extension(const char *path) {
     const char *extension = tp_path_extension(path);
@@ -79,13 +82,19 @@ static tp_status add_file(walk *w, tp_error *err) {
     return tp_strings_status(&files->strings, err);
 }
 
+static tp_status visit_file(walk *w, const char *name, tp_error *err) {
+    if (tp_source_has_audio_extension(name) || has_text_extension(name)) return add_file(w, err);
+    const char *extension = tp_path_extension(name);
+    if (!w->files->other_list && extension[0] && tp_word_is_listed(extension, strlen(extension), list_extensions))
+        w->files->other_list = tp_strings_add(&w->files->strings, "%s", w->path.data);
+    return tp_strings_status(&w->files->strings, err);
+}
+
 static tp_status visit(walk *w, const char *prefix, const struct dirent *entry, tp_error *err) {
     if (entry->d_name[0] == '.') return TP_OK;
     TP_TRY(tp_path_join(w->real.data, entry->d_name, &w->path, err));
     TP_TRY(tp_path_join(prefix, entry->d_name, &w->name, err));
-    if (entry->d_type == DT_REG || !tp_is_folder(w->path.data))
-        return tp_source_has_audio_extension(entry->d_name) || has_text_extension(entry->d_name) ? add_file(w, err)
-                                                                                                 : TP_OK;
+    if (entry->d_type == DT_REG || !tp_is_folder(w->path.data)) return visit_file(w, entry->d_name, err);
     if (!w->recursive) return TP_OK;
     tp_strings_add(&w->pending, "%s", w->path.data);
     tp_strings_add(&w->pending, "%s", w->name.data);

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     tp_source_file *items;
     size_t count, capacity;
-    tp_names folders; /* real paths of those listed, so that none is listed twice */
+    tp_names folders;       /* real paths of those listed, so that none is listed twice */
+    const char *other_list; /* the first file met whose extension is that of a list, or NULL */
     tp_strings strings;
 } tp_source_files;
 

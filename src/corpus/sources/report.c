@@ -36,7 +36,7 @@ static void put_cause(const tp_source_corpus *corpus, const char *code, tp_buf *
         if (!clip->code || strcmp(clip->code, code) != 0 || ++count > N_EXAMPLES) continue;
         tp_buf_puts(text, "  ");
         if (clip->line) {
-            tp_put_printable(text, corpus->table_path);
+            tp_put_printable(text, clip->list);
             tp_buf_printf(text, ":%zu: ", clip->line);
         }
         tp_put_printable(text, clip->message);
@@ -46,7 +46,7 @@ static void put_cause(const tp_source_corpus *corpus, const char *code, tp_buf *
 }
 
 static void put_findings(const tp_source_corpus *corpus, const totals *t, tp_buf *text) {
-    for (size_t i = 0; i < t->codes.count && !corpus->encoding_fault; i++) /* which is told once, as the error */
+    for (size_t i = 0; i < t->codes.count && !corpus->fault; i++) /* which is told once, as the error */
         put_cause(corpus, tp_names_at(&t->codes, i), text);
     for (size_t i = 0; i < corpus->warnings.count; i++) {
         tp_buf_puts(text, "warning: ");
@@ -82,6 +82,7 @@ static void write_left_out(const tp_source_corpus *corpus, tp_json *json) {
         if (!clip->code) continue;
         tp_json_open(json, NULL, '{');
         tp_json_string(json, "code", clip->code);
+        tp_json_string(json, "metadata", clip->list);
         if (clip->line)
             tp_json_int(json, "line", (int64_t)clip->line);
         else

@@ -8,12 +8,13 @@
 #include "base/pool.h"
 
 typedef struct {
-    const char *source, *output;
+    const char *source, *output; /* the first is for messages, if there are several */
     ttsprep_manifest_options options;
     bool strict;
     tp_pool pool;
 } tp_source_request;
 
-tp_status tp_source_run(const tp_source_request *request, tp_report *report, tp_error *err);
+/* request->source is not read. */
+tp_status tp_source_run(ttsprep_strings sources, const tp_source_request *request, tp_report *report, tp_error *err);
 
 #endif

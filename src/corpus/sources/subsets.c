@@ -45,6 +45,10 @@ bool tp_subset_is_named(const char *name) {
     return kind_of_name(name, true) != OTHER;
 }
 
+bool tp_subset_mentions_train(const char *name) {
+    return kind_of_name(name, false) == TP_SUBSET_TRAIN;
+}
+
 bool tp_subset_mentions_dev(const char *name) {
     int kind = kind_of_name(name, false);
     return kind == TP_SUBSET_DEV || kind == EVAL;
@@ -71,8 +75,7 @@ tp_status tp_subset_check_option(const char *option, tp_error *err) {
     return tp_fail(err, TP_ERR_USAGE, "bad_option", "--subset %s: give train, dev, test or all", option);
 }
 
-/* The folders that every clip lives under divide nothing. */
-static size_t shared_bytes(const tp_source_corpus *corpus) {
+size_t tp_subset_shared_bytes(const tp_source_corpus *corpus) {
     const char *first = NULL;
     size_t size = SIZE_MAX;
     for (size_t i = 0; i < corpus->n_clips; i++) {
@@ -87,7 +90,7 @@ static size_t shared_bytes(const tp_source_corpus *corpus) {
 
 /* Gives whether the clips are in more than one subset. Beside a train folder, "my_test" is taken for a subset too. */
 static bool assign(tp_source_corpus *corpus) {
-    size_t start = shared_bytes(corpus);
+    size_t start = tp_subset_shared_bytes(corpus);
     bool has_strictly[OTHER + 1] = {0}, has_loosely[OTHER + 1] = {0}, has[TP_N_SUBSETS] = {0};
     for (size_t i = 0; i < corpus->n_clips; i++) {
         if (!corpus->clips[i].place) continue;

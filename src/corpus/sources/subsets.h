@@ -9,8 +9,12 @@
 /* Whether the name, up to a slash, can only be that of a subset: "dev-clean" is, and "dev_patel" is not. */
 bool tp_subset_is_named(const char *name);
 
-/* Whether a word of the name, up to a slash, is one for validation. */
+/* Whether a word of the name, up to a slash, is one for training, or for validation. */
+bool tp_subset_mentions_train(const char *name);
 bool tp_subset_mentions_dev(const char *name);
+
+/* The length of the folders that every clip's place starts with, and which so divide nothing. */
+size_t tp_subset_shared_bytes(const tp_source_corpus *corpus);
 
 /* `option` is the value of --subset, or NULL. */
 tp_status tp_subset_check_option(const char *option, tp_error *err);

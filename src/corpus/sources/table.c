@@ -1,13 +1,12 @@
 #include "corpus/sources/table.h"
 
 #include "base/text_file.h"
+#include "base/words.h"
 #include "corpus/sources/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_TABLE_BYTES ((size_t)UINT32_MAX)
 
 enum { PUNCTUATION_VOTES = 1, SEPARATOR_VOTES = 10 };
 
@@ -21,25 +20,53 @@ size_t tp_space_size(const char *text) {
     return 0;
 }
 
-static const char *skip_spaces(const char *text, char separator) {
-    while (*text != separator && tp_space_size(text)) text += tp_space_size(text);
+char *tp_trim_spaces(char *text) {
+    while (tp_space_size(text)) text += tp_space_size(text);
+    char *end = text;
+    for (char *c = text; *c;) {
+        size_t space = tp_space_size(c);
+        c += space ? space : 1;
+        if (!space) end = c;
+    }
+    *end = '\0';
     return text;
 }
 
-static const char *skip_spaces_in_line(const char *text, char separator) {
-    while (*text != separator && *text != '\n' && tp_space_size(text)) text += tp_space_size(text);
+static bool is_space(const char *separator) {
+    return strcmp(separator, " ") == 0;
+}
+
+/* `stop` may be NULL. A run of spaces is one separator, so a lone space stops nothing. */
+static bool stops_at(const char *text, const char *stop) {
+    return stop && !is_space(stop) && tp_starts_with(text, stop);
+}
+
+static const char *skip_spaces(const char *text, const char *stop) {
+    while (tp_space_size(text) && !stops_at(text, stop)) text += tp_space_size(text);
+    return text;
+}
+
+static const char *skip_spaces_in_line(const char *text, const char *stop) {
+    while (*text != '\n' && tp_space_size(text) && !stops_at(text, stop)) text += tp_space_size(text);
+    return text;
+}
+
+/* The next separator, or the end of the text, or with `is_in_line` that of the line. */
+static const char *find_separator(const char *text, const char *separator, bool is_in_line) {
+    const char stops[] = {separator[0], is_in_line ? '\n' : '\0', '\0'};
+    while (*(text += strcspn(text, stops)) == separator[0] && !tp_starts_with(text, separator)) text++;
     return text;
 }
 
 static bool is_blank(const char *line) {
-    while (*(line = skip_spaces(line, '\n')) && strchr("|;,\"\x1a", *line)) line++;
+    while (*(line = skip_spaces(line, "\n")) && strchr("|;,\"\x1a", *line)) line++;
     return *line == '\0' || *line == '\n';
 }
 
 /* Appends the text without its outer spaces, and a NUL. */
 static void put_cell(tp_buf *storage, const char *start, const char *end, bool is_quoted) {
     size_t kept = storage->size;
-    for (const char *c = skip_spaces(start, '\0'); c < end;) {
+    for (const char *c = skip_spaces(start, NULL); c < end;) {
         size_t space = tp_space_size(c);
         tp_buf_append(storage, c, space ? space : 1);
         if (!space) kept = storage->size;
@@ -54,34 +81,45 @@ static bool is_spaced(const char *separator) {
     return (*separator == ',' || *separator == ';') && separator[1] == ' ';
 }
 
+/* As in "take 01.wav" "Good morning". */
+static bool starts_with_quoted_pair(const char *line) {
+    if (*line != '"') return false;
+    const char *closing = line + 1 + strcspn(line + 1, "\"\n");
+    return tp_starts_with(closing, "\" ") && closing[1 + strspn(closing + 1, " ")] == '"';
+}
+
 /* Each line votes for the separator that ends its id, since the text after that may hold any of them. A bar is never
  * part of an id, and hardly ever of a text, so it wins wherever it stands. The further lines of a long text would vote
  * for its punctuation, which therefore counts for little. */
-static char choose_separator(const char *text) {
-    size_t votes[sizeof separators] = {0}, best = 0;
-    for (const char *end; *(text = skip_spaces(text, '\0')); text = end) {
+static const char *choose_separator(const char *text) {
+    static const char *const choices[] = {"|", "\t", ";", ",", " "};
+    size_t votes[TP_COUNT(choices)] = {0}, best = 0;
+    for (const char *end; *(text = skip_spaces(text, NULL)); text = end) {
         end = strchrnul(text, '\n');
         const char *bar = memchr(text, '|', (size_t)(end - text)), *first = bar ? bar : text + strcspn(text, "\t;,\n");
-        if (first < end && !is_blank(text))
+        if (starts_with_quoted_pair(text))
+            votes[TP_COUNT(choices) - 1] += SEPARATOR_VOTES;
+        else if (first < end && !is_blank(text))
             votes[strchr(separators, *first) - separators] += is_spaced(first) ? PUNCTUATION_VOTES : SEPARATOR_VOTES;
     }
-    for (size_t i = 1; separators[i]; i++)
+    for (size_t i = 1; i < TP_COUNT(choices); i++)
         if (votes[i] > votes[best]) best = i;
-    return separators[best];
+    return choices[best];
 }
 
 /* The closing quote, if the cell is quoted as RFC 4180 has it. */
-static const char *closing_quote(const char *cell, char separator) {
+static const char *closing_quote(const char *cell, const char *separator) {
     if (*cell != '"') return NULL;
     const char *quote = strchr(cell + 1, '"');
     while (quote && quote[1] == '"') quote = strchr(quote + 2, '"');
     if (!quote) return NULL;
     const char *after = skip_spaces_in_line(quote + 1, separator);
-    return *after == separator || *after == '\n' || *after == '\0' ? quote : NULL;
+    bool is_at_separator = is_space(separator) ? after > quote + 1 : tp_starts_with(after, separator);
+    return is_at_separator || *after == '\n' || *after == '\0' ? quote : NULL;
 }
 
 typedef struct {
-    char separator;
+    const char *separator;
     const tp_names *ids;
     tp_buf cell, folded;
 } row_finder;
@@ -101,12 +139,13 @@ static tp_status is_id(row_finder *f, const char *start, const char *end, bool *
 /* A quotation may open in one row's text and close in another's. What lies between its quotes then holds an id. */
 static tp_status holds_id(row_finder *f, const char *row, const char *opening, const char *closing, bool *result,
                           tp_error *err) {
-    bool is_row_spaced = opening > row && is_spaced(strchrnul(row, f->separator));
+    bool is_row_spaced = opening > row && is_spaced(find_separator(row, f->separator, false));
     const char *start = opening + 1;
     *result = false;
     for (const char *c = start; c < closing && !*result; c++) {
-        if (*c != '\n' && (*c != f->separator || (is_spaced(c) && !is_row_spaced))) continue;
+        if (*c != '\n' && (!stops_at(c, f->separator) || (is_spaced(c) && !is_row_spaced))) continue;
         if (start > opening + 1 && (*c != '\n' || start[-1] != '\n')) TP_TRY(is_id(f, start, c, result, err));
+        if (*c != '\n') c += strlen(f->separator) - 1;
         start = c + 1;
     }
     return TP_OK;
@@ -114,15 +153,16 @@ static tp_status holds_id(row_finder *f, const char *row, const char *opening, c
 
 /* Gives the size of the row, which goes on over the line breaks in its quoted cells. */
 static tp_status measure_row(row_finder *f, const char *row, size_t *size, tp_error *err) {
-    const char stops[] = {f->separator, '\n', '\0'}, *c = row;
-    for (;; c++) {
+    const char *c = row;
+    for (;; c += strlen(f->separator)) {
         c = skip_spaces_in_line(c, f->separator);
         const char *closing = closing_quote(c, f->separator);
-        bool is_plain = !closing;
-        if (closing && memchr(c, '\n', (size_t)(closing - c))) TP_TRY(holds_id(f, row, c, closing, &is_plain, err));
+        bool has_break = closing && memchr(c, '\n', (size_t)(closing - c));
+        bool is_plain = !closing || (has_break && is_space(f->separator));
+        if (has_break && !is_plain) TP_TRY(holds_id(f, row, c, closing, &is_plain, err));
         if (!is_plain) c = closing;
-        c += strcspn(c, stops);
-        if (*c != f->separator) break;
+        c = find_separator(c, f->separator, true);
+        if (*c == '\n' || *c == '\0') break;
     }
     *size = (size_t)(c - row);
     return TP_OK;
@@ -143,9 +183,10 @@ static tp_status find_rows(row_finder *f, tp_table *table, tp_error *err) {
     return TP_OK;
 }
 
-tp_status tp_table_read(const char *path, const char *encoding, tp_table *table, tp_error *err) {
-    TP_TRY(tp_text_file_read(path, encoding, MAX_TABLE_BYTES, &table->text, err));
-    table->separator = choose_separator(tp_buf_text(&table->text));
+tp_status tp_table_read(const char *path, const char *encoding, const char *separator, tp_table *table, tp_error *err) {
+    TP_TRY(tp_text_file_read(path, encoding, TP_MAX_LIST_BYTES, &table->text, err));
+    if (separator && strcmp(separator, "\\t") == 0) separator = "\t";
+    table->separator = separator ? separator : choose_separator(tp_buf_text(&table->text));
     return TP_OK;
 }
 
@@ -165,33 +206,36 @@ void tp_table_free(tp_table *table) {
 /* Transcripts have quotes of their own, and LJSpeech does not escape them. So quotes are syntax only where a program
  * must have added them: around an id, between commas, or where it had a quote, a line break or a separator to protect.
  */
-static bool is_syntax(const char *cell, const char *closing, char separator, bool is_id_quoted) {
+static bool is_syntax(const char *cell, const char *closing, const char *separator, bool is_id_quoted) {
     size_t size = (size_t)(closing - cell) - 1;
-    if (is_id_quoted || separator == ',' || memchr(cell + 1, '"', size) || memchr(cell + 1, '\n', size)) return true;
-    return separator != '|' && memchr(cell + 1, separator, size);
+    if (is_space(separator)) return is_id_quoted || !*skip_spaces(closing + 1, NULL);
+    if (is_id_quoted || *separator == ',' || memchr(cell + 1, '"', size) || memchr(cell + 1, '\n', size)) return true;
+    return *separator != '|' && memmem(cell + 1, size, separator, strlen(separator));
 }
 
-static const char *end_of_cell(const char *cell, char separator, bool is_prose) {
-    const char *end = strchrnul(cell, separator);
-    while (is_prose && is_spaced(end)) end = strchrnul(end + 1, separator);
+static const char *end_of_cell(const char *cell, const char *separator, bool is_prose) {
+    if (is_prose && is_space(separator)) return strchr(cell, '\0');
+    const char *end = find_separator(cell, separator, false);
+    while (is_prose && is_spaced(end)) end = find_separator(end + 1, separator, false);
     return end;
 }
 
 tp_status tp_table_split(const tp_table *table, size_t index, size_t prose_cell, tp_table_row *row, tp_error *err) {
-    const char separator = table->separator, *cell = skip_spaces(table->lines[index].text, separator);
+    const char *separator = table->separator, *cell = skip_spaces(table->lines[index].text, separator);
+    if (is_space(separator)) prose_cell = table->n_spaced_cells ? table->n_spaced_cells - 1 : 1;
     bool is_id_quoted = closing_quote(cell, separator) != NULL;
     size_t starts[TP_TABLE_MAX_CELLS], count = 0;
     tp_buf_clear(&row->storage);
     row->has_open_quote = false;
-    for (const char *end; count < TP_TABLE_MAX_CELLS; cell = skip_spaces(end + 1, separator)) {
+    for (const char *end; count < TP_TABLE_MAX_CELLS; cell = skip_spaces(end + strlen(separator), separator)) {
         const char *closing = closing_quote(cell, separator);
         starts[count] = row->storage.size;
         row->is_quoted[count] = closing && is_syntax(cell, closing, separator, is_id_quoted);
         if (row->is_quoted[count]) {
             put_cell(&row->storage, cell + 1, closing, true);
-            end = strchrnul(closing, separator);
+            end = find_separator(closing, separator, false);
         } else {
-            row->has_open_quote |= *cell == '"' && separator == ',';
+            row->has_open_quote |= *cell == '"' && (*separator == ',' || (is_id_quoted && is_space(separator)));
             end = end_of_cell(cell, separator, count == prose_cell);
             put_cell(&row->storage, cell, end, false);
         }

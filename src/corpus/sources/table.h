@@ -1,8 +1,11 @@
-/* A metadata file as rows of cells. The separator is a bar, tab, semicolon or comma. */
+/* A metadata file as rows of cells. The separator is the user's, or a bar, tab, semicolon or comma, or the space
+ * between quoted cells. */
 #ifndef TP_CORPUS_SOURCES_TABLE_H
 #define TP_CORPUS_SOURCES_TABLE_H
 
 #include "base/names.h"
+
+#define TP_MAX_LIST_BYTES ((size_t)UINT32_MAX)
 
 enum { TP_TABLE_MAX_CELLS = 64 };
 
@@ -16,10 +19,12 @@ typedef struct {
     tp_buf text;
     tp_table_line *lines; /* those with more than spaces and separators */
     size_t n_lines, lines_capacity;
-    char separator;
+    const char *separator;
+    size_t n_spaced_cells; /* between spaces, the last of so many cells takes the rest of the line. 0 stands for 2 */
 } tp_table;
 
-tp_status tp_table_read(const char *path, const char *encoding, tp_table *table, tp_error *err);
+/* `separator` is NULL to have it found, and must outlive the table. */
+tp_status tp_table_read(const char *path, const char *encoding, const char *separator, tp_table *table, tp_error *err);
 /* Fills in `lines`. `ids` are the names of the audio, which tell a further row from the rest of a quoted cell. */
 tp_status tp_table_find_rows(tp_table *table, const tp_names *ids, tp_error *err);
 void tp_table_free(tp_table *table);
@@ -30,7 +35,7 @@ typedef struct {
     const char *cells[TP_TABLE_MAX_CELLS]; /* without outer spaces; "" from n_cells on */
     size_t n_cells;                        /* up to the last that is not empty */
     size_t n_written_cells;                /* with the empty ones at the end */
-    bool has_open_quote;                   /* only between commas, where a quote is never plain text */
+    bool has_open_quote;                   /* between commas, or spaces and quotes, where a quote is never plain text */
     bool is_quoted[TP_TABLE_MAX_CELLS];
     bool is_spaced[TP_TABLE_MAX_CELLS]; /* the cell ends at a comma or semicolon that a space follows */
 } tp_table_row;
@@ -43,5 +48,8 @@ bool tp_table_ends_at_punctuation(const tp_table_row *row, size_t cell);
 
 /* The size of the white space character that `text` starts with, or 0. */
 size_t tp_space_size(const char *text);
+
+/* Cuts the white space off the end, and steps over that at the start. */
+char *tp_trim_spaces(char *text);
 
 #endif

@@ -2,7 +2,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text_file.h"
+#include "corpus/sources/chapters.h"
 #include "corpus/sources/markup.h"
+#include "corpus/sources/readers.h"
 #include "corpus/sources/subsets.h"
 #include "corpus/sources/table.h"
 
@@ -140,12 +142,41 @@ static tp_status take_text(reader *r, const tp_source_file *audio, tp_source_cli
         TP_TRY(read_text(r, file, clip, kind == NORMALIZED ? &clip->normalized_text : &clip->text, err));
     }
     if (!clip->text) clip->text = clip->normalized_text;
-    if (clip->text) return TP_OK;
-    if (r->fault.size > 0) return tp_source_leave_out(clip, "text_missing", err, "%s", r->fault.data);
-    return tp_source_leave_out(clip, "text_missing", err,
-                               "%s: it has no transcript; put a .txt or .lab file of the same name beside it, or give "
-                               "--no-text if it is for a vocoder",
-                               audio->path);
+    if (clip->text || r->fault.size == 0) return TP_OK;
+    return tp_source_leave_out(clip, "text_missing", err, "%s", r->fault.data);
+}
+
+/* If no audio has a transcript, the texts are in a form that was not recognised. */
+static void judge_form(tp_source_corpus *corpus) {
+    const char *list = corpus->files.other_list;
+    for (size_t i = 0; i < corpus->files.count; i++) {
+        const tp_source_file *file = &corpus->files.items[i];
+        if (file->clip != TP_NO_INDEX) return;
+        if (!file->is_audio && !list) list = file->path;
+    }
+    if (!list && corpus->n_clips == 0) return;
+    const char *source = corpus->request->source;
+    const char *cause = corpus->n_clips ? "none of its audio has a transcript" : "it holds no audio files";
+    const char *fix = corpus->n_clips ? "put a .txt or .lab file of the same name beside each recording, or give "
+                                        "--no-text if they are for a vocoder"
+                                      : "unpack the audio into it";
+    corpus->fault_code = "no_entries";
+    corpus->fault = tp_strings_add(&corpus->strings, "%s: %s, so nothing was written; %s%s%s%s", source, cause,
+                                   list ? "if " : "", list ? list : "",
+                                   list ? " is a list in plain text, give that as the source; otherwise " : "", fix);
+}
+
+static tp_status require_texts(tp_source_corpus *corpus, tp_error *err) {
+    TP_TRY(tp_source_read_chapters(corpus, err));
+    judge_form(corpus);
+    for (size_t i = 0; i < corpus->n_clips; i++)
+        if (!corpus->clips[i].text && !corpus->clips[i].code)
+            TP_TRY(
+                tp_source_leave_out(&corpus->clips[i], "text_missing", err,
+                                    "%s: it has no transcript; put a .txt or .lab file of the same name beside it, or "
+                                    "give --no-text if it is for a vocoder",
+                                    corpus->clips[i].audio));
+    return TP_OK;
 }
 
 /* Folders such as wav48, train-clean-100 and dev, which say what is in them and not who speaks. */
@@ -172,7 +203,7 @@ static tp_status require_speakers(tp_source_corpus *corpus, tp_error *err) {
     bool is_required = corpus->request->options.speaker_level > 0;
     for (size_t i = 0; i < corpus->n_clips; i++) is_required |= !corpus->clips[i].code && corpus->clips[i].speaker;
     for (size_t i = 0; i < corpus->n_clips && is_required; i++)
-        if (!corpus->clips[i].speaker)
+        if (!corpus->clips[i].speaker && !corpus->clips[i].code)
             TP_TRY(tp_source_leave_out(&corpus->clips[i], "speaker_missing", err,
                                        "%s: it is in no speaker's folder; move it to one, or give --speaker-level 0",
                                        corpus->clips[i].audio));
@@ -197,9 +228,10 @@ static void judge_encoding(const reader *r) {
     const char *fix = "save them as UTF-8, or name their encoding with --encoding NAME: " TP_ENCODING_HINT;
     if (corpus->request->options.encoding) fix = "correct --encoding, or leave it out for UTF-8";
     if (r->n_beyond_ascii >= r->n_undecodable) fix = "save them in the encoding of the others (--json lists them)";
-    corpus->encoding_fault = tp_strings_add(
-        &corpus->strings, "%s: it is not %s text (transcripts like this: %zu), so nothing was written; %s",
-        r->first_undecodable, corpus->encoding, r->n_undecodable, fix);
+    corpus->fault_code = "bad_encoding";
+    corpus->fault = tp_strings_add(&corpus->strings,
+                                   "%s: it is not %s text (transcripts like this: %zu), so nothing was written; %s",
+                                   r->first_undecodable, corpus->encoding, r->n_undecodable, fix);
 }
 
 static tp_status read_all(reader *r, tp_error *err) {
@@ -216,6 +248,7 @@ static tp_status read_all(reader *r, tp_error *err) {
             .audio = file->path, .key = file->stem, .place = file->name, .speaker = speaker_of(corpus, file->name)};
         if (reads_text) TP_TRY(take_text(r, file, clip, err));
     }
+    if (reads_text) TP_TRY(require_texts(corpus, err));
     judge_encoding(r);
     TP_TRY(require_speakers(corpus, err));
     for (size_t i = 0; i < corpus->files.count && reads_text; i++) {
