@@ -95,21 +95,22 @@ def test_the_ctypes_structures_match_the_header(target, tmp_path, monkeypatch):
     run("cc", "-fsyntax-only", "-I", CHECKOUT / "include", source)
 
 
-def run_python_tests(python, target, folder, *arguments):
-    output = run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments, cwd=folder, PYTHONPATH=target)
+def run_python_tests(python, target, folder, capsys, *arguments):
+    output = run(python, "-m", "pytest", "-qra", "-p", "no:cacheprovider", *arguments, cwd=folder, PYTHONPATH=target)
     print(output)
-    return output
+    with capsys.disabled():  # a test that passes shows no output, which would hide what the inner run skipped
+        print("".join(f"\n{line}\n" for line in output.splitlines() if line.startswith("SKIPPED")), end="")
 
 
-def test_the_python_api(target, tmp_path):
+def test_the_python_api(target, tmp_path, capsys):
     tests = CHECKOUT / "tests/python"
-    run_python_tests(sys.executable, target, tmp_path, tests, "--ignore", tests / "test_librosa.py")
+    run_python_tests(sys.executable, target, tmp_path, capsys, tests, "--ignore", tests / "test_librosa.py")
 
 
 @pytest.mark.skipif("TTSPREP_LIBROSA_PYTHON" not in os.environ, reason="TTSPREP_LIBROSA_PYTHON is not set")
-def test_pyin_beside_librosa(target, tmp_path):
+def test_pyin_beside_librosa(target, tmp_path, capsys):
     """pytest fails if it collects nothing, as it would without librosa 0.11."""
-    run_python_tests(os.environ["TTSPREP_LIBROSA_PYTHON"], target, tmp_path, CHECKOUT / "tests/python/test_librosa.py")
+    run_python_tests(os.environ["TTSPREP_LIBROSA_PYTHON"], target, tmp_path, capsys, CHECKOUT / "tests/python/test_librosa.py")
 
 
 def test_the_main_job_from_a_git_url(tmp_path):
