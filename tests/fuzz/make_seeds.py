@@ -183,6 +183,23 @@ def metadata():
     }
 
 
+def lists():
+    header = "client_id\tpath\tsentence\tage\tlocale\n"
+    return {
+        "kaldi": "u1 One\nu2\tTwo\nu3 <unk>\nu1 Uno\fu1 wavs/a.wav\nu2 sox 'wavs/x/d e.wav' -r 16k -t wav - |\n"
+        "u3 flac -cds wavs/1-2-3.flac |\nu4 sph2pipe -c 1 a.sph |\f\fu1 ann\nu2 bo\n",
+        "segments": "u1 One\nu2 Two\nu3 Three\fr wavs/a.wav\fu1 r 0 1.5\nu2 r 1.5 -1\nu3 r 2 1 A\fu1 u1\n",
+        "festival": '; prompts\n( a "Say \\"one\\"." )\n(1-2-3 "Two\nlines")\n( c "Open )\n',
+        "json": '{"file_name": "wavs/a.wav", "text": "One", "speaker": 1, "offset": 0.5, "duration": 1}\n'
+        '{"file_name": {"path": "1-2-3.wav"}, "text": 2.5, "speaker": "bo", "language": "en"}\n{"file_name":\n',
+        "chapter": "1-2-3 ONE\na TWO\na THREE\nc FOUR\nAND MORE\n",
+        "common_voice": f'{header}c1\ta.mp3\t"One\t\tde\nc2\t1-2-3.mp3\tTwo"\t\tde\n\f{header}c1\ta.mp3\tOne\t\tde\n',
+        "vits": "DUMMY1/a.wav|0|Please call Stella.\nDUMMY1/x/d e.wav|12|Go.\n",
+        "separators": 'wavs/a.wav==One = 1\n1-2-3=="Two==2"==\n',
+        "quoted": '"a.wav" "One"\n"x/d e.wav"  "Two ""2"""\n',
+    }
+
+
 def expansions():
     texts = {
         "en": "Mr. Hill of Elm St. paid $12.50, £5-10 million and 2 1/2 lbs. at 5pm on 11/22/1963, etc. No. 143 & §2",
@@ -205,6 +222,7 @@ def main():
         "audio": audio,
         "config": configs,
         "expand": expansions,
+        "lists": lists,
         "manifest": manifests,
         "metadata": metadata,
         "tables": tables,

@@ -54,6 +54,19 @@ def test_speaker_levels_and_subsets():
     assert (report.speakers, report.counts.training) == (0, 3)
 
 
+def test_several_sources_with_their_speakers():
+    Path("a.txt").write_text("lj_01==One\nlj_09==Nine\n")
+    Path("b.txt").write_text("john_01==Two\n")
+    options = {"separator": "==", "audio_dir": "audio"}
+    with pytest.raises(ttsprep.UsageError, match="--speaker"):
+        ttsprep.manifest(["a.txt", Path("b.txt")], "a.jsonl", **options)
+    report = ttsprep.manifest(["a.txt", Path("b.txt")], "a.jsonl", speaker=["lj", "john"], **options)
+    assert [json.loads(line)["speaker"] for line in Path("a.jsonl").read_text().splitlines()] == ["lj", "john"]
+    assert [(found.manifest, found.line) for found in report.findings if found.line] == [("a.txt", 2)]
+    ttsprep.manifest("b.txt", "a.jsonl", speaker="john", **options)
+    assert json.loads(Path("a.jsonl").read_text())["speaker"] == "john"
+
+
 @pytest.mark.parametrize("keywords", [{"val_size": 0}, {"val_size": "5%"}, {"seed": -1}, {"speaker_level": -1}])
 def test_bad_arguments(keywords):
     with pytest.raises(ttsprep.UsageError, match=next(iter(keywords))):
