@@ -43,6 +43,14 @@ TTSPREP_API ttsprep_status ttsprep_manifest_sources(ttsprep_strings sources, con
                                                     const ttsprep_options *options, ttsprep_report **report,
                                                     ttsprep_error *err);
 
+/* Cuts long recordings into clips, and writes them to `output` as entries with an offset: docs/segment.md. A source is
+ * a recording with its text beside it, a folder of those, or a manifest. Of `manifest_options`, those for the split and
+ * the speakers are read. Either kind of options may be NULL. */
+TTSPREP_API ttsprep_status ttsprep_segment(ttsprep_strings sources, const char *output,
+                                           const ttsprep_settings *settings,
+                                           const ttsprep_manifest_options *manifest_options,
+                                           const ttsprep_options *options, ttsprep_report **report, ttsprep_error *err);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,7 @@ add_library(ttsprep SHARED
   manifest.c
   nemo.c
   report.c
+  segment.c
   signal.c
   text.c
 )

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     OPTION_DEEP = 256,
@@ -71,27 +70,9 @@ static void add(word_list *list, const char *word) {
     list->items[list->count++] = word;
 }
 
-#define KEY_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
-
-/* Such as model/generator=v2, but not a mistyped path such as runs/seed=1/train.json. */
-static bool is_group_choice(const char *word) {
-    const char *key = word + strspn(word, "+~"), *rest = key + strspn(key, KEY_CHARACTERS "/@");
-    if (rest == key || strchr("./", key[0])) return false;
-    return *rest == '=' ? !strstr(rest, ".json") && !strchr(rest, '/') : word[0] == '~' && !*rest;
-}
-
-/* "key=value", with Hydra's prefixes allowed. A file that exists is a path, even if its name has an equals sign. */
-static bool is_override(const char *word) {
-    if (access(word, F_OK) == 0) return false;
-    const char *key = word + strspn(word, "+~");
-    size_t key_size = strspn(key, KEY_CHARACTERS);
-    if (strncmp(key, "hydra/", strlen("hydra/")) == 0 || is_group_choice(word)) return true;
-    return key_size > 0 && (key[key_size] == '=' || (word[0] == '~' && key[key_size] == '\0'));
-}
-
 static ttsprep_status take_word(arguments *args, const char *word) {
     if (args->command) {
-        add(is_override(word) ? &args->overrides : &args->paths, word);
+        add(common_is_override(word) ? &args->overrides : &args->paths, word);
         return TTSPREP_OK;
     }
     for (command c = COMMAND_BUILD; c <= COMMAND_CONFIG; c++)
@@ -100,7 +81,7 @@ static ttsprep_status take_word(arguments *args, const char *word) {
     return args->command || args->help ? TTSPREP_OK
                                        : complain(args,
                                                   "\"%s\" is not a command; use build, align, verify, report, "
-                                                  "manifest, nemo, merge, relocate, text or config",
+                                                  "manifest, segment, nemo, merge, relocate, text or config",
                                                   word);
 }
 
@@ -177,7 +158,8 @@ static ttsprep_status check_text(const arguments *args) {
 static ttsprep_status check_fit(const arguments *args) {
     if (!args->command)
         return complain(
-            args, "give a command: build, align, verify, report, manifest, nemo, merge, relocate, text or config");
+            args,
+            "give a command: build, align, verify, report, manifest, segment, nemo, merge, relocate, text or config");
     bool takes_manifests = args->command == COMMAND_BUILD || args->command == COMMAND_ALIGN;
     if (!takes_manifests && (args->output || args->options.refit))
         return complain(args, "-o and --refit belong to build and align");

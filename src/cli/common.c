@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_THREADS = 4096 };
 
@@ -60,5 +61,30 @@ ttsprep_status common_finish(ttsprep_status status, ttsprep_report *report, cons
     fflush(stdout);
     if (status != TTSPREP_OK) failure_print(err->code, err->message, report != NULL);
     ttsprep_report_destroy(report);
+    return status;
+}
+
+#define KEY_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+/* Such as model/generator=v2, but not a mistyped path such as runs/seed=1/train.json. */
+static bool is_group_choice(const char *word) {
+    const char *key = word + strspn(word, "+~"), *rest = key + strspn(key, KEY_CHARACTERS "/@");
+    if (rest == key || strchr("./", key[0])) return false;
+    return *rest == '=' ? !strstr(rest, ".json") && !strchr(rest, '/') : word[0] == '~' && !*rest;
+}
+
+bool common_is_override(const char *word) {
+    if (access(word, F_OK) == 0) return false;
+    const char *key = word + strspn(word, "+~");
+    size_t key_size = strspn(key, KEY_CHARACTERS);
+    if (strncmp(key, "hydra/", strlen("hydra/")) == 0 || is_group_choice(word)) return true;
+    return key_size > 0 && (key[key_size] == '=' || (word[0] == '~' && key[key_size] == '\0'));
+}
+
+ttsprep_status common_make_settings(const char *config, ttsprep_strings overrides, ttsprep_strings assignments,
+                                    ttsprep_settings **settings, ttsprep_error *err) {
+    ttsprep_status status = ttsprep_settings_create(config, overrides, settings, err);
+    for (size_t i = 0; i < assignments.count && status == TTSPREP_OK; i++)
+        status = ttsprep_settings_set(*settings, assignments.items[i], err);
     return status;
 }

@@ -28,6 +28,13 @@ ttsprep_status common_take_once(const char *command, const char *what, const cha
 /* The value of -j. Complains, naming `command`, if it is not one. */
 ttsprep_status common_take_jobs(const char *command, const char *value, ttsprep_options *options);
 
+/* "key=value", with Hydra's prefixes allowed. A file that exists is a path, even if its name has an equals sign. */
+bool common_is_override(const char *word);
+
+/* `assignments` are from --set. Destroy the settings after a failure too. */
+ttsprep_status common_make_settings(const char *config, ttsprep_strings overrides, ttsprep_strings assignments,
+                                    ttsprep_settings **settings, ttsprep_error *err);
+
 /* Prints a call's report, which may be NULL, and its failure; destroys the report, and returns `status`. The findings
  * are printed even when quiet, for commands that record them in no file. */
 ttsprep_status common_finish(ttsprep_status status, ttsprep_report *report, const ttsprep_error *err, bool json,

@@ -6,6 +6,7 @@ static const char overview[] =
     "ttsprep prepares speech for training FastPitch-style TTS models, and verifies it.\n"
     "\n"
     "  ttsprep manifest SOURCE -o FILE    a manifest from a corpus's list, or from audio and transcripts\n"
+    "  ttsprep segment SOURCE -o FILE     a manifest of clips from long recordings and their texts\n"
     "  ttsprep build MANIFEST... -o DIR   audio, features, tokens and durations for NeMo, verified\n"
     "  ttsprep align MANIFEST... -o DIR   TextGrids from audio and text alone\n"
     "  ttsprep verify DIR                 check a folder from its files\n"

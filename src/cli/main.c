@@ -1,5 +1,6 @@
 /* The ttsprep command. Results go to stdout; progress, warnings and errors to stderr. */
 #include "cli/arguments.h"
+#include "cli/common.h"
 #include "cli/deadline.h"
 #include "cli/failure.h"
 #include "cli/help.h"
@@ -7,6 +8,7 @@
 #include "cli/nemo.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/segment.h"
 #include "cli/text.h"
 
 #include <errno.h>
@@ -42,13 +44,6 @@ static bool on_progress(void *bar, const char *stage, size_t n_done, size_t n_to
 
 static ttsprep_strings strings_of(word_list list) {
     return (ttsprep_strings){list.items, list.count};
-}
-
-static ttsprep_status make_settings(const arguments *args, ttsprep_settings **settings, ttsprep_error *err) {
-    ttsprep_status status = ttsprep_settings_create(args->config, strings_of(args->overrides), settings, err);
-    for (size_t i = 0; i < args->assignments.count && status == TTSPREP_OK; i++)
-        status = ttsprep_settings_set(*settings, args->assignments.items[i], err);
-    return status;
 }
 
 /* The shards' relative paths start from their working directory. If that cannot be entered, or a depfile is wanted, the
@@ -115,7 +110,8 @@ static ttsprep_status run(const arguments *args) {
     ttsprep_error err;
     ttsprep_settings *settings = NULL;
     ttsprep_report *report = NULL;
-    ttsprep_status status = make_settings(args, &settings, &err);
+    ttsprep_status status =
+        common_make_settings(args->config, strings_of(args->overrides), strings_of(args->assignments), &settings, &err);
     if (status == TTSPREP_OK && args->command == COMMAND_TEXT) {
         status = text_command(args, settings);
         ttsprep_settings_destroy(settings);
@@ -136,13 +132,14 @@ static ttsprep_status run_command(int argc, char **argv) {
         catch_signals();
         return run_nemo(argc - 2, argv + 2, on_progress);
     }
-    if (argc > 1 && strcmp(argv[1], "manifest") == 0) {
+    static const struct {
+        const char *name;
+        ttsprep_status (*run)(int argc, char **argv, bool (*progress)(void *, const char *, size_t, size_t));
+    } with_own_options[] = {{"manifest", manifest_command}, {"report", report_command}, {"segment", segment_command}};
+    for (size_t i = 0; i < sizeof with_own_options / sizeof with_own_options[0] && argc > 1; i++) {
+        if (strcmp(argv[1], with_own_options[i].name) != 0) continue;
         catch_signals();
-        return manifest_command(argc - 1, argv + 1, on_progress);
-    }
-    if (argc > 1 && strcmp(argv[1], "report") == 0) {
-        catch_signals();
-        return report_command(argc - 1, argv + 1, on_progress);
+        return with_own_options[i].run(argc - 1, argv + 1, on_progress);
     }
     arguments args;
     ttsprep_status status = arguments_parse(argc, argv, &args);

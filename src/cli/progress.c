@@ -37,8 +37,8 @@ void progress_draw(progress_bar *bar, const char *stage, size_t n_done, size_t n
     int size = snprintf(figures, sizeof figures, "%zu/%zu", n_done, n_total);
     if (n_done > 0) {
         long left_s = (long)((double)(n_total - n_done) / per_s + 0.999);
-        size += snprintf(figures + size, sizeof figures - (size_t)size, "  %.0f clips/s  %ld:%02ld left", per_s,
-                         left_s / 60, left_s % 60);
+        size += snprintf(figures + size, sizeof figures - (size_t)size, "  %.0f %s/s  %ld:%02ld left", per_s,
+                         strstr(stage, "seconds") ? "s" : "clips", left_s / 60, left_s % 60);
     }
     int columns = terminal_columns() - 1; /* a line that wraps cannot be redrawn */
     int width = columns - (int)strlen(stage) - size - (int)strlen(" [] ");

@@ -59,6 +59,13 @@ ttsprep_layer(commands
     scripts/run.c
     scripts/script.c
     scripts/speaker_stats.c
+    segment/check.c
+    segment/command.c
+    segment/gather.c
+    segment/report.c
+    segment/search.c
+    segment/segmenting.c
+    segment/texts.c
     text.c
     verify/diagnose.c
     verify/folder.c

@@ -5,11 +5,12 @@
 #include "commands/segment/segmenting.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TRAINING_S 1800.0 /* at most; taken evenly from all the cuts */
 
 typedef struct {
-    tp_recording *recording;
+    tp_long_recording *recording;
     size_t cut;
 } clip;
 
@@ -40,7 +41,7 @@ static void stop_worker(void *state) {
 
 /* Each recording is a voice of its own, since its reader and its room may be. */
 static tp_status load(const tp_segmenting *s, clip c, worker *w, tp_training_clip *loaded, tp_error *err) {
-    const tp_recording *r = c.recording;
+    const tp_long_recording *r = c.recording;
     const tp_cut *cut = &r->cuts.items[c.cut];
     tp_audio_span span = tp_recording_span(r, cut);
     w->analysis.simd = s->simd;
@@ -66,7 +67,7 @@ static bool is_sure(const tp_aligned *aligned) {
 static tp_status judge(void *shared, void *state, size_t index, tp_error *err) {
     const checking *c = shared;
     worker *w = state;
-    tp_recording *r = c->clips[index].recording;
+    tp_long_recording *r = c->clips[index].recording;
     const tp_cut *cut = &r->cuts.items[c->clips[index].cut];
     tp_aligned aligned;
     TP_TRY(load(c->s, c->clips[index], w, &w->loaded, err));
@@ -86,7 +87,7 @@ static double seconds_of(clip c) {
 
 static void list_clips(checking *c) {
     double total_s = 0, passed_s = 0;
-    for (tp_recording *r = c->s->recordings; r < c->s->recordings + c->s->n_recordings; r++)
+    for (tp_long_recording *r = c->s->recordings; r < c->s->recordings + c->s->n_recordings; r++)
         for (size_t i = 0; i < r->cuts.count; i++) total_s += seconds_of(c->clips[c->n_clips++] = (clip){r, i});
     for (size_t i = 0; i < c->n_clips; i++) {
         passed_s += seconds_of(c->clips[i]);

@@ -35,7 +35,7 @@ typedef struct {
     tp_json json;
     tp_buf text;
     /* The recording in hand. */
-    const tp_recording *r;
+    const tp_long_recording *r;
     uint8_t *chunk_fates;
     size_t cut;
 } account;
@@ -60,7 +60,7 @@ static double in_ms(double seconds) {
 }
 
 static void put_gap(account *a, gap g) {
-    const tp_recording *r = a->r;
+    const tp_long_recording *r = a->r;
     a->seconds[g.cause] += g.end_s - g.start_s;
     tp_json_open(&a->json, NULL, '{');
     tp_json_string(&a->json, "cause", causes[g.cause].code);
@@ -93,7 +93,7 @@ static void put_unread(account *a, size_t first, double due_s) {
 
 /* Takes the heard words from `first` that share a clip or a fate, and gives their end. */
 static size_t put_heard(account *a, size_t first) {
-    const tp_recording *r = a->r;
+    const tp_long_recording *r = a->r;
     const tp_heard_word *words = r->heard.words;
     const tp_cut *cut = a->cut < r->cuts.count && r->cuts.items[a->cut].first == first ? &r->cuts.items[a->cut] : NULL;
     size_t end = first + (cut ? cut->count : 1);
@@ -108,7 +108,7 @@ static size_t put_heard(account *a, size_t first) {
 }
 
 static void put_recording(account *a) {
-    const tp_recording *r = a->r;
+    const tp_long_recording *r = a->r;
     const tp_heard_word *words = r->heard.words;
     double quiet_to_s = 0;
     put_unread(a, 0, seconds_at(words[0].start));
@@ -123,7 +123,7 @@ static void put_recording(account *a) {
         put_gap(a, (gap){UNSCRIPTED, quiet_to_s, r->span.duration_s});
 }
 
-static tp_status add_recording(account *a, const tp_recording *r, tp_error *err) {
+static tp_status add_recording(account *a, const tp_long_recording *r, tp_error *err) {
     a->r = r;
     a->cut = 0;
     a->total_s += fmax(r->span.duration_s, 0);

@@ -5,6 +5,7 @@
 #include "labels/subtitles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Of the text and of the recording. With less of both, all that matched is a title or an announcement. */
 #define LEAST_HEARD_SHARE 0.15
@@ -24,7 +25,7 @@ typedef struct {
     tp_coarse_frames frames;
 } worker;
 
-static tp_status read_text(const tp_segmenting *s, tp_recording *r, tp_buf *file, tp_error *err) {
+static tp_status read_text(const tp_segmenting *s, tp_long_recording *r, tp_buf *file, tp_error *err) {
     if (!r->text) TP_TRY(tp_text_file_read(r->text_path, s->settings->encoding, MAX_TEXT_BYTES, file, err));
     const char *text = r->text ? r->text : tp_buf_text(file);
     TP_TRY(tp_is_subtitles(text) ? tp_subtitles_read(text, &r->prose, err) : tp_prose_add_plain(&r->prose, text, err));
@@ -36,7 +37,7 @@ static tp_status read_text(const tp_segmenting *s, tp_recording *r, tp_buf *file
                    r->text_path, r->audio);
 }
 
-static tp_status measure(tp_recording *r, tp_error *err) {
+static tp_status measure(tp_long_recording *r, tp_error *err) {
     tp_audio_info info;
     TP_TRY(tp_audio_probe(r->audio, &info, err));
     double total_s = (double)info.n_samples / info.rate_hz, rest_s = total_s - r->span.offset_s;
@@ -55,14 +56,14 @@ static tp_status measure(tp_recording *r, tp_error *err) {
 
 static tp_status prepare(void *shared, void *state, size_t index, tp_error *err) {
     tp_segmenting *s = ((searching *)shared)->s;
-    tp_recording *r = &s->recordings[index];
+    tp_long_recording *r = &s->recordings[index];
     if (r->is_left_out) return TP_OK;
     tp_status status = measure(r, err);
     if (status == TP_OK) status = read_text(s, r, &((worker *)state)->file, err);
     return tp_recording_catch(s, r, status, err);
 }
 
-static tp_status check_match(const tp_recording *r, tp_error *err) {
+static tp_status check_match(const tp_long_recording *r, tp_error *err) {
     double heard_s = 0;
     for (const tp_heard_word *w = r->heard.words; w < r->heard.words + r->heard.count; w++)
         heard_s += (w->end - w->start) * TP_COARSE_FRAME_S;
@@ -76,7 +77,7 @@ static tp_status check_match(const tp_recording *r, tp_error *err) {
 }
 
 /* A reader goes back because the first take was wrong. */
-static tp_status set_fates(tp_recording *r, worker *w, tp_error *err) {
+static tp_status set_fates(tp_long_recording *r, worker *w, tp_error *err) {
     const tp_heard *heard = &r->heard;
     TP_TRY(tp_ints_resize(&w->next_starts, r->chunks.pronunciation.n_words, err));
     for (size_t i = 0; i < w->next_starts.count; i++) w->next_starts.data[i] = INT32_MAX;
@@ -96,7 +97,7 @@ static tp_status set_fates(tp_recording *r, worker *w, tp_error *err) {
 }
 
 /* The rest of its phrase is lost with a word that cannot be read, and for the same cause. */
-static void spread_unreadable(tp_recording *r) {
+static void spread_unreadable(tp_long_recording *r) {
     const tp_heard_word *words = r->heard.words;
     uint8_t *fates = r->fates;
     for (size_t i = 1; i < r->heard.count; i++)
@@ -107,7 +108,7 @@ static void spread_unreadable(tp_recording *r) {
             fates[i - 1] = TP_FATE_UNREADABLE;
 }
 
-static tp_status cut(const tp_segmenting *s, tp_recording *r, worker *w, tp_error *err) {
+static tp_status cut(const tp_segmenting *s, tp_long_recording *r, worker *w, tp_error *err) {
     size_t n_words = r->chunks.pronunciation.n_words;
     tp_buf_clear(&w->breaks);
     uint8_t *breaks = (uint8_t *)tp_buf_extend(&w->breaks, n_words + 1);
@@ -125,7 +126,7 @@ static tp_status cut(const tp_segmenting *s, tp_recording *r, worker *w, tp_erro
     return (r->verdicts = calloc(r->cuts.count + 1, sizeof *r->verdicts)) ? TP_OK : tp_fail_memory(err);
 }
 
-static tp_status search(searching *all, tp_recording *r, worker *w, tp_error *err) {
+static tp_status search(searching *all, tp_long_recording *r, worker *w, tp_error *err) {
     const tp_segmenting *s = all->s;
     tp_coarse_free(&w->frames);
     TP_TRY(tp_coarse_read(r->audio, r->span, s->simd, &all->watch, &w->frames, err));
@@ -137,7 +138,7 @@ static tp_status search(searching *all, tp_recording *r, worker *w, tp_error *er
 
 static tp_status search_one(void *shared, void *state, size_t index, tp_error *err) {
     searching *all = shared;
-    tp_recording *r = &all->s->recordings[index];
+    tp_long_recording *r = &all->s->recordings[index];
     return r->is_left_out ? TP_OK : tp_recording_catch(all->s, r, search(all, r, state, err), err);
 }
 
@@ -171,5 +172,6 @@ tp_status tp_segmenting_search(tp_segmenting *s, tp_error *err) {
     tp_pool by_seconds = {pool->n_threads, pool->progress ? show_seconds : NULL, &all};
     return tp_pool_run(
         &by_seconds,
-        &(tp_task){"Searching", s->n_recordings, &all, sizeof(worker), NULL, search_one, NULL, stop_worker}, err);
+        &(tp_task){"Searching (seconds)", s->n_recordings, &all, sizeof(worker), NULL, search_one, NULL, stop_worker},
+        err);
 }

@@ -31,7 +31,8 @@ typedef struct {
     const char *text_path;                 /* or the manifest, if `text` is set; NULL if there is neither */
     const char *text, *speaker, *language; /* may be NULL */
     tp_audio_span span;                    /* its duration is negative until it has been measured */
-    bool is_left_out;
+    size_t source;
+    bool has_speaker_id, is_left_out;
 
     tp_prose prose;
     tp_chunks chunks;
@@ -39,7 +40,7 @@ typedef struct {
     uint8_t *fates; /* [heard.count] */
     tp_cuts cuts;
     tp_cut_verdict *verdicts; /* [cuts.count] */
-} tp_recording;
+} tp_long_recording;
 
 typedef struct {
     const tp_segment_request *request;
@@ -48,7 +49,7 @@ typedef struct {
     tp_simd simd;
     tp_lexicon lexicon;
     tp_front_end front_end;
-    tp_recording *recordings;
+    tp_long_recording *recordings;
     size_t n_recordings, capacity;
     tp_findings findings;    /* an error is a recording that was left out */
     tp_source_corpus output; /* has the files that were listed, all the strings, and at last the clips */
@@ -58,18 +59,18 @@ static inline tp_model_kind tp_segmenting_kind(const tp_segmenting *s) {
     return s->front_end.units == TP_UNITS_LETTERS ? TP_MODEL_OF_LETTERS : TP_MODEL_OF_PHONES;
 }
 
-static inline tp_place tp_recording_place(const tp_segmenting *s, const tp_recording *r) {
+static inline tp_place tp_recording_place(const tp_segmenting *s, const tp_long_recording *r) {
     return (tp_place){(size_t)(r - s->recordings) + 1, .audio_filepath = r->audio};
 }
 
 /* If `status` blames the data, leaves the recording out for what `err` says, and returns TP_OK. */
-tp_status tp_recording_catch(tp_segmenting *s, tp_recording *r, tp_status status, tp_error *err);
+tp_status tp_recording_catch(tp_segmenting *s, tp_long_recording *r, tp_status status, tp_error *err);
 
 /* A cut's part of the file, in whole milliseconds. */
-tp_audio_span tp_recording_span(const tp_recording *r, const tp_cut *cut);
+tp_audio_span tp_recording_span(const tp_long_recording *r, const tp_cut *cut);
 
 /* The written text of `count` of the text's words from `first`. */
-tp_text_span tp_recording_text(const tp_recording *r, size_t first, size_t count);
+tp_text_span tp_recording_text(const tp_long_recording *r, size_t first, size_t count);
 
 /* ---- The steps */
 

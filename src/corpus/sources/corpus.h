@@ -18,6 +18,7 @@ typedef struct {
     const char *list;                             /* the file that has its row, or NULL */
     size_t line;                                  /* in `list`, or 0 */
     size_t source;                                /* which of those that the user gave it is from */
+    bool has_speaker_id;                          /* `speaker` is a number's digits */
     bool has_offset;                              /* it is a stretch of `audio`, and needs a `key` of its own */
     double offset_s, duration_s;
     double length_s;       /* of a stretch, as its list has it; 0 runs to the end. Only tp_source_measure reads it */
@@ -32,9 +33,10 @@ typedef struct {
 /* Starts as {0}, with `request` set. */
 typedef struct {
     const tp_source_request *request;
-    const char *table_path; /* the metadata file, or NULL for a folder of transcripts */
-    const char *encoding;   /* of that file, or of the transcripts */
-    const char *language;   /* of the clips that have none; may be NULL */
+    const char *table_path;     /* the metadata file, or NULL for a folder of transcripts */
+    const char *encoding;       /* of that file, or of the transcripts */
+    const char *language;       /* of the clips that have none; may be NULL */
+    const char *how_to_correct; /* for one who has edited the manifest; NULL where its texts are transcripts or rows */
     tp_source_files files;
     tp_source_clip *clips;
     size_t n_clips, clips_capacity;
@@ -59,6 +61,14 @@ tp_status tp_source_for_each(const tp_source_corpus *corpus, const char *stage, 
                              tp_error *err);
 
 void tp_source_corpus_free(tp_source_corpus *corpus);
+
+/* Of the file `name` below a source folder, by the folder that it is in; NULL for none. */
+const char *tp_source_speaker_of(tp_source_corpus *corpus, const char *name);
+
+tp_status tp_source_check_options(const ttsprep_manifest_options *options, tp_error *err);
+/* Refuses a name that cannot be a manifest's, or that is one of the listed files. */
+tp_status tp_source_check_output(const tp_source_corpus *corpus, const char *output, tp_error *err);
+tp_status tp_source_fail_output_is_input(const char *output, tp_error *err);
 
 /* ---- The steps */
 

@@ -85,6 +85,8 @@ static tp_status add_file(walk *w, tp_error *err) {
 static tp_status visit_file(walk *w, const char *name, tp_error *err) {
     if (tp_source_has_audio_extension(name) || has_text_extension(name)) return add_file(w, err);
     const char *extension = tp_path_extension(name);
+    if (w->files->with_subtitles && tp_word_is_listed(extension, strlen(extension), " .srt .vtt "))
+        return add_file(w, err);
     if (!w->files->other_list && extension[0] && tp_word_is_listed(extension, strlen(extension), list_extensions))
         w->files->other_list = tp_strings_add(&w->files->strings, "%s", w->path.data);
     return tp_strings_status(&w->files->strings, err);

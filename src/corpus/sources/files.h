@@ -20,6 +20,7 @@ typedef struct {
     tp_names folders;       /* real paths of those listed, so that none is listed twice */
     const char *other_list; /* the first file met whose extension is that of a list, or NULL */
     tp_strings strings;
+    bool with_subtitles; /* .srt and .vtt files are listed too */
 } tp_source_files;
 
 /* Adds the files in `folder`, and with `recursive` those below it. Hidden files are not listed. Subfolders that `build`

@@ -5,6 +5,7 @@
 #include "corpus/sources/corpus.h"
 #include "corpus/sources/output_record.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { TRAINING, VALIDATION };
@@ -48,7 +49,10 @@ static tp_status compose(const tp_source_corpus *corpus, bool is_validation, out
         tp_json_double(&json, "duration", clip->duration_s);
         if (clip->text) tp_json_string(&json, "text", clip->text);
         if (clip->normalized_text) tp_json_string(&json, "normalized_text", clip->normalized_text);
-        if (clip->speaker) tp_json_string(&json, "speaker", clip->speaker);
+        if (clip->has_speaker_id)
+            tp_json_int(&json, "speaker", strtoll(clip->speaker, NULL, 10));
+        else if (clip->speaker)
+            tp_json_string(&json, "speaker", clip->speaker);
         const char *language = clip->language ? clip->language : corpus->language;
         if (language) tp_json_string(&json, "language", language);
         tp_json_close(&json, '}');
@@ -127,13 +131,16 @@ static tp_status check_partner(pair *p, size_t side, const char *path, tp_error 
 
 static tp_status set_aside(pair *p, const output *out, tp_error *err) {
     TP_TRY(tp_file_set_aside(out->path, &p->scratch, err));
-    tp_strings_add(&p->corpus->warnings,
-                   "%s: %s, so it is kept as %s, and the new one has the source's texts; make corrections in %s, with "
-                   "spoken forms in %s",
-                   out->path, out->record.has_hash ? "it was edited" : "it may have been edited", p->scratch.data,
-                   p->corpus->table_path ? p->corpus->table_path : "the transcripts",
-                   p->corpus->table_path ? "a normalized_text column" : "NAME.normalized.txt");
-    return tp_strings_status(&p->corpus->warnings, err);
+    tp_source_corpus *corpus = p->corpus;
+    const char *fix = corpus->how_to_correct;
+    if (!fix)
+        fix = tp_strings_add(&corpus->strings, "make corrections in %s, with spoken forms in %s",
+                             corpus->table_path ? corpus->table_path : "the transcripts",
+                             corpus->table_path ? "a normalized_text column" : "NAME.normalized.txt");
+    tp_strings_add(&corpus->warnings, "%s: %s, so it is kept as %s, and the new one has the source's texts; %s",
+                   out->path, out->record.has_hash ? "it was edited" : "it may have been edited", p->scratch.data, fix);
+    TP_TRY(tp_strings_status(&corpus->strings, err));
+    return tp_strings_status(&corpus->warnings, err);
 }
 
 static tp_status prepare(pair *p, tp_error *err) {

@@ -13,7 +13,7 @@
 
 #define fail_option(err, ...) tp_fail(err, TP_ERR_USAGE, "bad_option", __VA_ARGS__)
 
-static tp_status check_options(const ttsprep_manifest_options *options, tp_error *err) {
+tp_status tp_source_check_options(const ttsprep_manifest_options *options, tp_error *err) {
     double size = options->validation_size;
     if (!isfinite(size) || size < 0 || (size > 1 && size != floor(size)))
         return fail_option(err, "--val-size %g: give a whole number of clips, or a share below 1", size);
@@ -56,7 +56,12 @@ static tp_status check_options_fit(const tp_source_request *request, const tp_so
     return TP_OK;
 }
 
-static tp_status check_output(const tp_source_corpus *corpus, const char *output, tp_error *err) {
+tp_status tp_source_fail_output_is_input(const char *output, tp_error *err) {
+    return tp_fail(err, TP_ERR_USAGE, "output_is_input",
+                   "%s: this is one of the inputs; give the manifest another name", output);
+}
+
+tp_status tp_source_check_output(const tp_source_corpus *corpus, const char *output, tp_error *err) {
     struct stat target, input;
     bool exists = stat(output, &target) == 0;
     if (!tp_path_name(output)[0] || (exists && !S_ISREG(target.st_mode)) || strncmp(output, "/dev/std", 8) == 0)
@@ -68,9 +73,7 @@ static tp_status check_output(const tp_source_corpus *corpus, const char *output
         is_input = (file->is_audio || !corpus->table_path) && stat(file->path, &input) == 0 &&
                    input.st_dev == target.st_dev && input.st_ino == target.st_ino;
     }
-    if (!is_input) return TP_OK;
-    return tp_fail(err, TP_ERR_USAGE, "output_is_input",
-                   "%s: this is one of the inputs; give the manifest another name", output);
+    return is_input ? tp_source_fail_output_is_input(output, err) : TP_OK;
 }
 
 /* If no row of a list has found its audio, they share one cause, and the first row stands for all. */
@@ -97,8 +100,9 @@ static tp_status read_part(tp_source_part *part, tp_error *err) {
     if (corpus->table_path) judge_rows(corpus);
     TP_TRY(tp_strings_status(&corpus->strings, err));
     TP_TRY(tp_strings_status(&corpus->warnings, err));
-    TP_TRY(check_output(corpus, request->output, err));
-    return request->options.validation_output ? check_output(corpus, request->options.validation_output, err) : TP_OK;
+    TP_TRY(tp_source_check_output(corpus, request->output, err));
+    return request->options.validation_output ? tp_source_check_output(corpus, request->options.validation_output, err)
+                                              : TP_OK;
 }
 
 static bool has_kept(const tp_source_corpus *corpus) {
@@ -126,7 +130,7 @@ static void judge_parts(const tp_source_parts *parts, tp_source_corpus *corpus) 
 
 static tp_status gather(ttsprep_strings sources, tp_source_parts *parts, tp_source_corpus *corpus, tp_error *err) {
     tp_source_request request = *corpus->request;
-    TP_TRY(check_options(&request.options, err));
+    TP_TRY(tp_source_check_options(&request.options, err));
     for (size_t i = 0; i < sources.count; i++) {
         request.source = sources.items[i];
         TP_TRY(tp_source_find_parts(&request, i, parts, err));

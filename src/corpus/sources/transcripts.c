@@ -190,7 +190,7 @@ static bool is_container(const char *folder) {
     return tp_subset_is_named(folder);
 }
 
-static const char *speaker_of(tp_source_corpus *corpus, const char *name) {
+const char *tp_source_speaker_of(tp_source_corpus *corpus, const char *name) {
     int wanted = corpus->request->options.speaker_level, level = 1;
     for (const char *slash; (slash = strchr(name, '/')); name = slash + 1, level++)
         if (wanted ? level == wanted : !is_container(name))
@@ -244,8 +244,10 @@ static tp_status read_all(reader *r, tp_error *err) {
         const tp_source_file *file = &corpus->files.items[i];
         if (!file->is_audio) continue;
         TP_TRY(tp_source_add_clip(corpus, &clip, err));
-        *clip = (tp_source_clip){
-            .audio = file->path, .key = file->stem, .place = file->name, .speaker = speaker_of(corpus, file->name)};
+        *clip = (tp_source_clip){.audio = file->path,
+                                 .key = file->stem,
+                                 .place = file->name,
+                                 .speaker = tp_source_speaker_of(corpus, file->name)};
         if (reads_text) TP_TRY(take_text(r, file, clip, err));
     }
     if (reads_text) TP_TRY(require_texts(corpus, err));
