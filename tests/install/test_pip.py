@@ -110,7 +110,9 @@ def test_the_python_api(target, tmp_path, capsys):
 @pytest.mark.skipif("TTSPREP_LIBROSA_PYTHON" not in os.environ, reason="TTSPREP_LIBROSA_PYTHON is not set")
 def test_pyin_beside_librosa(target, tmp_path, capsys):
     """pytest fails if it collects nothing, as it would without librosa 0.11."""
-    run_python_tests(os.environ["TTSPREP_LIBROSA_PYTHON"], target, tmp_path, capsys, CHECKOUT / "tests/python/test_librosa.py")
+    run_python_tests(
+        os.environ["TTSPREP_LIBROSA_PYTHON"], target, tmp_path, capsys, CHECKOUT / "tests/python/test_librosa.py"
+    )
 
 
 def test_the_main_job_from_a_git_url(tmp_path):

@@ -34,6 +34,8 @@ static void a_kaldi_folder_gives_texts_and_speakers(void **state) {
     assert_contains(left_out(manifest(0, dir, "recipe/data/all", "-o", "m.jsonl", "--json")),
                     "2:bad_row 3:audio_missing 4:text_missing");
     assert_string_equal(column(dir, "m.jsonl", "speaker"), "-");
+    test_write(dir, "recipe/data/all/utt2spk", "");
+    assert_contains(manifest(1, dir, "recipe/data/all", "-o", "m.jsonl").err, "utt2spk has no line for");
 }
 
 static void a_command_in_wav_scp_is_never_run(void **state) {
@@ -83,7 +85,7 @@ static void festival_prompts_find_the_audio_beside_etc(void **state) {
     test_write(
         dir, "slt/etc/txt.done.data",
         ";; prompts, by us\n( a1 \"Say \\\"one\\\", (twice).\" )\r\n(a2 \"Two\n  lines\")\n( a3 \"Never closed )\n"
-        "( a4 \"He said \"four\"\" )\n( a6 \"Six\" )\n");
+        "(\u00a0a4\u00a0\"He said \"four\"\" )\n( a6 \"Six\" )\n");
     for (const char *const *source = WORDS("slt", "slt/etc", "slt/etc/txt.done.data"); *source; source++) {
         assert_string_equal(left_out(manifest(0, dir, *source, "-o", "m.jsonl", "--json")),
                             "5:bad_row 7:audio_missing 0:audio_not_listed ");
@@ -97,7 +99,7 @@ static void librispeech_has_a_transcript_for_each_chapter(void **state) {
     add_audio(dir, WORDS(test_format("%s/19-198-0000.wav", train), test_format("%s/19-198-0001.wav", train),
                          test_format("%s/19-198-0002.wav", train), "LibriSpeech/dev-clean/84/1/84-1-0000.wav"));
     test_write(dir, test_format("%s/19-198.trans.txt", train),
-               "19-198-0000 NORTHANGER ABBEY\n19-198-0001 IT'S OLD\n19-198-0009 GONE\n");
+               "19-198-0000 NORTHANGER\u00a0ABBEY\n19-198-0001 IT'S OLD\n19-198-0009 GONE\n");
     test_write(dir, test_format("%s/19-198-0001.txt", train), "It is corrected.");
     test_write(dir, "LibriSpeech/dev-clean/84/1/84-1.trans.txt", "84-1-0000 GO\n");
     assert_string_equal(left_out(manifest(0, dir, ".", "-o", "t.jsonl", "--val", "v.jsonl", "--json")),
@@ -129,6 +131,7 @@ static void common_voice_keeps_its_dev_and_test_apart(void **state) {
     test_write(dir, "de/validated.tsv", test_format("%s%s%s%s%s", header, rows[0], rows[1], rows[2], rows[3]));
     test_write(dir, "de/invalidated.tsv", test_format("%s%s", header, rows[4]));
     test_write(dir, "de/other.tsv", header);
+    assert_contains(manifest(1, dir, ".", "-o", "t.jsonl").err, "/de/ has the texts");
     test_result result = manifest(0, dir, "de", "-o", "t.jsonl", "--val", "v.jsonl", "--strict", "--json");
     assert_string_equal(left_out(result), "5:held_out 0:held_out ");
     assert_null(test_find(test_parse_json(result.out), "warnings/0"));
@@ -159,6 +162,18 @@ static void hugging_face_has_a_list_in_each_subset(void **state) {
     assert_contains(manifest(1, dir, "hf", "-o", "m.jsonl").err, "call that field text");
 }
 
+static void no_folder_beside_the_subsets_is_passed_over_in_silence(void **state) {
+    (void)state;
+    const char *dir = test_folder();
+    add_audio(dir, WORDS("test/a.wav", "train_si84/a.wav"));
+    test_write(dir, "test/metadata.csv", "id|text|language\na|One|English\n");
+    const char *warnings = manifest(0, dir, ".", "-o", "m.jsonl").err;
+    assert_contains(warnings, "train_si84: not searched");
+    assert_contains(warnings, "\"English\" is not a tag");
+    test_write(dir, "train_si84/metadata.csv", "a|Two\n");
+    assert_contains(manifest(1, dir, ".", "-o", "m.jsonl").err, "train_si84: it has a list too");
+}
+
 static void its_own_output_is_no_list(void **state) {
     (void)state;
     const char *dir = test_folder();
@@ -187,6 +202,8 @@ static void vits_lists_have_numbers_and_placeholder_folders(void **state) {
     test_write(dir, "vits/filelists/b.txt", "data/1.wav|0|Yes.\ndata/2.wav|0|No.\n");
     manifest(0, dir, "vits/filelists/b.txt", "-o", "m.jsonl", "--strict");
     assert_string_equal(column(dir, "m.jsonl", "text"), "Yes.|No.");
+    test_write(dir, "vits/filelists/b.txt", "data/1.wav|0|\ndata/2.wav|1|\n");
+    assert_contains(manifest(1, dir, "vits/filelists/b.txt", "-o", "m.jsonl").err, "has no text");
     test_write(dir, "vits/filelists/b.txt", "data/1.wav|7|seven\ndata/2.wav|21|twenty one\n");
     assert_contains(manifest(1, dir, "vits/filelists/b.txt", "-o", "m.jsonl").err, "--columns");
 }
@@ -255,6 +272,7 @@ int main(void) {
         cmocka_unit_test(librispeech_has_a_transcript_for_each_chapter),
         cmocka_unit_test(common_voice_keeps_its_dev_and_test_apart),
         cmocka_unit_test(hugging_face_has_a_list_in_each_subset),
+        cmocka_unit_test(no_folder_beside_the_subsets_is_passed_over_in_silence),
         cmocka_unit_test(its_own_output_is_no_list),
         cmocka_unit_test(vits_lists_have_numbers_and_placeholder_folders),
         cmocka_unit_test(a_missing_folder_never_finds_another_speaker),

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void an_output_never_replaces_an_input(void **state) {
@@ -124,8 +125,54 @@ static void a_stopped_run_leaves_no_halves_of_two_splits(void **state) {
     assert_true(n_alone > 0);
 }
 
+static const char *add_every_form(void) {
+    const char *dir = test_folder();
+    add_audio(dir, WORDS("k/a.wav", "f/wav/a.wav", "l/1-2-3.wav", "c/clips/a.wav", "c/clips/b.wav", "h/train/a.wav",
+                         "v/wavs/a.wav"));
+    const char *const files[][2] = {
+        {"k/text", "u One\n"},
+        {"k/wav.scp", "r cat a.wav |\n"},
+        {"k/segments", "u r 0 0.01\n"},
+        {"k/utt2spk", "u ann\n"},
+        {"f/etc/txt.done.data", "( a \"Two\" )\n"},
+        {"l/1-2.trans.txt", "1-2-3 THREE\n"},
+        {"c/validated.tsv", "client_id\tpath\tsentence\tlocale\nc\ta.mp3\tFour\ten\nc\tb.mp3\tFive\ten\n"},
+        {"c/test.tsv", "path\tsentence\nb.mp3\tFive\n"},
+        {"h/train/metadata.jsonl", "{\"file_name\": \"a.wav\", \"text\": \"Six\"}\n"},
+        {"v/list.txt", "DUMMY1/a.wav|0|It is seven\n"}};
+    for (size_t i = 0; i < TP_COUNT(files); i++) test_write(dir, files[i][0], files[i][1]);
+    return dir;
+}
+
+static test_result read_every_form(const char *dir, int call) {
+    const char *fault = test_format("%s=%d %d %d %d", SHIM_VARIABLE, CALL_ALLOCATES, call, BLOW_FAIL_ONCE, ENOMEM);
+    return test_run((test_command){
+        .args = WORDS("manifest", "k", "f", "l", "c", "h", "v/list.txt", "--speaker", "bo", "-j", "1", "-o", "m.jsonl"),
+        .env = WORDS("LD_PRELOAD=" SHIM_PATH, "ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0", fault),
+        .cwd = dir});
+}
+
+static void a_failed_allocation_never_gives_another_manifest(void **state) {
+    (void)state;
+    const char *dir = add_every_form(), *counted = strstr(expect_exit(0, read_every_form(dir, 0)).err, SHIM_COUNTED);
+    assert_string_equal(column(dir, "m.jsonl", "text"), "One|Two|THREE|Four|Six|It is seven");
+    const char *expected = contents(dir, "m.jsonl");
+    int n_calls = counted ? (int)strtol(counted + strlen(SHIM_COUNTED), NULL, 10) : 0;
+    if (n_calls == 0) {
+        print_message("skipped: a preloaded library sees no allocations here\n");
+        skip();
+    }
+    for (int call = 1; call <= n_calls; call += getenv("TTSPREP_EXHAUSTIVE") ? 1 : 1 + n_calls / 50) {
+        test_result result = read_every_form(dir, call);
+        if (strstr(result.err, " in libsndfile")) continue; /* it does not check its own: docs/guarantees.md */
+        check((result.status == 0 || result.status == 3) && strcmp(contents(dir, "m.jsonl"), expected) == 0,
+              "call %d: status %d: %s", call, result.status, result.err);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_allocation_never_gives_another_manifest),
         cmocka_unit_test(an_output_never_replaces_an_input),
         cmocka_unit_test(an_edited_manifest_is_set_aside),
         cmocka_unit_test(an_unedited_manifest_is_replaced),

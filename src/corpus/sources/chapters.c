@@ -1,9 +1,11 @@
 #include "corpus/sources/chapters.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/utf8.h"
 #include "corpus/sources/keyed_lines.h"
 #include "corpus/sources/markup.h"
+#include "text/unicode.h"
 
 #include <string.h>
 
@@ -75,6 +77,7 @@ static tp_status take_text(reader *r, const tp_keyed_line *line, tp_source_clip 
 
 static tp_status read_line(reader *r, const tp_source_file *file, const tp_keyed_line *line, tp_error *err) {
     size_t index;
+    tp_make_spaces_plain(line->value);
     TP_TRY(find_clip(r, file, line, &index, err));
     tp_source_clip *clip = index == TP_NO_INDEX ? NULL : &r->corpus->clips[index];
     if (clip && !clip->line) {
@@ -103,7 +106,8 @@ static tp_status read_all(reader *r, tp_error *err) {
     TP_TRY(index_clips(r, err));
     for (tp_source_file *file = files->items; file && file < files->items + files->count; file++) {
         if (file->clip != TP_NO_INDEX || !tp_source_is_chapter(file->name)) continue;
-        file->clip = 0;
+        if (!tp_file_stamp(file->path, &(tp_stamp){0})) continue; /* a pipe would be waited on for ever */
+        file->clip = 0;                                           /* it is used, though by no one clip */
         tp_keyed_lines_free(&r->chapter);
         r->chapter = (tp_keyed_lines){0};
         TP_TRY(tp_keyed_lines_read(file->path, r->corpus->encoding, &r->chapter, err));

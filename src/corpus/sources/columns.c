@@ -157,15 +157,17 @@ static tp_status infer(const tp_table *table, const char *path, tp_table_row *ro
  * a number has one text, of few words. `numbers` collects each number, alone and with its text. */
 static tp_status has_speaker_numbers(const tp_table *table, tp_table_row *row, tp_names *numbers, tp_buf *pair,
                                      bool *result, tp_error *err) {
-    size_t n_numbered = 0, n_other = 0;
+    size_t n_numbered = 0, n_other = 0, n_texts = 0;
     bool is_text_longer = false, has_two_texts = false;
     for (size_t i = 0; i < table->n_lines; i++) {
         TP_TRY(tp_table_split(table, i, SIZE_MAX, row, err));
         size_t n_digits = strspn(row->cells[1], "0123456789"), n_words = 1;
         bool is_numbered = n_digits > 0 && !row->cells[1][n_digits] && tp_source_has_audio_extension(row->cells[0]);
         n_other += !is_numbered && row->n_cells > 1;
-        if (!is_numbered || row->n_cells != 3) continue;
+        if (!is_numbered || row->n_written_cells < 3 || row->n_cells > 3) continue;
         n_numbered++;
+        if (row->n_cells < 3) continue;
+        n_texts++;
         for (const char *c = row->cells[2]; *c; c++) n_words += *c == ' ';
         is_text_longer |= n_words > 2 * n_digits;
         tp_buf_clear(pair);
@@ -176,7 +178,7 @@ static tp_status has_speaker_numbers(const tp_table *table, tp_table_row *row, t
         TP_TRY(tp_names_add(numbers, row->cells[1], NULL, err));
         TP_TRY(tp_names_add(numbers, pair->data, NULL, err));
     }
-    *result = n_numbered > n_other && (is_text_longer || has_two_texts);
+    *result = n_numbered > n_other && (is_text_longer || has_two_texts || n_texts == 0);
     return TP_OK;
 }
 

@@ -20,7 +20,7 @@ bool tp_source_starts_festival_prompt(const char *line) {
 }
 
 /* The last quote before `end`, if only the bracket follows it. Quotes inside the text are often left unprotected. */
-static char *closing_quote(char *start, char *end) {
+static char *closing_quote(const char *start, char *end) {
     while (end > start && strchr(" \t\n", end[-1])) end--;
     if (end == start || *--end != ')') return NULL;
     while (end > start && strchr(" \t\n", end[-1])) end--;
@@ -67,6 +67,7 @@ static tp_status read_prompt(tp_rows *rows, char *prompt, size_t number, tp_erro
 static tp_status read_all(tp_rows *rows, tp_buf *text, tp_error *err) {
     TP_TRY(tp_text_file_read(rows->corpus->table_path, rows->corpus->encoding, TP_MAX_LIST_BYTES, text, err));
     TP_TRY(tp_audio_ids_list(&rows->ids, rows->corpus, err));
+    if (text->data) tp_replace_no_break_spaces(text->data);
     size_t number = 1;
     for (char *prompt = text->data, *next; prompt; prompt = next) {
         char *end = end_of_prompt(prompt);

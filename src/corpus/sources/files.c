@@ -87,7 +87,8 @@ static tp_status visit_file(walk *w, const char *name, tp_error *err) {
     const char *extension = tp_path_extension(name);
     if (w->files->with_subtitles && tp_word_is_listed(extension, strlen(extension), " .srt .vtt "))
         return add_file(w, err);
-    if (!w->files->other_list && extension[0] && tp_word_is_listed(extension, strlen(extension), list_extensions))
+    bool is_main_list = tp_word_is_listed(name, (size_t)(extension - name), " metadata validated wav ");
+    if ((!w->files->other_list || is_main_list) && tp_word_is_listed(extension, strlen(extension), list_extensions))
         w->files->other_list = tp_strings_add(&w->files->strings, "%s", w->path.data);
     return tp_strings_status(&w->files->strings, err);
 }

@@ -18,7 +18,7 @@ typedef struct {
     tp_source_file *items;
     size_t count, capacity;
     tp_names folders;       /* real paths of those listed, so that none is listed twice */
-    const char *other_list; /* the first file met whose extension is that of a list, or NULL */
+    const char *other_list; /* a file whose extension is that of a list, or NULL */
     tp_strings strings;
     bool with_subtitles; /* .srt and .vtt files are listed too */
 } tp_source_files;

@@ -62,7 +62,7 @@ static tp_status choose_reader(finder *f, const char *path, tp_source_reader **r
     const char *name = tp_path_name(path);
     bool is_kaldi = strcmp(name, "wav.scp") == 0 || (strcmp(name, "text") == 0 && is_file(beside(f, path, "wav.scp")));
     *read = is_kaldi ? tp_source_read_kaldi : tp_source_read_metadata;
-    if (is_kaldi || options->no_text) return TP_OK;
+    if (is_kaldi || options->no_text || !is_file(path)) return TP_OK; /* a pipe can be read only once */
     TP_TRY(tp_text_file_read(path, options->encoding ? options->encoding : "UTF-8", TP_MAX_LIST_BYTES, &f->text, err));
     const char *line = tp_buf_text(&f->text);
     for (int i = 0; i < N_LINES_SAMPLED && *(line += strspn(line, " \t\n")); i++, line = strchrnul(line, '\n')) {
@@ -94,21 +94,51 @@ static tp_status is_own_output(const char *path, bool *result, tp_error *err) {
     return status;
 }
 
-static tp_status add_list_of(finder *f, const char *folder, const char *subset, tp_error *err) {
-    for (size_t i = 0; i < TP_COUNT(known_lists); i++) {
-        const char *path = join(f, folder, known_lists[i].name);
+/* Sets *index to the folder's list in known_lists, or to TP_NO_INDEX. */
+static tp_status find_list(finder *f, const char *folder, size_t *index, tp_error *err) {
+    *index = TP_NO_INDEX;
+    for (size_t i = 0; i < TP_COUNT(known_lists) && *index == TP_NO_INDEX; i++) {
         bool is_output;
+        const char *path = join(f, folder, known_lists[i].name);
         if (!is_file(path)) continue;
         TP_TRY(is_own_output(path, &is_output, err));
-        if (!is_output) return add_part(f, path, known_lists[i].read, subset, err);
+        if (!is_output) *index = i;
     }
-    return TP_OK;
+    return tp_strings_status(&f->parts->strings, err);
 }
 
-static tp_status note_subset(void *shared, const char *folder, const char *name, tp_error *err) {
+static tp_status add_list_of(finder *f, const char *folder, const char *subset, tp_error *err) {
+    size_t i;
+    TP_TRY(find_list(f, folder, &i, err));
+    return i == TP_NO_INDEX ? TP_OK
+                            : add_part(f, join(f, folder, known_lists[i].name), known_lists[i].read, subset, err);
+}
+
+static tp_status note_subfolder(void *shared, const char *folder, const char *name, tp_error *err) {
     finder *f = shared;
-    bool is_subset = name[0] != '.' && tp_subset_is_named(name) && tp_is_folder(join(f, folder, name));
-    return is_subset ? tp_names_add(&f->subfolders, name, NULL, err) : TP_OK;
+    TP_TRY(tp_path_join(folder, name, &f->text, err));
+    return name[0] != '.' && tp_is_folder(f->text.data) ? tp_names_add(&f->subfolders, name, NULL, err) : TP_OK;
+}
+
+static const char *subfolder_at(const finder *f, size_t index) {
+    return tp_names_at(&f->subfolders, (size_t)f->order.data[index]);
+}
+
+/* Kaldi's recipes keep train_si284 and train_sp beside test, and only the user knows which of them is wanted. */
+static tp_status check_other_folders(finder *f, const char *folder, tp_strings *warnings, tp_error *err) {
+    for (size_t i = 0; i < f->order.count; i++) {
+        size_t list;
+        if (tp_subset_is_named(subfolder_at(f, i))) continue;
+        const char *path = join(f, folder, subfolder_at(f, i));
+        TP_TRY(find_list(f, path, &list, err));
+        if (list != TP_NO_INDEX)
+            return tp_fail(err, TP_ERR_DATA, "bad_metadata",
+                           "%s: it has a list too, but is not named as a subset; give each folder that you want as a "
+                           "source of its own",
+                           path);
+        tp_strings_add(warnings, "%s: not searched, since the folders of the subsets beside it have lists", path);
+    }
+    return TP_OK;
 }
 
 /* train/, dev/ and test/ with a list each, as Hugging Face and Kaldi have them. Once one has a list, another without
@@ -117,12 +147,13 @@ static tp_status add_subset_folders(finder *f, const char *folder, tp_error *err
     tp_names_free(&f->subfolders);
     f->subfolders = (tp_names){0};
     if (!tp_is_folder(folder)) return TP_OK;
-    TP_TRY(tp_folder_visit(folder, note_subset, f, err));
+    TP_TRY(tp_folder_visit(folder, note_subfolder, f, err));
     TP_TRY(tp_names_sorted(&f->subfolders, &f->order, err));
     size_t first = f->parts->count;
     bool has_list = false;
     for (size_t i = 0; i < f->order.count; i++) {
-        const char *path = join(f, folder, tp_names_at(&f->subfolders, (size_t)f->order.data[i]));
+        if (!tp_subset_is_named(subfolder_at(f, i))) continue;
+        const char *path = join(f, folder, subfolder_at(f, i));
         size_t count = f->parts->count;
         TP_TRY(add_list_of(f, path, tp_path_name(path), err));
         has_list |= f->parts->count > count;
@@ -130,7 +161,8 @@ static tp_status add_subset_folders(finder *f, const char *folder, tp_error *err
         TP_TRY(add_part(f, NULL, tp_source_read_transcripts, tp_path_name(path), err));
         f->parts->items[count].request.source = path;
     }
-    if (!has_list) f->parts->count = first;
+    if (has_list) return check_other_folders(f, folder, &f->parts->items[first].corpus.warnings, err);
+    f->parts->count = first;
     return TP_OK;
 }
 

@@ -37,6 +37,7 @@ static tp_status read_files(reader *r, tp_error *err) {
         r->paths[i] = path;
         TP_TRY(tp_keyed_lines_read(path, corpus->encoding, &r->files[i], err));
     }
+    r->has_speakers = r->paths[UTT2SPK] && r->files[UTT2SPK].n_lines == 0; /* they have been lost */
     /* Kaldi's way to say that the speakers are unknown is to make each utterance its own. */
     for (size_t i = 0; i < r->files[UTT2SPK].n_lines; i++)
         r->has_speakers |= strcmp(r->files[UTT2SPK].lines[i].key, r->files[UTT2SPK].lines[i].value) != 0;

@@ -31,10 +31,22 @@ static const char *keep_text(tp_rows *rows, const char *text) {
     return tp_strings_add(&rows->corpus->strings, "%s", tp_buf_text(&rows->scratch));
 }
 
+static void take_language(tp_rows *rows, const tp_row *row, tp_source_clip *clip) {
+    const char *language = cell(row, TP_COLUMN_LANGUAGE);
+    if (tp_language_of(language).code[0]) clip->language = keep_cell(rows, row, TP_COLUMN_LANGUAGE);
+    if (clip->language || !language[0] || rows->has_warned_of_language) return;
+    rows->has_warned_of_language = true;
+    tp_strings_add(
+        &rows->corpus->warnings,
+        "%s:%zu: the language \"%.*s\" is not a tag such as en or pt-BR, so it and any others like it are not "
+        "used; correct them, or give language= to build",
+        clip->list, clip->line, TP_CUT(language, 40));
+}
+
 static tp_status take_cells(tp_rows *rows, const tp_row *row, tp_source_clip *clip, tp_error *err) {
     clip->normalized_text = keep_text(rows, cell(row, TP_COLUMN_NORMALIZED));
     clip->text = cell(row, TP_COLUMN_TEXT)[0] ? keep_text(rows, cell(row, TP_COLUMN_TEXT)) : clip->normalized_text;
-    if (tp_language_of(row->of[TP_COLUMN_LANGUAGE]).code[0]) clip->language = keep_cell(rows, row, TP_COLUMN_LANGUAGE);
+    take_language(rows, row, clip);
     if (!tp_parse_double(cell(row, TP_COLUMN_START), &clip->start_s) ||
         !tp_parse_double(cell(row, TP_COLUMN_END), &clip->end_s))
         clip->start_s = clip->end_s = 0;

@@ -11,6 +11,7 @@ typedef struct {
     tp_source_corpus *corpus;
     tp_audio_ids ids;
     tp_markup markup;
+    bool has_warned_of_language;
     tp_buf scratch;
 } tp_rows;
 

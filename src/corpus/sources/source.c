@@ -52,7 +52,7 @@ static tp_status check_options_fit(const tp_source_request *request, const tp_so
                            request->source);
     if (!has_tree && options->speaker_level > 0)
         return fail_option(err, "--speaker-level is for a folder of transcripts; name a speaker column in %s instead",
-                           parts->items[0].corpus.table_path);
+                           request->source);
     return TP_OK;
 }
 

@@ -57,7 +57,10 @@ static tp_status warn_of_shared(tp_source_corpus *corpus, ttsprep_strings source
         size_t index;
         if (clip->code || !clip->speaker) continue;
         TP_TRY(tp_names_add(speakers, clip->speaker, &index, err));
-        if (index == owners->count) TP_TRY(tp_ints_push(owners, (int64_t)clip->source, err));
+        if (index >= owners->count) {
+            TP_TRY(tp_ints_push(owners, (int64_t)clip->source, err));
+            continue;
+        }
         if ((size_t)owners->data[index] == clip->source) continue;
         tp_strings_add(
             &corpus->warnings,

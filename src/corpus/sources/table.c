@@ -32,6 +32,16 @@ char *tp_trim_spaces(char *text) {
     return text;
 }
 
+void tp_replace_no_break_spaces(char *text) {
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        bool is_no_break = tp_starts_with(in, "\u00a0");
+        *out++ = (char)(is_no_break ? ' ' : *in);
+        in += is_no_break;
+    }
+    *out = '\0';
+}
+
 static bool is_space(const char *separator) {
     return strcmp(separator, " ") == 0;
 }
@@ -187,6 +197,7 @@ tp_status tp_table_read(const char *path, const char *encoding, const char *sepa
     TP_TRY(tp_text_file_read(path, encoding, TP_MAX_LIST_BYTES, &table->text, err));
     if (separator && strcmp(separator, "\\t") == 0) separator = "\t";
     table->separator = separator ? separator : choose_separator(tp_buf_text(&table->text));
+    if (is_space(table->separator) && table->text.data) tp_replace_no_break_spaces(table->text.data);
     return TP_OK;
 }
 

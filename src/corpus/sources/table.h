@@ -52,4 +52,7 @@ size_t tp_space_size(const char *text);
 /* Cuts the white space off the end, and steps over that at the start. */
 char *tp_trim_spaces(char *text);
 
+/* Turns each no-break space into a plain one. Unlike tp_make_spaces_plain, it keeps the lines. */
+void tp_replace_no_break_spaces(char *text);
+
 #endif

@@ -155,15 +155,18 @@ static void judge_form(tp_source_corpus *corpus) {
         if (!file->is_audio && !list) list = file->path;
     }
     if (!list && corpus->n_clips == 0) return;
+    /* Only as a folder does Common Voice keep its subsets. */
+    if (list && strcmp(tp_path_name(list), "validated.tsv") == 0)
+        list = tp_strings_add(&corpus->strings, "%.*s", (int)(tp_path_name(list) - list), list);
     const char *source = corpus->request->source;
     const char *cause = corpus->n_clips ? "none of its audio has a transcript" : "it holds no audio files";
     const char *fix = corpus->n_clips ? "put a .txt or .lab file of the same name beside each recording, or give "
                                         "--no-text if they are for a vocoder"
                                       : "unpack the audio into it";
     corpus->fault_code = "no_entries";
-    corpus->fault = tp_strings_add(&corpus->strings, "%s: %s, so nothing was written; %s%s%s%s", source, cause,
-                                   list ? "if " : "", list ? list : "",
-                                   list ? " is a list in plain text, give that as the source; otherwise " : "", fix);
+    corpus->fault = tp_strings_add(
+        &corpus->strings, "%s: %s, so nothing was written; %s%s%s%s", source, cause, list ? "if " : "",
+        list ? list : "", list ? " has the texts as plain text, give that as the source; otherwise " : "", fix);
 }
 
 static tp_status require_texts(tp_source_corpus *corpus, tp_error *err) {
