@@ -40,6 +40,8 @@ typedef struct {
     tp_pitch_sums pitch;                   /* belongs to the pitch file */
     double energy_sum, energy_sum_squares; /* over the same frames, if energy was computed together with pitch */
     tp_melody melody;                      /* belongs to the pitch file */
+    uint64_t mel_key; /* of the log-mel whose values the next two add up, stored or not; 0 if there is none */
+    double mel_sum, mel_sum_squares;
     tp_sound sound;
     tp_loudness_change loudness;
 } tp_clip_facts;

@@ -13,6 +13,17 @@ static inline size_t tp_utf8_length(const char *utf8) {
     return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
 }
 
+/* That character as a string of its own. */
+typedef struct {
+    char text[5];
+} tp_character;
+
+static inline tp_character tp_character_at(const char *utf8) {
+    tp_character character = {0};
+    for (size_t i = 0; i < tp_utf8_length(utf8); i++) character.text[i] = utf8[i];
+    return character;
+}
+
 /* Gives the first character of valid text, and steps over it. */
 static inline int32_t tp_utf8_next(const char **utf8) {
     size_t length = tp_utf8_length(*utf8);

@@ -25,7 +25,7 @@ static tp_status take_settings(tp_text_reader *r, const char *dir, const tp_sett
 static tp_units units_of(const tp_text_reader *r) {
     bool has_labels = strcmp(tp_json_text_of(r->built.record, "tokens"), "labels") == 0;
     bool has_phonemes = r->tokenizer && tp_tokenizer_takes_lexicon(tp_tokenizer_class(r->tokenizer));
-    if (r->settings.g2p != TP_G2P_NONE) return TP_UNITS_G2P;
+    if (r->settings.g2p != TP_G2P_NONE) return r->settings.layout->wants_running_ipa ? TP_UNITS_IPA : TP_UNITS_G2P;
     if (r->settings.lexicon && (has_labels || !has_phonemes)) return TP_UNITS_LEXICON;
     if (!has_labels) return r->tokenizer ? TP_UNITS_TOKENIZER : TP_UNITS_NONE;
     return r->settings.durations == TP_DURATIONS_ALIGN ? TP_UNITS_LETTERS : TP_UNITS_NONE;
@@ -56,7 +56,7 @@ tp_status tp_text_reader_open(tp_text_reader *r, const char *dir, const tp_setti
                        dir ? "" : ", or the folder that a build wrote");
     if (settings->lexicon && r->units != TP_UNITS_TOKENIZER)
         TP_TRY(tp_lexicon_read(settings->lexicon, settings->encoding, &r->lexicon, err));
-    if (r->units == TP_UNITS_G2P)
+    if (settings->g2p != TP_G2P_NONE)
         TP_TRY(tp_settings_phonemizer(settings, &r->lexicon, r->language ? r->language : "", &r->phonemizer, err));
     return r->form == TP_TEXT_IDS ? read_symbols(r, dir, err) : TP_OK;
 }
@@ -93,12 +93,32 @@ static tp_status list_tokens(tp_text_reader *r, tp_error *err) {
         tp_transcript_put_symbols(&r->transcript, r->tokenizer, &r->tokens);
         return tp_buf_status(&r->tokens, err);
     }
+    if (r->units == TP_UNITS_IPA) {
+        tp_buf_append(&r->tokens, r->transcript.ipa.data, r->transcript.ipa.size);
+        return tp_buf_status(&r->tokens, err);
+    }
     const char *unknown = tp_pronunciation_unknown_word(words);
     if (unknown)
         return tp_fail(err, TP_ERR_DATA, "unknown_words", "\"%.*s\" has no pronunciation; %s", TP_CUT(unknown, 60),
                        r->units == TP_UNITS_LEXICON ? "add it to the lexicon, or add g2p=espeak"
                                                     : "write it as it is said");
     return tp_pronunciation_tokens(words, &r->tokens, err);
+}
+
+/* As in a build, the outer blanks take the place of outer spaces. */
+static tp_status add_blanks(tp_text_reader *r, const char *blank, tp_error *err) {
+    tp_buf plain = r->tokens;
+    r->tokens = r->transcript.scratch;
+    r->transcript.scratch = plain;
+    tp_buf_clear(&r->tokens);
+    tp_buf_append(&r->tokens, blank, strlen(blank) + 1);
+    for (size_t at = 0, size; at < plain.size; at += size) {
+        size = strlen(plain.data + at) + 1;
+        if (strcmp(plain.data + at, " ") == 0 && (at == 0 || at + size == plain.size)) continue;
+        tp_buf_append(&r->tokens, plain.data + at, size);
+        tp_buf_append(&r->tokens, blank, strlen(blank) + 1);
+    }
+    return tp_buf_status(&r->tokens, err);
 }
 
 static int64_t id_of(const tp_id_table *symbols, const char *name) {
@@ -140,6 +160,8 @@ tp_status tp_text_reader_read(tp_text_reader *r, const char *text, tp_error *err
                               TP_WITH_IDS | (has_phones ? TP_WITH_PHONES : 0), &r->transcript, err));
     TP_TRY(check_spoken(r, err));
     if (r->form != TP_TEXT_SPOKEN) TP_TRY(list_tokens(r, err));
+    const char *blank = r->settings.layout->blank_token;
+    if (r->form == TP_TEXT_IDS && blank && r->symbols_path.size > 0) TP_TRY(add_blanks(r, blank, err));
     return number_tokens(r, err);
 }
 

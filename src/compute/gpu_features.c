@@ -72,7 +72,8 @@ static tp_status describe_pyin(const tp_pyin_spec *spec, tables *t, tp_cuda_pyin
 static tp_status make_plan(tp_gpu_features *gpu, const tp_feature_spec *spec, tables *t, tp_error *err) {
     tp_cuda_mel mel;
     tp_cuda_pyin pyin;
-    bool has_mel = spec->features & TP_MEL_KINDS, has_pyin = spec->features & TP_PITCH_KINDS;
+    bool has_mel = spec->features & TP_MEL_KINDS;
+    bool has_pyin = (spec->features & TP_PITCH_KINDS) && !spec->pyin.reflects; /* the kernel pads with zeros */
     if (has_mel) TP_TRY(describe_mel(&spec->mel, t, &mel, err));
     if (has_pyin) TP_TRY(describe_pyin(&spec->pyin, t, &pyin, err));
     return gpu->calls->plan_create(has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &gpu->plan, &gpu->features, err);

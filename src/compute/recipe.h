@@ -11,6 +11,7 @@ typedef struct {
     float power_epsilon, log_offset, log_floor;
     bool has_unit_height_bank; /* the mel filters have a height of 1, rather than an area of 1 */
     bool energy_is_mel_norm;   /* the Euclidean norm of the log-mel, rather than of the magnitudes */
+    bool pitch_reflects;       /* see tp_pyin_spec */
     float peak_level;          /* to which the audio is scaled for analysis; 0 leaves it */
     tp_prior_kind prior;       /* unless the settings ask for the interpolated one */
 } tp_recipe;

@@ -37,6 +37,8 @@ typedef struct {
     void (*advise)(const tp_settings *settings, tp_buf *lines);
     bool wants_arpabet;      /* its trainer has those symbols for English, and not IPA */
     const char *pause_token; /* what its trainer's lists have for TP_PAUSE_LABEL, or NULL for the same */
+    bool wants_running_ipa;  /* from g2p=espeak: a token for each character of text/ipa.h, and not for each phone */
+    const char *blank_token; /* that its trainer puts before, between and after the tokens, or NULL */
 } tp_layout;
 
 /* A null is 0 in a number and NULL in a string. The strings are owned. */
@@ -75,6 +77,10 @@ struct tp_settings {
     int g2p;
 
     char *symbols, *speakers;
+
+    /* For `verify`: the trainer's own file of settings, and the rows of its two embeddings. */
+    char *trainer_config;
+    int n_symbols, n_speakers;
 
     const tp_layout *layout;
     const tp_layout *const *layouts; /* all that there are, the default first; ends with NULL */
@@ -138,6 +144,14 @@ const tp_layout *tp_settings_find_layout(const tp_settings *settings, const char
 /* What the user types before one of our settings. */
 static inline const char *tp_setting_prefix(const tp_settings *settings) {
     return settings->command && !settings->command->archive ? "--set " : "";
+}
+
+/* The name of a setting that is given and that only a trainer with a configuration of its own reads, or NULL. */
+static inline const char *tp_settings_for_trainer_config(const tp_settings *settings) {
+    return settings->trainer_config ? "trainer_config"
+           : settings->n_symbols    ? "num_symbols"
+           : settings->n_speakers   ? "num_speakers"
+                                    : NULL;
 }
 
 static inline bool tp_settings_have_default_layout(const tp_settings *settings) {

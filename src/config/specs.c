@@ -29,7 +29,7 @@ tp_pyin_spec tp_settings_pyin(const tp_settings *settings) {
     tp_speech_range range = settings->pitch_method == TP_PITCH_SPEECH ? tp_speech_widest_range(&given)
                                                                       : (tp_speech_range){given.fmin_hz, given.fmax_hz};
     tp_grid grid = given.frame_samples > 0 ? tp_grid_with_window(given.grid, given.frame_samples) : given.grid;
-    return (tp_pyin_spec){grid, range.fmin_hz, range.fmax_hz};
+    return (tp_pyin_spec){grid, range.fmin_hz, range.fmax_hz, settings->layout->recipe.pitch_reflects};
 }
 
 bool tp_settings_trim_alike(const tp_settings *a, const tp_settings *b) {

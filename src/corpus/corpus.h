@@ -45,6 +45,7 @@ typedef struct {
     tp_status (*find_tokenizer)(const tp_settings *settings, tp_settings *own, tp_error *err);
     bool (*needs_speaker_ids)(const tp_settings *settings);      /* even if no entry names a speaker */
     bool (*starts_from_checkpoint)(const tp_settings *settings); /* so the tokenizer cannot be changed */
+    const char *symbols; /* its own table, a character for each id, unless the setting `symbols` pins another */
     bool knows_speakers_by_name;
     const char *unused_speaker; /* starts the names by which its speakers.json fills gaps among the ids */
     bool spells_tokens;         /* its index has their names: see tp_symbol_name */

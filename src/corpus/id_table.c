@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text_file.h"
+#include "base/utf8.h"
 #include "corpus/manifest.h"
 #include "text/pause.h"
 
@@ -17,6 +18,12 @@ tp_status tp_id_table_set(tp_id_table *table, const char *name, int64_t id, tp_e
     TP_TRY(tp_ints_resize(&table->ids, table->names.count, err));
     table->ids.data[index] = id;
     if (id >= table->size) table->size = id + 1;
+    return TP_OK;
+}
+
+tp_status tp_id_table_set_characters(tp_id_table *table, const char *characters, int64_t first_id, tp_error *err) {
+    for (const char *at = characters; *at; at += tp_utf8_length(at))
+        TP_TRY(tp_id_table_set(table, tp_character_at(at).text, first_id++, err));
     return TP_OK;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
 /* Gives the name this id, in place of any that it had. */
 tp_status tp_id_table_set(tp_id_table *table, const char *name, int64_t id, tp_error *err);
 
+/* Numbers each character from `first_id` on. One that is there twice gets the later id, as in a Python dict. */
+tp_status tp_id_table_set_characters(tp_id_table *table, const char *characters, int64_t first_id, tp_error *err);
 /* The name's id, or -1. */
 int64_t tp_id_table_find(const tp_id_table *table, const char *name);
 

@@ -146,7 +146,7 @@ static tp_status choose_g2p(const planner *p, tp_error *err) {
     if (conflict)
         return tp_fail(err, TP_ERR_USAGE, "bad_setting", "g2p=espeak would be ignored, since %s, or leave out g2p",
                        conflict);
-    corpus->text.units = TP_UNITS_G2P;
+    corpus->text.units = settings->layout->wants_running_ipa ? TP_UNITS_IPA : TP_UNITS_G2P;
     corpus->token_source = TP_TOKENS_LABELS;
     return TP_OK;
 }

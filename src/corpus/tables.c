@@ -189,6 +189,12 @@ static tp_status note_alignment(const tp_corpus *corpus, const tp_item *item, su
 static tp_status note_phones(const tp_corpus *corpus, surveyor *s, tp_error *err) {
     const tp_pronunciation *words = &s->transcript.pronunciation;
     TP_TRY(tp_entry_transcribe(corpus, &s->entry, TP_WITH_PHONES, &s->transcript, err));
+    const tp_buf *ipa = &s->transcript.ipa;
+    for (size_t at = 0; at < ipa->size; at += strlen(ipa->data + at) + 1) {
+        TP_TRY(tp_label_of_name(ipa->data + at, &s->label, err));
+        TP_TRY(tp_names_add(&s->labels, s->label.data, NULL, err));
+    }
+    if (corpus->text.units == TP_UNITS_IPA) return TP_OK;
     for (size_t i = 0; i < words->n_phones; i++) {
         TP_TRY(tp_label_of_name(tp_pronunciation_label(words, words->phones[i].label), &s->label, err));
         TP_TRY(tp_names_add(&s->labels, s->label.data, NULL, err));
@@ -222,9 +228,9 @@ static tp_status survey_item(void *shared, void *worker, size_t index, tp_error 
     surveyor *s = worker;
     if (item->outcome != TP_PENDING) return TP_OK;
     TP_TRY(tp_item_parse(corpus, item, &s->entry, err));
-    if (tp_uses_alignment(corpus, &s->entry) || tp_stores_aligned_phones(corpus)) {
-        tp_status status =
-            tp_stores_aligned_phones(corpus) ? note_transcript(corpus, s, err) : note_alignment(corpus, item, s, err);
+    bool is_transcribed = tp_stores_aligned_phones(corpus) || corpus->text.units == TP_UNITS_IPA;
+    if (is_transcribed || tp_uses_alignment(corpus, &s->entry)) {
+        tp_status status = is_transcribed ? note_transcript(corpus, s, err) : note_alignment(corpus, item, s, err);
         return status == TP_ERR_DATA ? TP_OK : status; /* the entry is rejected when its turn comes */
     }
     for (const cJSON *token = s->entry.tokens ? s->entry.tokens->child : NULL; token; token = token->next) {
@@ -271,6 +277,8 @@ static tp_status make_symbols(tp_corpus *corpus, tp_error *err) {
     tp_id_table *symbols = &corpus->symbols;
     if (corpus->settings->symbols)
         TP_TRY(read_pinned(corpus, corpus->settings->symbols, symbols, err));
+    else if (corpus->rules->symbols)
+        TP_TRY(tp_id_table_set_characters(symbols, corpus->rules->symbols, 0, err));
     else if (corpus->token_source == TP_TOKENS_LABELS)
         TP_TRY(number_labels(corpus, err));
     else if (corpus->text.stored_tokenizer)

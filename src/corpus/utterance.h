@@ -7,6 +7,7 @@
 typedef struct {
     tp_item *item;
     tp_entry entry;
+    const char *spoken; /* its text, until its tokens have been taken */
     tp_clip_facts facts;
     int64_t n_frames;
     size_t n_text_tokens; /* that the trainer makes of the text; 0 if that is not known */

@@ -13,6 +13,8 @@
 typedef struct {
     tp_grid grid;
     double fmin_hz, fmax_hz;
+    /* It is padded by reflection instead, as in Coqui: a whole number of hops is first lengthened by half a hop. */
+    bool reflects;
 } tp_pyin_spec;
 
 /* Refuses settings that cannot work: TP_ERR_USAGE with the code "bad_grid", "pitch_range" or "window_too_short".

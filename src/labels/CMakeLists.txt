@@ -6,6 +6,7 @@ ttsprep_layer(labels
     durations.c
     lab.c
     label_text.c
+    least_frames.c
     readings.c
     subtitles.c
     textgrid.c

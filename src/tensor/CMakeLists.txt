@@ -1,6 +1,7 @@
 ttsprep_layer(tensor
   SOURCES
     npy_read.c
+    npy_scalars.c
     npy_write.c
     pickle.c
     pt_read.c

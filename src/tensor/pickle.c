@@ -141,7 +141,7 @@ static tp_status step(machine *m, int op) {
     case TP_OP_NONE:
     case TP_OP_NEWTRUE:
     case TP_OP_NEWFALSE: return push(m, TP_PICKLE_OTHER, 0, 0);
-    case TP_OP_BINFLOAT: TP_TRY(skip(m, 8)); return push(m, TP_PICKLE_OTHER, 0, 0);
+    case TP_OP_BINFLOAT: TP_TRY(skip(m, 8)); return push(m, TP_PICKLE_FLOAT, 8, (int64_t)m->position - 8);
     case TP_OP_BININT1: return push_integer(m, 1, false);
     case TP_OP_BININT2: return push_integer(m, 2, false);
     case TP_OP_BININT: return push_integer(m, 4, true);
@@ -150,8 +150,8 @@ static tp_status step(machine *m, int op) {
     case TP_OP_SHORT_BINUNICODE: return push_counted(m, TP_PICKLE_STRING, 1);
     case TP_OP_BINSTRING:
     case TP_OP_BINUNICODE: return push_counted(m, TP_PICKLE_STRING, 4);
-    case TP_OP_SHORT_BINBYTES: return push_counted(m, TP_PICKLE_OTHER, 1);
-    case TP_OP_BINBYTES: return push_counted(m, TP_PICKLE_OTHER, 4);
+    case TP_OP_SHORT_BINBYTES: return push_counted(m, TP_PICKLE_BYTES, 1);
+    case TP_OP_BINBYTES: return push_counted(m, TP_PICKLE_BYTES, 4);
     case TP_OP_EMPTY_LIST: return push(m, TP_PICKLE_LIST, 0, 0);
     case TP_OP_EMPTY_DICT: return push(m, TP_PICKLE_DICT, 0, 0);
     case TP_OP_EMPTY_TUPLE: return combine(m, TP_PICKLE_TUPLE, 0);

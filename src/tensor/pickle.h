@@ -49,7 +49,9 @@ typedef enum {
 } tp_pickle_op;
 
 typedef enum {
-    TP_PICKLE_OTHER, /* None, a bool, a float, bytes, an integer beyond int64 */
+    TP_PICKLE_OTHER, /* None, a bool, an integer beyond int64 */
+    TP_PICKLE_FLOAT, /* its eight bytes, the highest first, lie as a string's do */
+    TP_PICKLE_BYTES, /* likewise */
     TP_PICKLE_INT,
     TP_PICKLE_STRING,
     TP_PICKLE_LIST, /* its items are not kept */

@@ -12,6 +12,8 @@ ttsprep_layer(text
     g2p_voice.c
     garbled.c
     headwords.c
+    ipa.c
+    ipa_count.c
     language.c
     lexicon.c
     locales.c

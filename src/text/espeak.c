@@ -171,7 +171,22 @@ static void put_clause(const char *at, const char *end, const char **tones, tp_b
     }
 }
 
-static void translate(const void *text, bool is_first_word, tp_buf *phones) {
+/* Appends each word's phones with nothing between them, and then a space. */
+static void put_words(const char *at, const char **tones, tp_buf *ipa) {
+    for (size_t size; *(at += strspn(at, " ")); at += size) {
+        size_t start = ipa->size, n_kept = start;
+        put_clause(at, at + (size = strcspn(at, " ")), tones, ipa);
+        for (size_t i = start; i < ipa->size; i++)
+            if (ipa->data[i] != ' ') ipa->data[n_kept++] = ipa->data[i];
+        tp_buf_truncate(ipa, n_kept);
+        if (n_kept > start) tp_buf_putc(ipa, ' ');
+    }
+}
+
+typedef enum { ALL_PHONES, FIRST_WORDS_PHONES, WORDS } output_form;
+
+static void translate(const void *text, output_form form, tp_buf *phones) {
+    bool is_first_word = form == FIRST_WORDS_PHONES;
     char tones[MAX_SYLLABLES + 1] = "";
     const char *next_tone = tones;
     if (is_voice("sit/cmn")) list_mandarin_tones(text, tones, sizeof tones);
@@ -179,7 +194,10 @@ static void translate(const void *text, bool is_first_word, tp_buf *phones) {
     while (text && !(is_first_word && phones->size > 0)) {
         const char *clause = espeak.text_to_phonemes(&text, CHARS_UTF8, PHONEMES_IPA | SEPARATED);
         if (!clause) break;
-        put_clause(clause, clause + strcspn(clause, is_first_word ? " " : ""), &next_tone, phones);
+        if (form == WORDS)
+            put_words(clause, &next_tone, phones);
+        else
+            put_clause(clause, clause + strcspn(clause, is_first_word ? " " : ""), &next_tone, phones);
     }
 }
 
@@ -188,20 +206,29 @@ static tp_status set_voice(const tp_espeak_voice *voice, tp_buf *scratch, tp_err
     if (strcmp(espeak.voice.file, voice->file) == 0) return TP_OK;
     espeak.voice.file[0] = '\0';
     if (espeak.set_voice(voice->file) != ENS_OK) return fail_data(err);
-    translate("a 1", false, scratch);
+    translate("a 1", ALL_PHONES, scratch);
     TP_TRY(tp_buf_status(scratch, err));
     if (scratch->size == 0) return fail_data(err);
     espeak.voice = *voice;
     return TP_OK;
 }
 
-tp_status tp_espeak_phones(const tp_espeak_voice *voice, const char *text, bool is_first_word, tp_buf *phones,
-                           tp_error *err) {
+static tp_status read_aloud(const tp_espeak_voice *voice, const char *text, output_form form, tp_buf *phones,
+                            tp_error *err) {
     pthread_mutex_lock(&espeak.mutex);
     tp_status status = set_voice(voice, phones, err);
-    if (status == TP_OK) translate(text, is_first_word, phones);
+    if (status == TP_OK) translate(text, form, phones);
     pthread_mutex_unlock(&espeak.mutex);
     return status == TP_OK ? tp_buf_status(phones, err) : status;
+}
+
+tp_status tp_espeak_phones(const tp_espeak_voice *voice, const char *text, bool is_first_word, tp_buf *phones,
+                           tp_error *err) {
+    return read_aloud(voice, text, is_first_word ? FIRST_WORDS_PHONES : ALL_PHONES, phones, err);
+}
+
+tp_status tp_espeak_words(const tp_espeak_voice *voice, const char *text, tp_buf *ipa, tp_error *err) {
+    return read_aloud(voice, text, WORDS, ipa, err);
 }
 
 const char *tp_without_stress(const char *phone) {

@@ -23,6 +23,9 @@ tp_espeak_voice tp_espeak_find_voice(const char *tag);
 tp_status tp_espeak_phones(const tp_espeak_voice *voice, const char *text, bool is_first_word, tp_buf *phones,
                            tp_error *err);
 
+/* Replaces `ipa` with the same phones as running text, in which a space follows each word. */
+tp_status tp_espeak_words(const tp_espeak_voice *voice, const char *text, tp_buf *ipa, tp_error *err);
+
 /* The phone after its stress mark, if it has one. */
 const char *tp_without_stress(const char *phone);
 

@@ -95,17 +95,22 @@ static tp_status put_letter_as_word(tp_g2p_voice *voice, const char *letter, tp_
     return TP_OK;
 }
 
+static tp_status put_word(tp_g2p_voice *voice, const char *word, tp_buf *phones, tp_error *err) {
+    TP_TRY(read_word(voice, word, err));
+    bool is_letter = voice->ipa.size > 0 && strlen(word) == tp_utf8_length(word) && !tp_is_unspaced_at(word);
+    if (is_letter) TP_TRY(put_letter_as_word(voice, word, phones, err));
+    put_line(voice, tp_buf_text(&voice->ipa), phones);
+    return tp_buf_status(phones, err);
+}
+
+/* A clause is remembered as a word is, and its first space keeps the two apart. */
 static tp_status pronounce(tp_g2p_voice *voice, const char *word, tp_buf *phones, tp_error *err) {
     size_t index = tp_names_find(&voice->words, word);
     if (index != TP_NO_INDEX) {
         tp_buf_puts(phones, voice->phones.data + voice->offsets.data[index]);
         return tp_buf_status(phones, err);
     }
-    TP_TRY(read_word(voice, word, err));
-    bool is_letter = voice->ipa.size > 0 && strlen(word) == tp_utf8_length(word) && !tp_is_unspaced_at(word);
-    if (is_letter) TP_TRY(put_letter_as_word(voice, word, phones, err));
-    put_line(voice, tp_buf_text(&voice->ipa), phones);
-    TP_TRY(tp_buf_status(phones, err));
+    TP_TRY(*word == ' ' ? tp_espeak_words(&voice->espeak, word, phones, err) : put_word(voice, word, phones, err));
     TP_TRY(tp_ints_resize(&voice->offsets, voice->words.count + 1, err));
     voice->offsets.data[voice->words.count] = (int64_t)voice->phones.size;
     tp_buf_append(&voice->phones, tp_buf_text(phones), phones->size + 1);
@@ -119,6 +124,10 @@ tp_status tp_g2p_voice_pronounce(tp_g2p_voice *voice, const char *word, tp_buf *
     tp_status status = pronounce(voice, word, phones, err);
     pthread_mutex_unlock(&voice->mutex);
     return status;
+}
+
+tp_status tp_g2p_voice_read_clause(tp_g2p_voice *voice, const char *clause, tp_buf *ipa, tp_error *err) {
+    return tp_g2p_voice_pronounce(voice, clause, ipa, err);
 }
 
 static bool is_plain_word(const char *word) {

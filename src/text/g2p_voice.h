@@ -23,6 +23,9 @@ void tp_g2p_voice_destroy(tp_g2p_voice *voice);
  */
 tp_status tp_g2p_voice_pronounce(tp_g2p_voice *voice, const char *word, tp_buf *phones, tp_error *err);
 
+/* The same as tp_espeak_words gives it, for words that can each be read. The clause starts with a space. */
+tp_status tp_g2p_voice_read_clause(tp_g2p_voice *voice, const char *clause, tp_buf *ipa, tp_error *err);
+
 /* Whether the lower case of I is ı in its language, as in Turkish. */
 bool tp_g2p_voice_has_dotless_i(const tp_g2p_voice *voice);
 

@@ -1,5 +1,6 @@
 #include "text/transcript.h"
 
+#include "text/ipa.h"
 #include "text/unicode.h"
 
 #include <string.h>
@@ -47,6 +48,9 @@ static tp_status make_phones(const tp_front_end *front_end, tp_written written, 
     const char *spoken = tp_buf_text(&t->spoken);
     if (units == TP_UNITS_G2P)
         return tp_pronounce_by_g2p(spoken, front_end->phonemizer, written.language, &t->work, &t->pronunciation, err);
+    if (units == TP_UNITS_IPA)
+        return tp_pronounce_as_ipa(spoken, front_end->phonemizer, written.language, &t->work, &t->ipa,
+                                   &t->pronunciation, err);
     if (units == TP_UNITS_LEXICON || units == TP_UNITS_LETTERS)
         return tp_pronounce_text(spoken, units == TP_UNITS_LEXICON ? front_end->lexicon : NULL, &t->work,
                                  &t->pronunciation, err);
@@ -105,6 +109,7 @@ void tp_transcript_free(tp_transcript *transcript) {
     tp_buf_free(&transcript->spoken);
     tp_encoded_free(&transcript->encoded);
     tp_pronunciation_free(&transcript->pronunciation);
+    tp_buf_free(&transcript->ipa);
     tp_buf_free(&transcript->scratch);
     tp_pronounce_work_free(&transcript->work);
 }

@@ -9,14 +9,15 @@
 #include "text/spoken/expand.h"
 
 /* What serves as phones: tokens that come with the text, the lexicon's, the tokenizer's, the text's letters, or
- * the phonemizer's with those of its lexicon. */
+ * the phonemizer's with those of its lexicon, or the characters of its running IPA. */
 typedef enum {
     TP_UNITS_NONE,
     TP_UNITS_LISTED,
     TP_UNITS_LEXICON,
     TP_UNITS_TOKENIZER,
     TP_UNITS_LETTERS,
-    TP_UNITS_G2P
+    TP_UNITS_G2P,
+    TP_UNITS_IPA
 } tp_units;
 
 /* All that a transcript depends on beside its text. Threads may share one. */
@@ -25,7 +26,7 @@ typedef struct {
     const tp_alphabet *alphabet;   /* of the corpus, which decides whether accents may go */
     const tp_lexicon *lexicon;     /* for TP_UNITS_LEXICON */
     tp_units units;
-    tp_phonemizer *phonemizer; /* for TP_UNITS_G2P */
+    tp_phonemizer *phonemizer; /* for TP_UNITS_G2P and TP_UNITS_IPA */
 } tp_front_end;
 
 enum { TP_NOT_HEARD = UINT8_MAX }; /* in place of a doubt, where nothing but the text chose */
@@ -52,6 +53,7 @@ typedef struct {
     tp_encoded encoded;             /* the tokenizer's ids, and the characters that got none */
     tp_loss loss;                   /* what those ids fail to say */
     tp_pronunciation pronunciation; /* the words, each with its phones; there may be none */
+    tp_buf ipa;                     /* for TP_UNITS_IPA: its tokens, each with its NUL */
     tp_buf scratch;
     tp_pronounce_work work;
 } tp_transcript;

@@ -262,3 +262,8 @@ void tp_make_spaces_plain(char *text) {
     for (size_t size; *from; from += size ? size : 1) *text++ = (char)((size = odd_space_bytes(from)) ? ' ' : *from);
     *text = '\0';
 }
+
+bool tp_has_word(const char *utf8) {
+    while (*utf8 && !tp_is_alphanumeric(utf8)) utf8 += tp_utf8_length(utf8);
+    return *utf8;
+}

@@ -55,6 +55,9 @@ bool tp_is_alphanumeric(const char *utf8);
 size_t tp_leading_space_bytes(const char *utf8);
 void tp_strip_end(char *utf8);
 
+/* Whether any of it is alphanumeric. */
+bool tp_has_word(const char *utf8);
+
 typedef enum { TP_CASE_MIXED, TP_CASE_LOWER, TP_CASE_UPPER } tp_case;
 
 /* Appends `size` bytes of text as they are, or after str.lower() or str.upper(). */

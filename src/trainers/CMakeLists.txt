@@ -1,13 +1,16 @@
 ttsprep_layer(trainers
   SOURCES
+    coqui.c
     fastpitch_dle.c
     fastspeech2.c
     foreign_folder.c
     list_fields.c
     list_reader.c
+    list_syntax.c
     lists.c
     ljspeech.c
     loaded.c
+    matcha.c
     nemo/advice.c
     nemo/args.c
     nemo/checkpoint.c
@@ -46,7 +49,9 @@ ttsprep_layer(trainers
     nemo/vocoder_reader.c
     nemo/yaml.c
     nemo/yaml_warnings.c
+    piper.c
     plain_load.c
     registry.c
+    trainer_config.c
     verification.c
   LINKS ttsprep_quality)

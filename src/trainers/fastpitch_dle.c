@@ -159,13 +159,8 @@ static bool is_list(const char *text) {
     return *bar == '|' && bar - text > 4 && (strncmp(bar - 3, ".pt", 3) == 0 || strncmp(bar - 4, ".wav", 4) == 0);
 }
 
-static void put_id(const tp_list_line *line, tp_buf *id) {
-    const char *name = tp_path_name(line->fields[0]);
-    tp_buf_append(id, name, (size_t)(tp_path_extension(name) - name));
-}
-
 static tp_status read_index(tp_verify *verify, tp_error *err) {
-    static const tp_list_format format = {.put_id = put_id,
+    static const tp_list_format format = {.put_id = tp_list_put_stem,
                                           .kinds = TP_BIT(TP_KIND_LOG_MEL) | TP_BIT(TP_KIND_PITCH),
                                           .spells_tokens = true,
                                           .refuses_overlap = true};

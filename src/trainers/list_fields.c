@@ -1,6 +1,8 @@
 /* The fields of a list's line, as the trainers take them. */
 #include "base/path.h"
 #include "base/utf8.h"
+#include "base/words.h"
+#include "text/unicode.h"
 #include "trainers/list_reader.h"
 
 #include <math.h>
@@ -16,6 +18,47 @@ tp_status tp_list_refuse_fields(const tp_scan *scan, const tp_loaded *loaded, co
                             "%s%sthe line has %zu %s; write each line as %s",
                             loaded->place.audio_filepath ? loaded->place.audio_filepath : "",
                             loaded->place.audio_filepath ? ": " : "", count, count == 1 ? "field" : "fields", form);
+}
+
+tp_status tp_list_check_fields(const tp_scan *scan, const tp_loaded *loaded, size_t n_needed, const char *form,
+                               bool *is_sound, tp_error *err) {
+    const tp_list_line *line = tp_line_of(scan->verify, loaded);
+    *is_sound = false;
+    if (line->n_swallowed_lines > 0)
+        return tp_loaded_fault(
+            scan, loaded, "open_quote", "put the whole field in quotes and double those within it, or remove the quote",
+            err, "a field opens with a quote that its line does not close, so the next %u %s part of it",
+            line->n_swallowed_lines, tp_plural(line->n_swallowed_lines, "line becomes", "lines become"));
+    if (line->n_fields < n_needed || (line->n_fields > line->n_usual_fields && line->n_usual_fields >= n_needed))
+        return tp_list_refuse_fields(scan, loaded, form, err);
+    *is_sound = true;
+    return TP_OK;
+}
+
+tp_status tp_list_check_words(const tp_scan *scan, const tp_loaded *loaded, const char *text, bool *has_words,
+                              tp_error *err) {
+    *has_words = tp_has_word(text);
+    return *has_words ? TP_OK
+                      : tp_loaded_fault(scan, loaded, "no_tokens", "write what is said, or remove the line", err,
+                                        "the line has no words");
+}
+
+void tp_list_give_ids(tp_loaded *loaded, int64_t n_symbols) {
+    tp_check_item *item = &loaded->from_files;
+    item->has_tokens = true;
+    item->tokens = loaded->listed_tokens.data;
+    item->n_tokens = (int64_t)loaded->listed_tokens.count;
+    item->n_symbols = n_symbols;
+}
+
+tp_status tp_list_check_token_bounds(const tp_scan *scan, const tp_loaded *loaded, int64_t least, int64_t most,
+                                     tp_error *err) {
+    int64_t n_frames = loaded->from_entry.n_frames;
+    if (most <= n_frames) return TP_OK;
+    return tp_verify_find(scan->verify, least > n_frames ? TP_ERROR : TP_WARNING, "too_many_tokens", loaded->place,
+                          NULL, "check that the transcript belongs to this clip, or remove the line", err,
+                          "the text will have %lld to %lld tokens, and the audio has %lld frames", (long long)least,
+                          (long long)most, (long long)n_frames);
 }
 
 tp_status tp_list_note_form(const tp_scan *scan, const char *form, bool way, tp_error *err) {
@@ -41,14 +84,6 @@ static tp_status add_token(const tp_scan *scan, tp_loaded *loaded, bool (*is_sto
         "the trainer has no symbol for \"%s\" and drops it, which leaves too few tokens", symbol);
 }
 
-static void give_tokens(tp_loaded *loaded) {
-    tp_check_item *item = &loaded->from_files;
-    item->has_tokens = true;
-    item->tokens = loaded->listed_tokens.data;
-    item->n_tokens = (int64_t)loaded->listed_tokens.count;
-    item->n_symbols = 1;
-}
-
 tp_status tp_list_take_phones(const tp_scan *scan, tp_loaded *loaded, const char *text, bool (*is_stock)(const char *),
                               tp_error *err) {
     size_t size = strlen(text);
@@ -60,7 +95,7 @@ tp_status tp_list_take_phones(const tp_scan *scan, tp_loaded *loaded, const char
         tp_buf_append(&loaded->scratch, at, size = strcspn(at, " \t}"));
         TP_TRY(add_token(scan, loaded, is_stock, &has_unknown, err));
     }
-    give_tokens(loaded);
+    tp_list_give_ids(loaded, 1);
     return TP_OK;
 }
 
@@ -80,7 +115,7 @@ tp_status tp_list_take_characters(const tp_scan *scan, tp_loaded *loaded, const 
     }
     for (int i = 0; i < 2 * scan->set->settings->pad_with_space; i++)
         TP_TRY(tp_ints_push(&loaded->listed_tokens, 0, err));
-    give_tokens(loaded);
+    tp_list_give_ids(loaded, 1);
     return TP_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text_file.h"
+#include "trainers/list_syntax.h"
 #include "trainers/lists.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ enum { MAX_LIST_BYTES = INT32_MAX };
 #define find(verify, code, place, fix, err, ...)                                                                       \
     tp_verify_find(verify, TP_ERROR, code, place, NULL, fix, err, __VA_ARGS__)
 
-static tp_place place_of(const tp_verify *verify, size_t index) {
+tp_place tp_list_place(const tp_verify *verify, size_t index) {
     const tp_list_line *line = &((const tp_lists *)verify->state)->lines[index];
     return (tp_place){index + 1, line->list, line->number, line->fields[0][0] ? line->fields[0] : NULL};
 }
@@ -34,6 +35,69 @@ static tp_status add_line(tp_verify *verify, tp_list_line line, tp_sample sample
     return tp_verify_add_sample(verify, sample, err);
 }
 
+/* `columns` has, for each field to keep, its place in the line. A blank line has no fields for the csv module. */
+static tp_list_line split_line(tp_list_cursor *at, const char *path, const size_t *columns) {
+    tp_list_line line = {path, at->number, {"", "", "", ""}, .last = "", .before_last = ""};
+    bool is_blank = at->is_csv && *at->next == '\n';
+    do {
+        const char *field = tp_list_next_field(at);
+        for (size_t i = 0; i < TP_MAX_LIST_FIELDS; i++)
+            if (columns[i] == line.n_fields) line.fields[i] = field;
+        line.before_last = line.last;
+        line.last = field;
+        line.n_fields += !is_blank;
+        const char *line_break = strchr(field, '\n');
+        if (line_break && strchr(line_break, '|'))
+            line.n_swallowed_lines = (uint32_t)(at->number - line.number - at->ends_line);
+    } while (!at->ends_line);
+    return line;
+}
+
+/* Returns how many it has. */
+static size_t find_columns(tp_list_cursor *at, const tp_list_format *format, size_t *columns) {
+    size_t count = 0;
+    for (size_t i = 0; i < TP_MAX_LIST_FIELDS; i++) columns[i] = SIZE_MAX;
+    do {
+        const char *name = tp_list_next_field(at);
+        for (size_t i = 0; i < TP_MAX_LIST_FIELDS && format->columns[i]; i++)
+            if (strcmp(name, format->columns[i]) == 0) columns[i] = count;
+        count++;
+    } while (!at->ends_line);
+    return count;
+}
+
+/* By Boyer and Moore's vote. */
+static size_t count_usual_fields(const tp_list_line *line, const tp_list_line *end) {
+    size_t usual = 0;
+    for (size_t lead = 0; line < end; line++) {
+        if (lead == 0) usual = line->n_fields;
+        lead = line->n_fields == usual ? lead + 1 : lead - 1;
+    }
+    return usual;
+}
+
+static tp_status add_lines(tp_verify *verify, const char *path, char *text, tp_sample sample, tp_buf *id,
+                           tp_error *err) {
+    tp_lists *lists = verify->state;
+    const tp_list_format *format = lists->format;
+    tp_list_cursor at = {text, format->is_csv, .number = 1};
+    size_t columns[TP_MAX_LIST_FIELDS] = {0, 1, 2, 3}, first = verify->n_samples;
+    size_t n_usual = format->columns[0] ? find_columns(&at, format, columns) : 0;
+    if (columns[0] == SIZE_MAX || columns[1] == SIZE_MAX)
+        return find(verify, "bad_list", ((tp_place){0, path, 1}), "add that line", err,
+                    "%s does not start with a header such as %s|%s", path, format->columns[0], format->columns[1]);
+    while (*at.next) {
+        tp_list_line line = split_line(&at, path, columns);
+        if (line.n_fields > 0 || !format->columns[0]) TP_TRY(add_line(verify, line, sample, id, err));
+    }
+    if (first == verify->n_samples)
+        return find(verify, "empty_dataset", (tp_place){.manifest = path}, "add entries", err, "%s has only a header",
+                    path);
+    if (n_usual == 0) n_usual = count_usual_fields(lists->lines + first, lists->lines + verify->n_samples);
+    for (size_t i = first; i < verify->n_samples; i++) lists->lines[i].n_usual_fields = (uint32_t)n_usual;
+    return TP_OK;
+}
+
 /* Makes a set of the text's lines. A build with no validation set may have copied the training list for one. */
 static tp_status add_list(tp_verify *verify, const char *path, bool is_validation, tp_buf *text, tp_error *err) {
     tp_lists *lists = verify->state;
@@ -47,14 +111,7 @@ static tp_status add_list(tp_verify *verify, const char *path, bool is_validatio
     char *left = (char *)tp_verify_string(verify, "%s", text->data);
     path = tp_verify_string(verify, "%s", path);
     TP_TRY(tp_strings_status(&verify->strings, err));
-    for (size_t number = 1; left && *left; number++) {
-        tp_list_line line = {path, number, {"", "", "", ""}};
-        char *rest = strsep(&left, "\n");
-        for (const char *field; (field = strsep(&rest, "|")); line.n_fields++)
-            if (line.n_fields < TP_MAX_LIST_FIELDS) line.fields[line.n_fields] = field;
-        TP_TRY(add_line(verify, line, sample, text, err));
-    }
-    return TP_OK;
+    return add_lines(verify, path, left, sample, text, err);
 }
 
 /* Python's universal newlines agree with tp_text_decode's, but nothing else that it mends is forgiven. */
@@ -106,6 +163,21 @@ tp_status tp_list_read_pair(tp_verify *verify, const tp_list_format *format, con
     return validation ? read_list(verify, tp_verify_path(verify, validation), true, err) : TP_OK;
 }
 
+tp_status tp_list_read_paths(tp_verify *verify, const tp_list_format *format, const char *training,
+                             const char *validation, tp_error *err) {
+    tp_lists *lists = verify->state;
+    if (!lists->format) TP_TRY(begin(verify, format, err));
+    lists->format = format;
+    lists->training_text = NULL;
+    TP_TRY(read_list(verify, training, false, err));
+    return validation ? read_list(verify, validation, true, err) : TP_OK;
+}
+
+void tp_list_put_stem(const tp_list_line *line, tp_buf *id) {
+    const char *name = tp_path_name(line->fields[0]);
+    tp_buf_append(id, name, (size_t)(tp_path_extension(name) - name));
+}
+
 /* A build's own list is one whatever has become of it. */
 static tp_status keep_lists(tp_verify *verify, const tp_strings *paths, bool (*is_list)(const char *text),
                             tp_strings *kept, tp_error *err) {
@@ -148,7 +220,7 @@ tp_status tp_list_read_all(tp_verify *verify, const tp_list_format *format, cons
 }
 
 tp_status tp_list_locate(const tp_verify *verify, tp_loaded *loaded, tp_error *err) {
-    loaded->place = place_of(verify, (size_t)(loaded->sample - verify->samples));
+    loaded->place = tp_list_place(verify, (size_t)(loaded->sample - verify->samples));
     return tp_locate_by_scheme(verify, loaded, err);
 }
 
@@ -157,9 +229,9 @@ static tp_status report_overlap(tp_verify *verify, size_t index, size_t twin, tp
     const char *list = tp_path_name(lists->lines[twin].list);
     verify->samples[index].is_outside_splits = true; /* so that its audio is not reported too */
     if (lists->format->refuses_overlap)
-        return find(verify, "duplicate_entry", place_of(verify, index), "keep it in one list", err,
+        return find(verify, "duplicate_entry", tp_list_place(verify, index), "keep it in one list", err,
                     "it is in %s too, which the trainer refuses", list);
-    return find(verify, "in_both_splits", place_of(verify, index), "keep it in one list", err,
+    return find(verify, "in_both_splits", tp_list_place(verify, index), "keep it in one list", err,
                 "it is for validation, and is in %s too", list);
 }
 

@@ -1,4 +1,4 @@
-/* The parts of a tp_reader for a trainer whose index is lists, with "|" between fields and no escaping. */
+/* The parts of a tp_reader for a trainer whose index is lists, with "|" between fields. */
 #ifndef TP_TRAINERS_LIST_READER_H
 #define TP_TRAINERS_LIST_READER_H
 
@@ -13,15 +13,21 @@ typedef struct {
     size_t number;
     const char *fields[TP_MAX_LIST_FIELDS]; /* "" for those that it lacks */
     size_t n_fields;                        /* it may be more than are kept */
+    const char *last, *before_last;         /* of all its fields */
+    uint32_t n_usual_fields;                /* in the list's header, or else in most of its lines */
+    uint32_t n_swallowed_lines;             /* that an open quote has made part of this one */
 } tp_list_line;
 
 /* Zeros and NULLs give the usual. */
 typedef struct {
     void (*put_id)(const tp_list_line *line, tp_buf *id); /* appends it; the usual one is the first field */
     tp_kind_set kinds;                                    /* of the tensors that the trainer reads */
-    bool spells_tokens;                                   /* so a build's stored tokens are not the ones that count */
-    bool refuses_overlap;                                 /* it stops if its two sets share a line */
-    bool needs_speakers;                                  /* it stops without speakers.json */
+    bool is_csv;                                          /* Python's csv module reads it, so quotes are syntax */
+    /* For a list with a header: the columns to keep as the fields, of which the first two must be there. */
+    const char *columns[TP_MAX_LIST_FIELDS];
+    bool spells_tokens;   /* so a build's stored tokens are not the ones that count */
+    bool refuses_overlap; /* it stops if its two sets share a line */
+    bool needs_speakers;  /* it stops without speakers.json */
 } tp_list_format;
 
 /* The reader's state, or the start of it. */
@@ -47,6 +53,13 @@ void tp_list_free(void *state);
 tp_status tp_list_read_pair(tp_verify *verify, const tp_list_format *format, const char *training,
                             const char *validation, tp_error *err);
 
+/* The same from whole paths, for a trainer whose configuration has them. It may be called for several pairs. */
+tp_status tp_list_read_paths(tp_verify *verify, const tp_list_format *format, const char *training,
+                             const char *validation, tp_error *err);
+
+/* For a format's put_id: the stem of the path in the first field. */
+void tp_list_put_stem(const tp_list_line *line, tp_buf *id);
+
 /* Reads every file with the extension whose text `is_list` accepts. Their names tell which are for validation. */
 tp_status tp_list_read_all(tp_verify *verify, const tp_list_format *format, const char *extension,
                            bool (*is_list)(const char *text), tp_error *err);
@@ -57,8 +70,27 @@ static inline const tp_list_line *tp_line_of(const tp_verify *verify, const tp_l
     return &((const tp_lists *)verify->state)->lines[loaded->sample - verify->samples];
 }
 
+/* Of the sample with that index. */
+tp_place tp_list_place(const tp_verify *verify, size_t index);
+
 /* Reports the number of the line's fields. `form` follows "write each line as ". */
 tp_status tp_list_refuse_fields(const tp_scan *scan, const tp_loaded *loaded, const char *form, tp_error *err);
+
+/* Reports a line that has swallowed others, has fewer than `n_needed` fields, or has more than the rest of its list
+ * because its text holds a "|". */
+tp_status tp_list_check_fields(const tp_scan *scan, const tp_loaded *loaded, size_t n_needed, const char *form,
+                               bool *is_sound, tp_error *err);
+
+/* Reports a text that has no letter or digit. */
+tp_status tp_list_check_words(const tp_scan *scan, const tp_loaded *loaded, const char *text, bool *has_words,
+                              tp_error *err);
+
+/* Gives the checker loaded->listed_tokens, for an embedding of that size. */
+void tp_list_give_ids(tp_loaded *loaded, int64_t n_symbols);
+
+/* For tokens of which only bounds are known. Too many are an error if that is certain, and else a warning. */
+tp_status tp_list_check_token_bounds(const tp_scan *scan, const tp_loaded *loaded, int64_t least, int64_t most,
+                                     tp_error *err);
 
 /* Notes a way in which lines may differ although the trainer has one setting for all. `form` follows "some entries ".
  */

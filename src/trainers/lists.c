@@ -51,11 +51,15 @@ tp_status tp_list_check_symbols(const tp_corpus *corpus, bool (*is_known)(const 
     return status;
 }
 
+static tp_status check_id(const tp_corpus *corpus, const tp_utterance *u, tp_error *err) {
+    if (tp_list_can_hold(tp_item_id(corpus, u->item))) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "bad_name",
+                   "%s: the trainer's lists cannot hold the \"|\" or control character in this name; rename it",
+                   u->entry.audio_filepath);
+}
+
 tp_status tp_list_check_spelling(const tp_corpus *corpus, const tp_utterance *u, bool allows_spaces, tp_error *err) {
-    if (!tp_list_can_hold(tp_item_id(corpus, u->item)))
-        return tp_fail(err, TP_ERR_DATA, "bad_name",
-                       "%s: the trainer's lists cannot hold the \"|\" or control character in this name; rename it",
-                       u->entry.audio_filepath);
+    TP_TRY(check_id(corpus, u, err));
     for (size_t i = 0; i < u->tokens.count; i++) {
         const char *symbol = tp_symbol_name(corpus, u->tokens.data[i]);
         bool is_space = allows_spaces && strcmp(symbol, " ") == 0;
@@ -66,4 +70,21 @@ tp_status tp_list_check_spelling(const tp_corpus *corpus, const tp_utterance *u,
                            u->entry.audio_filepath, symbol);
     }
     return TP_OK;
+}
+
+tp_status tp_list_check_characters(const tp_corpus *corpus, const tp_utterance *u, tp_error *err) {
+    for (size_t i = 0; i < u->tokens.count; i++) {
+        const char *symbol = tp_symbol_name(corpus, u->tokens.data[i]);
+        if (strlen(symbol) != tp_utf8_length(symbol) || !tp_list_can_hold(symbol))
+            return tp_fail(err, TP_ERR_DATA, "bad_name",
+                           "%s: the trainer takes each character but \"|\" as a token, so it cannot have the token "
+                           "\"%s\"; take the tokens from the text, by its letters or with g2p=espeak",
+                           u->entry.audio_filepath, symbol);
+    }
+    return check_id(corpus, u, err);
+}
+
+bool tp_list_names_every_speaker(const tp_settings *settings) {
+    (void)settings;
+    return true;
 }

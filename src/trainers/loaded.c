@@ -38,6 +38,7 @@ void tp_loaded_free(tp_loaded *loaded) {
     tp_buf_free(&loaded->scratch);
     tp_encoded_free(&loaded->encoded);
     tp_wording_work_free(&loaded->wording);
+    tp_transcript_free(&loaded->transcript);
     tp_ints_free(&loaded->listed_tokens);
     tp_ints_free(&loaded->listed_durations);
     tp_floats_free(&loaded->frames);
@@ -56,7 +57,11 @@ tp_status tp_decode_at(tp_chain *audio, const char *path, int rate_hz, tp_error 
 tp_status tp_decode_for_set(tp_chain *audio, const char *path, const tp_sample_set *set, int64_t *n_unpadded_samples,
                             tp_error *err) {
     TP_TRY(tp_decode_at(audio, path, set->grid.rate_hz, err));
-    if (set->settings->trim) TP_TRY(tp_chain_trim(audio, &set->settings->trim_spec, err));
+    int64_t margin = set->n_margin_samples;
+    if (margin > 0)
+        tp_chain_cut(audio, audio->n_samples > 2 * margin ? margin : 0,
+                     audio->n_samples > 2 * margin ? audio->n_samples - margin : 0);
+    if (set->settings->trim && audio->n_samples > 0) TP_TRY(tp_chain_trim(audio, &set->settings->trim_spec, err));
     *n_unpadded_samples = audio->n_samples;
     return tp_chain_pad(audio, tp_padded_length(audio->n_samples, set->pad_multiple), err);
 }

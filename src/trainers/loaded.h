@@ -47,6 +47,7 @@ typedef struct {
 
     tp_encoded encoded;
     tp_wording_work wording;
+    tp_transcript transcript;
     bool is_text_certain; /* no normalizer stands between the manifest and the tokenizer */
     tp_ints listed_tokens, listed_durations;
     tp_loaded_file files[TP_N_TENSORS];

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MAX_LEVEL 4 /* of full scale; integers that were saved as floats go far beyond it */
+
 /* They stand for the lengths in a shape. */
 enum { FRAMES = -1, TOKENS = -2 };
 
@@ -19,15 +21,16 @@ tp_status tp_locate_by_scheme(const tp_verify *verify, tp_loaded *loaded, tp_err
 static tp_status check_recording(const tp_scan *scan, tp_loaded *loaded, tp_error *err) {
     const tp_audio_info *info = &loaded->info;
     const tp_grid *grid = &scan->set->grid;
-    if (info->rate_hz != grid->rate_hz)
+    int64_t n_samples = tp_resampled_length(info->n_samples, info->rate_hz, grid->rate_hz);
+    if (info->rate_hz != grid->rate_hz && !scan->set->converts_audio)
         return tp_loaded_fault(scan, loaded, "sample_rate_differs",
                                "resample it, or give sample_rate= if the trainer's differs", err,
                                "it is at %d Hz, not %d", info->rate_hz, grid->rate_hz);
-    if (info->n_channels != 1)
+    if (info->n_channels != 1 && !scan->set->converts_audio)
         return tp_loaded_fault(scan, loaded, "stereo_audio", NULL, err, "it has %d channels", info->n_channels);
-    if (info->n_samples < tp_grid_min_samples(grid))
+    if (n_samples < tp_grid_min_samples(grid))
         return tp_loaded_fault(scan, loaded, "too_short", "remove the entry", err,
-                               "it has %lld samples, and one frame needs %lld", (long long)info->n_samples,
+                               "it has %lld samples, and one frame needs %lld", (long long)n_samples,
                                (long long)tp_grid_min_samples(grid));
     loaded->lacks_audio = false;
     return TP_OK;
@@ -43,7 +46,7 @@ tp_status tp_load_recording(const tp_scan *scan, tp_loaded *loaded, bool is_read
                                                     verify->is_own ? NULL : "put it there, or remove the entry", err,
                                                     "there is no file %s", path)
                                   : TP_OK;
-    if (is_read_by_trainer && !verify->is_own && tp_audio_is_for_ffmpeg(path))
+    if (is_read_by_trainer && !verify->is_own && !scan->set->reads_any_format && tp_audio_is_for_ffmpeg(path))
         return tp_loaded_fault(scan, loaded, "audio_undecodable", NULL, err, "%s is in a format that only FFmpeg reads",
                                path);
     tp_status status = tp_audio_probe(path, &loaded->info, err);
@@ -59,6 +62,34 @@ tp_status tp_load_recording(const tp_scan *scan, tp_loaded *loaded, bool is_read
     loaded->n_samples = loaded->n_unpadded_samples;
     loaded->from_entry.n_frames = loaded->from_files.n_frames = tp_grid_frames(grid, loaded->n_samples);
     return TP_OK;
+}
+
+static tp_status check_level(const tp_chain *audio, tp_error *err) {
+    for (int64_t i = 0; i < audio->n_samples && audio->info.is_float; i++)
+        if (fabsf(audio->samples[i]) > MAX_LEVEL)
+            return tp_fail(err, TP_ERR_DATA, "audio_out_of_range",
+                           "%s: its samples go far past full scale, and the trainer takes them as they are; scale them "
+                           "to lie within -1 to 1",
+                           audio->path);
+    return TP_OK;
+}
+
+tp_status tp_load_samples(const tp_scan *scan, tp_chain *audio, tp_loaded *loaded, bool is_needed, tp_error *err) {
+    const tp_sample_set *set = scan->set;
+    const tp_audio_info *info = &loaded->info;
+    bool can_be_damaged = !info->is_plain_pcm || !info->extension || strcmp(info->extension, ".wav") != 0;
+    if (loaded->lacks_audio || !(is_needed || can_be_damaged || set->settings->trim)) return TP_OK;
+    tp_status status = tp_decode_for_set(audio, loaded->audio_path.data, set, &loaded->n_unpadded_samples, err);
+    if (status == TP_OK) status = check_level(audio, err);
+    if (status == TP_OK && audio->n_samples < tp_grid_min_samples(&set->grid))
+        status = tp_fail(err, TP_ERR_DATA, "too_short",
+                         "%s: the trainer is left with %lld samples, and one frame needs %lld; remove the entry",
+                         audio->path, (long long)audio->n_samples, (long long)tp_grid_min_samples(&set->grid));
+    loaded->lacks_audio = status != TP_OK;
+    loaded->n_samples = loaded->n_unpadded_samples;
+    loaded->from_entry.n_frames = loaded->from_files.n_frames =
+        status == TP_OK ? tp_grid_frames(&set->grid, loaded->n_samples) : 0;
+    return tp_findings_catch(&scan->verify->findings, loaded->place, status, err);
 }
 
 static void put_shape(tp_buf *text, const tp_tensor *tensor) {
@@ -189,6 +220,26 @@ tp_status tp_load_tensors(const tp_scan *scan, tp_loaded *loaded, tp_kind_set ki
 tp_status tp_load_plain(const tp_scan *scan, tp_loaded *loaded, tp_error *err) {
     TP_TRY(tp_load_recording(scan, loaded, true, err));
     return loaded->lacks_audio ? TP_OK : tp_load_tensors(scan, loaded, scan->set->kinds, scan->set->kinds, err);
+}
+
+tp_status tp_load_other_tensor(const tp_scan *scan, tp_loaded *loaded, const tp_tensor **tensor, tp_error *err) {
+    tp_loaded_file *f = &loaded->other_file;
+    TP_TRY(read_file(scan, loaded, f, TP_N_TENSORS, err));
+    *tensor = f->parsed.count > 0 ? f->parsed.tensors : NULL;
+    return TP_OK;
+}
+
+tp_status tp_load_other_ids(const tp_scan *scan, tp_loaded *loaded, bool *is_read, tp_error *err) {
+    tp_loaded_file *f = &loaded->other_file;
+    const tp_tensor *tensor;
+    *is_read = false;
+    TP_TRY(tp_load_other_tensor(scan, loaded, &tensor, err));
+    if (!tensor) return TP_OK;
+    if (tensor->n_dims != 1) return report_shape(scan, loaded, f, &(tp_tensor){TP_INT64, 1, {TOKENS}}, err);
+    tp_status status = tp_tensor_to_ints(tensor, &f->ints, err);
+    if (status == TP_ERR_DATA) tp_error_prefix(err, "%s", f->path.data);
+    *is_read = status == TP_OK;
+    return tp_verify_catch(scan->verify, loaded->place, status, err);
 }
 
 tp_status tp_load_other_file(const tp_scan *scan, tp_loaded *loaded, tp_kind kind, tp_error *err) {

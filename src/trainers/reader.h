@@ -16,7 +16,8 @@ typedef struct {
 struct tp_reader {
     const char *name; /* in messages, in place of "the trainer" */
     const tp_versions *versions;
-    size_t state_bytes; /* of verify->state, which starts as zeros */
+    size_t state_bytes;        /* of verify->state, which starts as zeros */
+    bool reads_trainer_config; /* and num_symbols and num_speakers; see trainers/trainer_config.h */
 
     /* Whether verify->dir, which no build wrote, is for this trainer. The default one gets those that none claims. */
     bool (*recognises)(tp_verify *verify);

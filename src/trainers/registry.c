@@ -8,6 +8,9 @@
     ROW(tp_nemo_vocoder) \
     ROW(tp_fastspeech2) \
     ROW(tp_fastpitch_dle) \
+    ROW(tp_piper) \
+    ROW(tp_matcha) \
+    ROW(tp_coqui) \
     ROW(tp_ljspeech) \
     /* the end */
 /* clang-format on */

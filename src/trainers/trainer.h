@@ -10,9 +10,10 @@
 typedef struct {
     const char *name;
     void (*quote)(tp_buf *out, const char *text); /* appends a string between single characters; NULL if it is bare */
+    bool is_optional;
 } tp_placed_file;
 
-enum { TP_MAX_PLACED_FILES = 2 };
+enum { TP_MAX_PLACED_FILES = 3 };
 
 /* For a trainer whose YAML files and checkpoints can stand in for our settings. */
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     tp_scheme scheme; /* where its files lie, and their shapes */
     tp_corpus_rules rules;
     bool sums_voiced_energy; /* for its statistics, so pitch and energy are always computed together */
+    bool sums_mel;           /* for its statistics, so the mel is computed even if it is not stored */
 
     /* ---- Its limits. TP_ERR_DATA from the last two rejects the utterance. */
 

@@ -30,6 +30,9 @@ typedef struct {
     int pad_multiple;
     tp_kind_set kinds; /* of the tensors that are loaded */
     bool is_validation;
+    bool converts_audio;           /* the trainer mixes it down and resamples it */
+    bool reads_any_format;         /* with FFmpeg */
+    int n_margin_samples;          /* that go from each end before it is trimmed */
     bool analyses_whole_files;     /* features are of the recording as it is, and an entry's "offset" takes a part */
     bool pitch_has_quarter_window; /* as its hop, whatever the grid says */
 } tp_sample_set;
@@ -44,6 +47,7 @@ typedef struct {
     bool is_outside_splits; /* it is known to be in both, or is in a list that is of neither */
     /* Found by the scan; 0 where it could not be. */
     bool has_absent_file, may_lose_text;
+    bool is_filtered;   /* by a limit that the trainer applies only once it has read the audio */
     tp_kind_set hashed; /* the files that have been held to the ledger, or found faulty */
     int64_t n_frames, n_text_tokens;
     double audio_s; /* of the whole recording */

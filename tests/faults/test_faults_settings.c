@@ -76,6 +76,9 @@ static const setting_case cases[] = {
     {"tokenizer_options={\"stresses\":false}", "tokens", PHONEMES},
     {"symbols=symbols.txt", "tokens"},
     {"speakers=speakers.txt", ""},
+    {"trainer_config=null", ""}, /* a build refuses any other value of these three */
+    {"num_symbols=null", ""},
+    {"num_speakers=null", ""},
     {"layout=nemo", ""}, /* a folder holds one layout, so no other value is accepted */
     {"max_rejected=0.5", ""},
     {"drop_suspects=true", "", "suspect_score=1000"},

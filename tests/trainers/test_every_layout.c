@@ -26,7 +26,8 @@ typedef struct {
 static subject subject_of(const tp_layout *layout) {
     subject s = {(const tp_trainer *)layout, test_format("layout=%s", layout->name)};
     corpus c = make_corpus(ENTRIES(""));
-    s.needs_labels = test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, s.setting)}).status == 2;
+    s.needs_labels =
+        test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, s.setting, "language=en")}).status == 2;
     return s;
 }
 
@@ -39,7 +40,7 @@ static corpus inputs_for(const subject *s) {
     return c;
 }
 
-#define WITH(s, c) (s)->setting, "--val", test_format("%s/val.jsonl", (c).in)
+#define WITH(s, c) (s)->setting, "language=en", "--val", test_format("%s/val.jsonl", (c).in)
 
 static corpus built(const subject *s) {
     corpus c = inputs_for(s);
@@ -130,7 +131,7 @@ static void test_relocates(void **state) {
 static void test_survives_kills(void **state) {
     enum { N_SAMPLED = 12 };
     const subject *s = *state;
-    const char *command = test_format("build %%s.jsonl -o out -j1 min_duration=0.1 %s", s->setting);
+    const char *command = test_format("build %%s.jsonl -o out -j1 min_duration=0.1 language=en %s", s->setting);
     scenario rerun = {s->setting,
                       {test_format(command, s->needs_labels ? "old" : "text")},
                       test_format(command, s->needs_labels ? "new" : "more")};

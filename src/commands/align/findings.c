@@ -204,7 +204,8 @@ static const char *units_name(const tp_corpus *corpus) {
                                         [TP_UNITS_LEXICON] = "the lexicon's phones",
                                         [TP_UNITS_TOKENIZER] = "the tokenizer's symbols",
                                         [TP_UNITS_LETTERS] = "letters",
-                                        [TP_UNITS_G2P] = "eSpeak NG's phones"};
+                                        [TP_UNITS_G2P] = "eSpeak NG's phones",
+                                        [TP_UNITS_IPA] = "eSpeak NG's IPA"};
     if (corpus->text.phonemizer && corpus->settings->lexicon)
         return "the lexicon's phones, with eSpeak NG for its gaps";
     return names[corpus->text.units];

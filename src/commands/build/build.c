@@ -24,6 +24,11 @@ static tp_status read_inputs(tp_build *build, tp_error *err) {
     tp_corpus *corpus = &build->corpus;
     if (settings->command) TP_TRY(tp_yaml_settings_reader()->check_buildable(settings, err));
     TP_TRY(tp_settings_check(settings, err));
+    if (tp_settings_for_trainer_config(settings))
+        return tp_fail(err, TP_ERR_USAGE, "bad_setting",
+                       "%s is for `ttsprep verify`, and a build would ignore it; leave it out, or pin a table with "
+                       "symbols= or speakers=",
+                       tp_settings_for_trainer_config(settings));
     TP_TRY(tp_tokenizers_open(corpus, err));
     TP_TRY(tp_device_open(request->device, &build->device, err));
     TP_TRY(tp_depfile_check(request, err));

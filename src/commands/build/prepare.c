@@ -72,6 +72,8 @@ static tp_status find_stale(tp_prepare_work *work, tp_prepared *p, tp_error *err
     tp_kind_set both = TP_BIT(TP_KIND_PITCH) | TP_BIT(TP_KIND_ENERGY);
     if (tp_trainer_of(corpus->settings)->sums_voiced_energy && (u->computed & both))
         u->computed |= corpus->kinds & both;
+    if (tp_trainer_of(corpus->settings)->sums_mel && u->facts.mel_key != p->outputs.keys[TP_KIND_LOG_MEL])
+        u->computed |= TP_BIT(TP_KIND_LOG_MEL);
     return TP_OK;
 }
 
@@ -157,7 +159,7 @@ static tp_status make_job(tp_prepare_work *work, tp_prepared *p, tp_error *err) 
     p->job.to_make = u->computed & TP_TRACK_KINDS;
     if (work->stage->pitch_ranges->plan && (u->computed & TP_PITCH_KINDS)) TP_TRY(track_speech(work, p, err));
     p->job.tracks = u->floats;
-    p->job.item = check_item(corpus, u, p->outputs.wanted);
+    p->job.item = check_item(corpus, u, p->outputs.wanted | u->computed);
     if (!(u->computed & TP_BIT(TP_KIND_WAV)) || u->facts.link) return TP_OK;
     return tp_wav_encode(work->clip.pcm + u->facts.n_cut_before, tp_facts_output_samples(&u->facts),
                          corpus->grid.rate_hz, &p->wav, err);
@@ -240,12 +242,26 @@ static void sum_voiced(tp_utterance *u) {
     }
 }
 
+static void sum_mel(tp_utterance *u, uint64_t key) {
+    const float *log_mel = floats_of(u, TP_KIND_LOG_MEL);
+    if (!log_mel) return;
+    double sum = 0, sum_squares = 0;
+    for (size_t i = 0; i < u->floats[TP_KIND_LOG_MEL].count; i++) {
+        sum += log_mel[i];
+        sum_squares += (double)log_mel[i] * log_mel[i];
+    }
+    u->facts.mel_key = key;
+    u->facts.mel_sum = sum;
+    u->facts.mel_sum_squares = sum_squares;
+}
+
 tp_status tp_prepared_conclude(tp_prepare_work *work, tp_prepared *prepared, tp_error *err) {
     const tp_corpus *corpus = work->stage->corpus;
     const tp_trainer *trainer = tp_trainer_of(corpus->settings);
     tp_utterance *u = &prepared->utterance;
     tp_aligned_record record;
     sum_voiced(u);
+    if (trainer->sums_mel) sum_mel(u, prepared->outputs.keys[TP_KIND_LOG_MEL]);
     tp_measures_take(corpus, u,
                      tp_item_aligned(work->stage->tokens->aligning, u->item, &record) ? &record.aligned : NULL);
     if (trainer->take_features) TP_TRY(trainer->take_features(u, &work->frames, err));

@@ -47,6 +47,11 @@ static tp_status check_symbols(const tp_corpus *corpus, const tp_entry *entry, c
                                tp_error *err) {
     TP_TRY(tp_buf_status(first_unknown, err));
     if (first_unknown->size == 0) return TP_OK;
+    if (!corpus->settings->symbols && corpus->rules->symbols)
+        return tp_fail(err, TP_ERR_DATA, "unknown_symbol",
+                       "%s: the trainer has no symbol %s; add it at the end of its text/symbols.py and of a copy "
+                       "of " TP_SYMBOLS_JSON ", and give that copy as symbols=FILE",
+                       entry->audio_filepath, first_unknown->data);
     if (!corpus->settings->symbols) /* the table was made from these very files */
         return tp_fail(err, TP_ERR_DATA, "unknown_symbol",
                        "%s: its labels changed during the build; run the build again", entry->audio_filepath);
@@ -63,8 +68,9 @@ static tp_status list_phones(const tp_corpus *corpus, const tp_entry *entry, tp_
         return tp_fail(err, TP_ERR_DATA, "unknown_words",
                        "%s: eSpeak NG cannot read \"%.*s\"; write it as it is said, in the language's own letters",
                        entry->audio_filepath, TP_CUT(unknown, 60));
-    const tp_buf *names = &work->transcript.scratch;
-    TP_TRY(tp_pronunciation_tokens(words, &work->transcript.scratch, err));
+    bool is_ipa = corpus->text.units == TP_UNITS_IPA;
+    const tp_buf *names = is_ipa ? &work->transcript.ipa : &work->transcript.scratch;
+    if (!is_ipa) TP_TRY(tp_pronunciation_tokens(words, &work->transcript.scratch, err));
     for (const char *phone = names->data; phone < names->data + names->size; phone += strlen(phone) + 1) {
         TP_TRY(tp_label_of_name(phone, &work->label, err));
         const char *name = tp_label_text(work->label.data);
@@ -266,6 +272,7 @@ tp_status tp_tokens_make(tp_token_work *work, tp_utterance *u, tp_error *err) {
     const tp_corpus *corpus = work->stage->corpus;
     const tp_entry *entry = &u->entry;
     u->tokens.count = u->durations.count = 0;
+    u->spoken = tp_buf_text(&work->transcript.spoken);
     u->n_text_tokens = work->transcript.encoded.ids.count;
     if (entry->text || corpus->token_source != TP_TOKENS_NONE)
         TP_TRY(tp_clip_refuse_silence(&corpus->clip, tp_entry_part(entry), &u->facts, err));

@@ -1,6 +1,7 @@
 #include "commands/build/workers.h"
 
 #include "compute/faults.h"
+#include "trainers/trainer.h"
 
 /* A batch and the utterances whose jobs it holds. Each slot keeps buffers for the longest clip it has had. */
 typedef struct {
@@ -94,7 +95,8 @@ static void stop_worker(void *state) {
 tp_status tp_workers_run(tp_prepare_stage *stage, tp_device *device, tp_error *err) {
     const tp_corpus *corpus = stage->corpus;
     tp_kind_set supplied = stage->pitch_ranges->plan ? TP_PITCH_KINDS : 0;
-    tp_feature_spec spec = tp_settings_features(corpus->settings, corpus->kinds & ~supplied);
+    tp_kind_set summed = tp_trainer_of(corpus->settings)->sums_mel ? TP_BIT(TP_KIND_LOG_MEL) : 0;
+    tp_feature_spec spec = tp_settings_features(corpus->settings, (corpus->kinds | summed) & ~supplied);
     tp_task task = {"Preparing", corpus->n_items, stage, sizeof(worker), start_worker, take_item, flush, stop_worker};
     TP_TRY(tp_backend_open(device, &spec, stage->simd, &stage->backend, err));
     if (supplied) tp_backend_note_supplied(stage->backend, supplied);

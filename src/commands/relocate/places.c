@@ -96,7 +96,7 @@ tp_status tp_places_replace(const tp_places *places, void (*quote)(tp_buf *, con
     tp_status status = tp_strings_status(&spellings, err);
     tp_buf_clear(changed);
     for (const char *at = text; status == TP_OK && *at;) {
-        size_t size = at > text && strchr("='\" [,", at[-1]) ? match(&spellings, at) : 0;
+        size_t size = at == text || strchr("='\" [,\n", at[-1]) ? match(&spellings, at) : 0;
         if (size > 0)
             tp_buf_puts(changed, spellings.items[0]);
         else

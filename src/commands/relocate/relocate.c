@@ -148,7 +148,7 @@ static tp_status relocate_trainers_files(relocation *r, tp_error *err) {
         bool exists;
         TP_TRY(tp_path_join(r->store.given_dir, files[i].name, &r->path, err));
         TP_TRY(tp_file_exists(r->path.data, &exists, err));
-        if (!exists && strcmp(r->built.name, TP_BUILD_JSON) != 0) continue;
+        if (!exists && (files[i].is_optional || strcmp(r->built.name, TP_BUILD_JSON) != 0)) continue;
         TP_TRY(relocate_file(r, files[i], err));
         TP_TRY(tp_built_warn_of_outside_files(&r->built, files[i], tp_buf_text(&r->new_text), "correct the path there",
                                               &r->findings, err));

@@ -124,6 +124,12 @@ static tp_status run(tp_verify *verify, tp_report *report, tp_error *err) {
     if (request->trainer_version) TP_TRY(take_version(verify, request->trainer_version, err));
     TP_TRY(tp_device_open(request->device, &verify->device, err));
     TP_TRY(request->dir ? tp_folder_read(verify, err) : read_command(verify, err));
+    const char *idle = tp_settings_for_trainer_config(request->settings);
+    if (idle && verify->reader && !verify->reader->reads_trainer_config)
+        return tp_fail(
+            err, TP_ERR_USAGE, "bad_setting",
+            "%s would be ignored for layout=%s; leave it out, or give the layout of the trainer that it is for", idle,
+            verify->trainer->layout.name);
     if (verify->reader) TP_TRY(check(verify, err));
     TP_TRY(tp_strings_status(&verify->strings, err));
     TP_TRY(make_report(verify, report, err));
