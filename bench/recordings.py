@@ -116,7 +116,8 @@ def judge(clips: list[tuple[float, float, str]], recording: Recording) -> Verdic
         if letters(heard) == letters(text) and held[0][0] >= start - MAX_CUT_S and held[-1][1] <= end + MAX_CUT_S:
             n_words += len(held)
         else:
-            wrong.append(f"{start:.2f}-{end:.2f} s has the text {text!r} and holds {heard!r}")
+            span = f"{held[0][0]:.2f}-{held[-1][1]:.2f} s" if held else "no time"
+            wrong.append(f"{start:.2f}-{end:.2f} s has the text {text!r}, and the words {heard!r} of {span}")
     return Verdict(len(clips), len(clips) - len(wrong), n_words / recording.n_words, wrong)
 
 

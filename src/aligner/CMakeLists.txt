@@ -8,6 +8,8 @@ ttsprep_layer(aligner
     long/chain.c
     long/coarse.c
     long/cuts.c
+    long/edges.c
+    long/levels.c
     long/locate.c
     long/seed.c
     long/sounds.c

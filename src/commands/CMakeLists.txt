@@ -61,6 +61,7 @@ ttsprep_layer(commands
     scripts/speaker_stats.c
     segment/check.c
     segment/command.c
+    segment/fates.c
     segment/gather.c
     segment/report.c
     segment/search.c

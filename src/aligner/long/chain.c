@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LETTERS_PER_DIGIT = 4, MAX_UNKNOWN_LETTERS = 40 };
+#define OPEN_JUNCTION_WEIGHT 0.1F
+
+enum { LETTERS_PER_DIGIT = 4, MAX_UNKNOWN_LETTERS = 40, MAX_LEANING_LETTERS = 3 };
 enum { WORD_END = -1, UNKNOWN = -2 };
 
 typedef struct {
@@ -58,21 +60,33 @@ static tp_status choose_letters(speller *s, tp_letter_chain *chain, tp_error *er
     return TP_OK;
 }
 
+/* Where no punctuation tells. The shortest words of a language lean on the next. */
+static float open_pause_chance(const tp_letter_chain *chain, size_t word) {
+    int64_t n_letters_before = (chain->pauses.data[word] - chain->pauses.data[word - 1]) / 2;
+    return n_letters_before > MAX_LEANING_LETTERS ? 0.15F : 0.015F;
+}
+
+static tp_status add_junction(tp_letter_chain *chain, size_t word, float weight, tp_error *err) {
+    chain->junction_weights.data[chain->junctions.count] = weight;
+    return tp_ints_push(&chain->junctions, chain->pauses.data[word], err);
+}
+
 static tp_status place_pauses(const tp_pronunciation *text, tp_letter_chain *chain, tp_error *err) {
     static const float chances[] = {[TP_GAP_NOTHING] = 0.005F, [TP_GAP_SPACE] = 0.03F, [TP_GAP_PUNCTUATION] = 0.7F};
     TP_TRY(tp_floats_resize(&chain->pause_chances, text->n_words + 1, err));
+    TP_TRY(tp_floats_resize(&chain->junction_weights, text->n_words + 1, err));
     for (size_t start = 0, end; start < text->n_words; start = end) {
         for (end = start + 1; end < text->n_words && text->words[end].gap != TP_GAP_PUNCTUATION;) end++;
         for (size_t w = start; w < end; w++) {
             bool is_open = end - start > TP_MAX_PHRASE_WORDS;
             chain->pause_chances.data[w] = w == start ? chances[TP_GAP_PUNCTUATION]
-                                           : is_open  ? 0.1F
+                                           : is_open  ? open_pause_chance(chain, w)
                                                       : chances[text->words[w].gap];
-            if (w == start || is_open) TP_TRY(tp_ints_push(&chain->junctions, chain->pauses.data[w], err));
+            if (w == start || is_open) TP_TRY(add_junction(chain, w, w == start ? 1 : OPEN_JUNCTION_WEIGHT, err));
         }
     }
     chain->pause_chances.data[text->n_words] = 1;
-    return tp_ints_push(&chain->junctions, chain->pauses.data[text->n_words], err);
+    return add_junction(chain, text->n_words, 1, err);
 }
 
 static tp_status add_pause(tp_letter_chain *chain, tp_error *err) {
@@ -137,4 +151,5 @@ void tp_letter_chain_free(tp_letter_chain *chain) {
     tp_ints_free(&chain->pauses);
     tp_floats_free(&chain->pause_chances);
     tp_ints_free(&chain->junctions);
+    tp_floats_free(&chain->junction_weights);
 }

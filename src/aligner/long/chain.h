@@ -24,6 +24,7 @@ typedef struct {
     tp_ints pauses;                  /* [n_words + 1] the state before each word */
     tp_floats pause_chances;         /* [n_words + 1] of a pause there */
     tp_ints junctions;               /* the pauses at which the reader may leave the text, or come back to it */
+    tp_floats junction_weights;      /* of leaving or coming back at each: 1 at punctuation */
     int32_t letters[TP_MAX_LETTERS]; /* code points */
     size_t n_letters;
     /* How often the first is followed by the second. A pause counts as the letter TP_MAX_LETTERS. */

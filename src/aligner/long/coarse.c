@@ -11,7 +11,7 @@ static const float *nearest(const tp_cepstra *stretch, double time_s) {
     return tp_frame_at(stretch, frame < 0 ? 0 : frame < stretch->n_frames ? frame : stretch->n_frames - 1);
 }
 
-static tp_status append(tp_coarse_frames *frames, const tp_cepstra *stretch, tp_error *err) {
+static tp_status append(tp_coarse_frames *frames, const tp_cepstra *stretch, const tp_buf *levels, tp_error *err) {
     double offset_s = frames->span_s;
     frames->span_s += stretch->span_s;
     size_t end = (size_t)(frames->span_s / TP_COARSE_FRAME_S);
@@ -24,17 +24,16 @@ static tp_status append(tp_coarse_frames *frames, const tp_cepstra *stretch, tp_
         float *values = frames->values.data + frames->n_frames * TP_N_CEPSTRA;
         for (int k = 0; k < TP_N_CEPSTRA; k++)
             values[k] = (before[k] + 2 * at[k] + after[k]) / 4 - stretch->loud_sum[k] / fmaxf(stretch->n_loud, 1);
-        tp_buf_putc(&frames->is_quiet,
-                    (char)tp_frame_is_quiet(stretch, (at - stretch->values.data) / TP_FEATURE_STRIDE));
+        tp_buf_putc(&frames->levels, levels->data[(at - stretch->values.data) / TP_FEATURE_STRIDE]);
     }
-    return tp_buf_status(&frames->is_quiet, err);
+    return tp_buf_status(&frames->levels, err);
 }
 
 static void standardise(tp_coarse_frames *frames) {
     double squares[TP_N_CEPSTRA] = {0}, count = 0;
     for (size_t t = 0; t < frames->n_frames; t++) {
         const float *values = frames->values.data + t * TP_N_CEPSTRA;
-        if (frames->is_quiet.data[t]) continue;
+        if (tp_level_at(frames, t) == TP_LEVEL_SILENT) continue;
         count++;
         for (int k = 0; k < TP_N_CEPSTRA; k++) squares[k] += values[k] * values[k];
     }
@@ -48,6 +47,8 @@ typedef struct {
     tp_chain chain;
     tp_cepstra_work work;
     tp_cepstra stretch;
+    tp_floats scratch;
+    tp_buf levels;
 } reader;
 
 static tp_status read_stretch(reader *r, const char *path, tp_audio_span span, tp_coarse_frames *frames,
@@ -55,7 +56,8 @@ static tp_status read_stretch(reader *r, const char *path, tp_audio_span span, t
     TP_TRY(tp_chain_decode(&r->chain, path, &span, TP_READ_SPEECH, err));
     TP_TRY(tp_cepstra_compute(&r->work, &r->chain.decoded, r->chain.rate_hz, &r->stretch, err));
     r->stretch.span_s = span.duration_s; /* so that rounding to samples does not add up */
-    return append(frames, &r->stretch, err);
+    if (r->stretch.n_frames > 0) TP_TRY(tp_levels_measure(&r->work.log_mel, &r->scratch, &r->levels, err));
+    return append(frames, &r->stretch, &r->levels, err);
 }
 
 tp_status tp_coarse_read(const char *path, tp_audio_span span, tp_simd simd, tp_watch *watch, tp_coarse_frames *frames,
@@ -73,6 +75,8 @@ tp_status tp_coarse_read(const char *path, tp_audio_span span, tp_simd simd, tp_
     tp_chain_free(&r.chain);
     tp_cepstra_work_free(&r.work);
     tp_floats_free(&r.stretch.values);
+    tp_floats_free(&r.scratch);
+    tp_buf_free(&r.levels);
     return status;
 }
 
@@ -87,6 +91,6 @@ void tp_coarse_features(const tp_coarse_frames *frames, size_t frame, float feat
 
 void tp_coarse_free(tp_coarse_frames *frames) {
     tp_floats_free(&frames->values);
-    tp_buf_free(&frames->is_quiet);
+    tp_buf_free(&frames->levels);
     *frames = (tp_coarse_frames){0};
 }

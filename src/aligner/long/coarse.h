@@ -2,7 +2,7 @@
 #ifndef TP_ALIGNER_LONG_COARSE_H
 #define TP_ALIGNER_LONG_COARSE_H
 
-#include "aligner/cepstra.h"
+#include "aligner/long/levels.h"
 #include "audio/audio.h"
 
 #include <stdatomic.h>
@@ -14,7 +14,7 @@ enum { TP_COARSE_FEATURES = 2 * TP_N_CEPSTRA /* with their slopes */ };
 /* Starts as {0}. */
 typedef struct {
     tp_floats values; /* [n_frames, TP_N_CEPSTRA] */
-    tp_buf is_quiet;  /* [n_frames] */
+    tp_buf levels;    /* [n_frames] tp_level */
     size_t n_frames;
     double span_s;
 } tp_coarse_frames;
@@ -31,9 +31,13 @@ static inline tp_status tp_watch_check(const tp_watch *watch, tp_error *err) {
 }
 
 /* Decodes the span, which states its length, half a minute at a time. Each stretch loses its own mean, so the level
- * and the microphone may change. Each cepstrum has a variance of 1 over the frames that are not quiet. */
+ * and the microphone may change. Each cepstrum has a variance of 1 over the frames that are not silent. */
 tp_status tp_coarse_read(const char *path, tp_audio_span span, tp_simd simd, tp_watch *watch, tp_coarse_frames *frames,
                          tp_error *err);
+
+static inline tp_level tp_level_at(const tp_coarse_frames *frames, size_t frame) {
+    return (tp_level)frames->levels.data[frame];
+}
 
 void tp_coarse_features(const tp_coarse_frames *frames, size_t frame, float features[TP_COARSE_FEATURES]);
 void tp_coarse_free(tp_coarse_frames *frames);

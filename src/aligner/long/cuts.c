@@ -8,6 +8,8 @@
 
 #define MAX_INNER_PAUSE_S 2.0
 #define AMPLE_PAUSE_S 0.3
+#define SENTENCE_PAUSE_S 0.5 /* where there is no punctuation to tell */
+#define LEAST_OUTER_PHRASE_S 0.7
 
 /* The best that can be done with the words before one. */
 typedef struct {
@@ -38,6 +40,7 @@ static double worth_of_end(uint8_t kind, uint32_t pause_frames, bool is_outermos
                                     [TP_BREAK_SENTENCE] = 0.05,
                                     [TP_BREAK_PARAGRAPH] = 0.05};
     double pause_s = pause_frames * TP_COARSE_FRAME_S;
+    if (kind == TP_BREAK_WORD && pause_s >= SENTENCE_PAUSE_S) kind = TP_BREAK_SENTENCE;
     if (is_outermost) return kind >= TP_BREAK_SENTENCE || pause_s >= TP_LEAST_CUT_PAUSE_S ? worths[kind] : -INFINITY;
     if (pause_s < TP_LEAST_CUT_PAUSE_S) return -INFINITY;
     return worths[kind] + (pause_s < AMPLE_PAUSE_S ? 0.5 * (pause_s - AMPLE_PAUSE_S) : 0.001 * fmin(pause_s, 1));
@@ -47,13 +50,15 @@ static void end_clip_at(const tp_heard *heard, const tp_cut_rules *rules, place 
     const tp_heard_word *last = &heard->words[end - 1];
     double end_worth = worth_of_end(rules->breaks[last->word + 1], last->pause_after, ends_recording(last, rules));
     places[end] = (place){places[end - 1].worth, end};
-    for (size_t first = end; first-- > 0 && isfinite(end_worth);) {
+    for (size_t first = end; first-- > 0 && isfinite(end_worth) && !last->is_end_doubted;) {
         const tp_heard_word *w = &heard->words[first];
         double duration_s = end_of(last, rules) - start_of(w);
-        if (duration_s > rules->max_duration_s || (rules->is_barred && rules->is_barred[first])) return;
+        if (duration_s > rules->max_duration_s || w->is_doubted || (rules->is_barred && rules->is_barred[first]))
+            return;
         double worth = places[first].worth + (double)(end - first) + end_worth +
                        worth_of_end(rules->breaks[w->word], w->pause_before, w->pause_before == w->start);
-        if (duration_s >= rules->min_duration_s && worth > places[end].worth) places[end] = (place){worth, first};
+        if (!w->is_start_doubted && duration_s >= rules->min_duration_s && worth > places[end].worth)
+            places[end] = (place){worth, first};
         if (!w->follows || w->pause_before * TP_COARSE_FRAME_S > MAX_INNER_PAUSE_S) return;
     }
 }
@@ -87,5 +92,24 @@ void tp_breaks_confine(uint8_t *breaks, size_t n_words) {
     for (size_t start = 0, end; start < n_words; start = end) {
         for (end = start + 1; breaks[end] <= TP_BREAK_WORD;) end++;
         if (end - start <= TP_MAX_PHRASE_WORDS) memset(breaks + start + 1, TP_BREAK_NONE, end - start - 1);
+    }
+}
+
+static bool continues_phrase(const tp_heard_word *w, const uint8_t *breaks) {
+    bool has_pause = w->pause_before * TP_COARSE_FRAME_S >= TP_LEAST_CUT_PAUSE_S;
+    return w->follows && breaks[w->word] <= (has_pause ? TP_BREAK_NONE : TP_BREAK_WORD);
+}
+
+void tp_stray_phrases_mark(const tp_heard *heard, const uint8_t *breaks, size_t n_words, bool *is_stray) {
+    const tp_heard_word *words = heard->words;
+    for (size_t first = 0, end; first < heard->count; first = end) {
+        for (end = first + 1; end < heard->count && continues_phrase(&words[end], breaks);) end++;
+        bool comes_back = first > 0 ? !words[first].follows : words[first].word > 0;
+        bool leaves = end < heard->count ? !words[end].follows : words[end - 1].word + 1 < n_words;
+        bool opens = breaks[words[first].word] >= TP_BREAK_SENTENCE,
+             closes = breaks[words[end - 1].word + 1] >= TP_BREAK_SENTENCE;
+        if (((comes_back && (!opens || closes)) || (leaves && (!closes || opens))) &&
+            (words[end - 1].end - words[first].start) * TP_COARSE_FRAME_S < LEAST_OUTER_PHRASE_S)
+            memset(is_stray + first, true, end - first);
     }
 }

@@ -30,6 +30,11 @@ typedef struct {
 
 tp_status tp_cuts_choose(const tp_heard *heard, const tp_cut_rules *rules, tp_cuts *cuts, tp_error *err);
 
+/* Marks each brief phrase at which the reader left the text or came back to it, unless it belongs to a longer sentence
+ * that is whole on that side. A word or two fit anywhere by chance.
+ */
+void tp_stray_phrases_mark(const tp_heard *heard, const uint8_t *breaks, size_t n_words, bool *is_stray);
+
 /* Takes away the breaks between mere words, but where punctuation is so far apart that a clip could not do without. */
 void tp_breaks_confine(uint8_t *breaks, size_t n_words);
 

@@ -1,6 +1,6 @@
 #include "aligner/long/locate.h"
 
-#include "aligner/long/seed.h"
+#include "aligner/long/edges.h"
 #include "aligner/long/track.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@
 #define FIRST_SCALE 0.1F
 #define LAST_SCALE 0.2F
 #define LEARNING_TOLL 0.05F
-#define TOLL 0.03F
+#define TOLL 0.12F
 
 /* A run is a stretch that the path spends on the text. Short ones are found by chance in any speech, with gains of up
  * to about this. What the runs gain beyond it is the evidence that the text is the recording's. */
@@ -21,7 +21,13 @@
 #define LEAST_EVIDENCE_PER_S 0.2
 #define LEAST_GROWTH 1.1 /* of the evidence in a round, for another to be worth its time */
 
-enum { LESSON_FRAMES = 15000, LEAST_ROUNDS = 5, LEAST_RUN_FRAMES = 50 };
+enum {
+    LESSON_FRAMES = 15000,
+    LEAST_ROUNDS = 5,
+    LEAST_RUN_FRAMES = 50,
+    LEAST_PARTING_FRAMES = 7,
+    MAX_LAPSE_FRAMES = 15
+};
 
 /* Sounds are first learnt from five minutes, whatever the recording's length. */
 typedef struct {
@@ -36,6 +42,7 @@ static const attempt attempts[] = {
 typedef struct {
     const tp_coarse_frames *frames;
     tp_watch *watch;
+    tp_lenders lenders;
     tp_letter_chain chain;
     tp_sound_model model;
     tp_tracked_frame *path;
@@ -100,6 +107,8 @@ static tp_status learn(locator *l, attempt a, bool *is_found, tp_error *err) {
     tp_track_span span = lesson_of(l, a.place);
     double seconds = (double)(span.end - span.first) * TP_COARSE_FRAME_S, last = 0;
     tp_seed_make(a.seed, &l->chain, l->frames, &l->model.seed);
+    tp_seed_borrow(l->lenders, &l->chain, &l->model.seed);
+    *is_found = l->lenders.count > 0;
     TP_TRY(tp_sounds_fit(&l->model, &l->chain, l->frames, l->path, 0, 0, err));
     for (size_t round = 0;; round++) {
         l->model.scale = *is_found ? (FIRST_SCALE + LAST_SCALE) / 2 : FIRST_SCALE;
@@ -107,7 +116,7 @@ static tp_status learn(locator *l, attempt a, bool *is_found, tp_error *err) {
         TP_TRY(tp_track(&l->chain, &l->model, l->frames, span, l->path, err));
         double evidence = weigh_runs(l, &span);
         TP_TRY(tp_sounds_fit(&l->model, &l->chain, l->frames, l->path, span.first, span.end, err));
-        *is_found = evidence > LEAST_EVIDENCE + LEAST_EVIDENCE_PER_S * seconds;
+        *is_found = l->lenders.count > 0 || evidence > LEAST_EVIDENCE + LEAST_EVIDENCE_PER_S * seconds;
         bool grows = evidence > LEAST_GROWTH * last + 1;
         if (!grows && round + 1 >= (*is_found ? LEAST_ROUNDS : a.patience)) return TP_OK;
         last = fmax(last, evidence);
@@ -155,9 +164,38 @@ static tp_status add_word(const locator *l, size_t word, size_t start, size_t en
     return TP_OK;
 }
 
+/* A sound that its letters do not suggest, such as the end of "palace", sends the path off the text for a moment. It is
+ * given back to the word that it touches, for the forced aligner to judge. */
+static void mend_lapse(locator *l, size_t from, size_t to) {
+    tp_tracked_frame *path = l->path;
+    size_t before = from, after = to;
+    while (before > 0 && is_pause(l, before - 1) && from - before < LEAST_PARTING_FRAMES) before--;
+    while (after < l->frames->n_frames && is_pause(l, after) && after - to < LEAST_PARTING_FRAMES) after++;
+    bool touches_last = before > 0 && !is_pause(l, before - 1) && path[before - 1].state != TP_OFF_TEXT;
+    bool touches_next = after < l->frames->n_frames && !is_pause(l, after) && path[after].state != TP_OFF_TEXT;
+    if (touches_last && (!touches_next || from - before <= after - to))
+        for (size_t t = before; t < to; t++) path[t].state = path[before - 1].state;
+    else if (touches_next)
+        for (size_t t = from; t < after; t++) path[t].state = path[after].state;
+}
+
+/* Takes each stretch off the text apart at its pauses. */
+static void mend_lapses(locator *l) {
+    const tp_tracked_frame *path = l->path;
+    for (size_t first = 0, end; first < l->frames->n_frames; first = end + 1) {
+        end = first;
+        if (path[first].state != TP_OFF_TEXT || path[first].is_pause) continue;
+        for (size_t t = first;
+             t < l->frames->n_frames && path[t].state == TP_OFF_TEXT && t - end < LEAST_PARTING_FRAMES; t++)
+            if (!path[t].is_pause) end = t + 1;
+        if (end - first <= MAX_LAPSE_FRAMES) mend_lapse(l, first, end);
+    }
+}
+
 static tp_status list_words(locator *l, tp_heard *heard, tp_error *err) {
     for (run r = {0}; next_run(l->path, l->frames->n_frames, &r);)
         if (r.gain < LEAST_GAIN) forget(l, r);
+    mend_lapses(l);
     for (run r = {0}; next_run(l->path, l->frames->n_frames, &r);)
         for (size_t start = r.first, end; start < r.end; start = end) {
             end = start + 1;
@@ -176,18 +214,21 @@ static tp_status locate(locator *l, const tp_pronunciation *text, tp_model_kind 
     if (!l->path || !l->is_used) return tp_fail_memory(err);
     bool is_found = false;
     TP_TRY(follow(l, &is_found, err));
-    return is_found ? list_words(l, heard, err) : TP_OK;
+    if (is_found) TP_TRY(list_words(l, heard, err));
+    tp_edges_widen(l->frames, heard);
+    return TP_OK;
 }
 
-tp_status tp_locate(const tp_pronunciation *text, tp_model_kind kind, const tp_coarse_frames *frames, tp_watch *watch,
-                    tp_heard *heard, tp_error *err) {
+tp_status tp_locate(const tp_locating *locating, tp_heard *heard, tp_error *err) {
     heard->count = 0;
-    if (frames->n_frames == 0) return TP_OK;
+    if (locating->frames->n_frames == 0) return TP_OK;
     locator *l = calloc(1, sizeof *l);
     if (!l) return tp_fail_memory(err);
-    l->frames = frames;
-    l->watch = watch;
-    tp_status status = locate(l, text, kind, heard, err);
+    l->frames = locating->frames;
+    l->watch = locating->watch;
+    l->lenders = locating->lenders;
+    tp_status status = locate(l, locating->text, locating->kind, heard, err);
+    if (locating->learnt) *locating->learnt = l->model.learnt;
     tp_letter_chain_free(&l->chain);
     free(l->path);
     free(l->is_used);

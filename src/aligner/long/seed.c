@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#define USUAL_VARIANCE 0.6F /* within one sound */
+#define GUESS_FRAMES 5.0F   /* the weight of a guess against what is lent */
+
 enum { N_GUESSED = 5, N_PAUSES = TP_SOUND_ANY - TP_SOUND_PAUSE };
 
 /* The level and the next cepstra, in standard deviations from the speech's mean. They are rough means of what
@@ -52,7 +55,7 @@ static void seed_pauses(const tp_coarse_frames *frames, tp_sound_seed *seed) {
     static const float levels[N_PAUSES] = {1.2F, 1, 0.75F};
     double sums[TP_N_CEPSTRA] = {-3}, count = 1;
     for (size_t t = 0; t < frames->n_frames; t++) {
-        if (!frames->is_quiet.data[t]) continue;
+        if (tp_level_at(frames, t) != TP_LEVEL_SILENT) continue;
         count++;
         for (int k = 0; k < TP_N_CEPSTRA; k++) sums[k] += frames->values.data[t * TP_N_CEPSTRA + k];
     }
@@ -65,6 +68,7 @@ void tp_seed_make(tp_seed_kind kind, const tp_letter_chain *chain, const tp_coar
                   tp_sound_seed *seed) {
     bool is_vowel[TP_MAX_LETTERS] = {0};
     *seed = (tp_sound_seed){0};
+    for (int d = 0; d < TP_COARSE_FEATURES; d++) seed->covariance[d][d] = USUAL_VARIANCE;
     find_vowels(chain, is_vowel);
     for (size_t letter = 0; letter < chain->n_letters; letter++) {
         const broad_class *guess = kind == TP_SEED_LATIN ? latin_class_of(chain->letters[letter]) : NULL;
@@ -73,4 +77,26 @@ void tp_seed_make(tp_seed_kind kind, const tp_letter_chain *chain, const tp_coar
             memcpy(seed->means[2 * letter + half], guess->cepstra, sizeof guess->cepstra);
     }
     seed_pauses(frames, seed);
+}
+
+/* Moves a mean of *weight values on by `more` values whose mean is `other`. */
+static void blend(float *mean, float *weight, const float *other, float more, size_t size) {
+    *weight += more;
+    for (size_t i = 0; i < size; i++) mean[i] += (other[i] - mean[i]) * more / *weight;
+}
+
+void tp_seed_borrow(tp_lenders lenders, const tp_letter_chain *chain, tp_sound_seed *seed) {
+    for (size_t s = 0; s < 2 * chain->n_letters; s++) {
+        float weight = GUESS_FRAMES;
+        for (size_t i = 0; i < lenders.count; i++)
+            for (size_t theirs = s % 2; theirs < TP_SOUND_PAUSE; theirs += 2)
+                if (lenders.items[i]->letters[theirs / 2] == chain->letters[s / 2])
+                    blend(seed->means[s], &weight, lenders.items[i]->sounds.means[theirs],
+                          lenders.items[i]->n_frames[theirs], TP_COARSE_FEATURES);
+    }
+    for (size_t d = 0; d < TP_COARSE_FEATURES; d++) {
+        float weight = 0;
+        for (size_t i = 0; i < lenders.count; i++)
+            blend(seed->covariance[d], &weight, lenders.items[i]->sounds.covariance[d], 1, d + 1);
+    }
 }

@@ -12,4 +12,12 @@ typedef enum {
 
 void tp_seed_make(tp_seed_kind kind, const tp_letter_chain *chain, const tp_coarse_frames *frames, tp_sound_seed *seed);
 
+typedef struct {
+    const tp_learnt_sounds *const *items;
+    size_t count;
+} tp_lenders;
+
+/* Improves a seed with what other recordings have taught. Its pauses stay the recording's own. */
+void tp_seed_borrow(tp_lenders lenders, const tp_letter_chain *chain, tp_sound_seed *seed);
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define LEAST_LOG_LIKELIHOOD -5.0F /* against the frame's best sound */
+#define LOUD_PAUSE_LOG_LIKELIHOOD -3.0F
 
 /* The weights, in frames, of what is assumed against what is measured. */
 #define SEED_FRAMES 15.0F
@@ -13,7 +14,6 @@
 
 #define USUAL_STAY 0.42F /* two such states last 70 ms */
 #define USUAL_SKIP 0.05F
-#define USUAL_VARIANCE 0.6
 
 enum { D = TP_COARSE_FEATURES, FOLD_FRAMES = 100, N_SCORED = TP_SOUND_ANY };
 
@@ -59,7 +59,7 @@ static void add_frame(statistics *stats, const tp_sound_model *model, const tp_c
 }
 
 /* Turns the lower half of the scatter into the Cholesky factor of the covariance within the letters' sounds. */
-static void factor_covariance(statistics *stats) {
+static void factor_covariance(statistics *stats, tp_sound_model *model) {
     double(*c)[D] = stats->scatter, total = COVARIANCE_FRAMES;
     for (size_t s = 0; s < TP_SOUND_PAUSE; s++) {
         const double *sum = stats->sums[TP_N_FOLDS][s], count = stats->counts[TP_N_FOLDS][s];
@@ -69,7 +69,8 @@ static void factor_covariance(statistics *stats) {
     }
     for (int d = 0; d < D; d++)
         for (int e = 0; e <= d; e++) {
-            double rest = (c[d][e] + (d == e ? COVARIANCE_FRAMES * USUAL_VARIANCE : 0)) / total;
+            double rest = (c[d][e] + COVARIANCE_FRAMES * model->seed.covariance[d][e]) / total;
+            model->learnt.sounds.covariance[d][e] = (float)rest;
             for (int k = 0; k < e; k++) rest -= c[d][k] * c[e][k];
             c[d][e] = d == e ? sqrt(fmax(rest, 1e-4)) : rest / c[e][e];
         }
@@ -122,6 +123,16 @@ static void set_pairs(tp_sound_model *model, const tp_letter_chain *chain) {
     }
 }
 
+static void set_learnt(tp_learnt_sounds *learnt, const tp_letter_chain *chain, const statistics *stats) {
+    memcpy(learnt->letters, chain->letters, sizeof learnt->letters);
+    for (size_t s = 0; s < TP_N_SOUNDS; s++) {
+        double count = stats->counts[TP_N_FOLDS][s];
+        learnt->n_frames[s] = (float)count;
+        for (int d = 0; d < D; d++)
+            learnt->sounds.means[s][d] = (float)(stats->sums[TP_N_FOLDS][s][d] / fmax(count, 1));
+    }
+}
+
 tp_status tp_sounds_fit(tp_sound_model *model, const tp_letter_chain *chain, const tp_coarse_frames *frames,
                         const tp_tracked_frame *path, size_t first, size_t end, tp_error *err) {
     statistics *stats = calloc(1, sizeof *stats);
@@ -129,12 +140,14 @@ tp_status tp_sounds_fit(tp_sound_model *model, const tp_letter_chain *chain, con
     for (size_t t = first; t < end; t++) {
         if (path[t].state == TP_OFF_TEXT) continue;
         size_t sound = tp_sound_of_state(chain, (size_t)path[t].state);
+        if (sound == TP_SOUND_PAUSE && tp_level_at(frames, t) == TP_LEVEL_LOUD) continue;
         add_frame(stats, model, frames, t, sound);
         stats->n_entered[sound] += t == first || path[t].state != path[t - 1].state;
         if (t > first && path[t - 1].state != TP_OFF_TEXT && path[t].state == path[t - 1].state + 2)
             stats->n_skipped[tp_sound_of_state(chain, (size_t)path[t].state - 1)]++;
     }
-    factor_covariance(stats);
+    factor_covariance(stats, model);
+    set_learnt(&model->learnt, chain, stats);
     for (size_t fold = 0; fold < TP_N_FOLDS; fold++)
         for (size_t s = 0; s < N_SCORED; s++) set_sound(model, stats, fold, s);
     set_durations(model, stats);
@@ -172,6 +185,9 @@ void tp_sounds_score(const tp_sound_model *model, const tp_coarse_frames *frames
     score(model, fold_of(frame), x, ratios);
     float best = ratios[TP_SOUND_PAUSE] = ratios[likeliest_pause(ratios)], total = 0;
     for (size_t s = 0; s < n_sounds; s++) best = ratios[s] > best ? ratios[s] : best;
+    if (tp_level_at(frames, frame) == TP_LEVEL_SILENT) ratios[TP_SOUND_PAUSE] = best;
+    if (tp_level_at(frames, frame) == TP_LEVEL_LOUD)
+        ratios[TP_SOUND_PAUSE] = fminf(ratios[TP_SOUND_PAUSE], best + LOUD_PAUSE_LOG_LIKELIHOOD / model->scale);
     predict(model, chances);
     for (size_t i = 0; i <= n_sounds; i++) {
         size_t s = i < n_sounds ? i : TP_SOUND_PAUSE;

@@ -22,10 +22,19 @@ typedef struct {
 
 typedef struct {
     float means[TP_N_SOUNDS][TP_COARSE_FEATURES];
+    float covariance[TP_COARSE_FEATURES][TP_COARSE_FEATURES]; /* its lower half */
 } tp_sound_seed;
+
+/* What one recording has taught, and can lend to another that is too short to learn from. */
+typedef struct {
+    int32_t letters[TP_MAX_LETTERS]; /* its chain's; 0 after the last */
+    float n_frames[TP_N_SOUNDS];
+    tp_sound_seed sounds;
+} tp_learnt_sounds;
 
 typedef struct {
     tp_sound_seed seed; /* which the means are drawn towards */
+    tp_learnt_sounds learnt;
     /* The log-likelihood of features x is biases + x . weights, less a term that all sounds share. */
     float weights[TP_N_FOLDS][TP_COARSE_FEATURES][TP_N_SOUNDS], biases[TP_N_FOLDS][TP_N_SOUNDS];
     float stays[TP_N_SOUNDS], skips[TP_N_SOUNDS];          /* the chances of another frame in a state, and of none */

@@ -125,8 +125,9 @@ static void advance_block(tracker *t, step *s, size_t block, block_steps *out) {
     }
     for (size_t j = t->first_junctions[block]; j < t->first_junctions[block + 1]; j++) {
         size_t i = (size_t)t->chain->junctions.data[j] - first;
-        float leaving = mass[i] * t->scale * LEAVE_CHANCE,
-              returning = s->returns.mass * return_chance(t, &s->returns, j);
+        float ease = t->chain->junction_weights.data[j];
+        float leaving = mass[i] * t->scale * LEAVE_CHANCE * ease,
+              returning = s->returns.mass * return_chance(t, &s->returns, j) * ease;
         s->leaving += leaving;
         if (leaving > s->most_leaving) s->leaving_junction = j;
         if (leaving > s->most_leaving) s->most_leaving = leaving;

@@ -90,7 +90,6 @@ static tp_status warn_of_losses(tp_segmenting *s, const tp_long_recording *r, tp
 static tp_status add_clips(tp_segmenting *s, const tp_long_recording *r, tp_error *err) {
     tp_strings *strings = &s->output.strings;
     for (size_t i = 0; i < r->cuts.count; i++) {
-        if (!r->verdicts[i].is_sure) continue;
         const tp_cut *cut = &r->cuts.items[i];
         tp_text_span span = tp_recording_text(r, r->heard.words[cut->first].word, cut->count);
         const char *text = tp_strings_add(strings, "%.*s", (int)tp_text_span_bytes(span), span.start);
@@ -165,7 +164,7 @@ static void free_recording(tp_long_recording *r) {
     free(r->heard.words);
     free(r->fates);
     free(r->cuts.items);
-    free(r->verdicts);
+    free(r->learnt);
 }
 
 tp_status tp_segment_run(const tp_segment_request *request, tp_report *report, tp_error *err) {

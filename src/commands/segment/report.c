@@ -45,7 +45,7 @@ typedef struct {
     int cause;
     double start_s, end_s;
     size_t first_word, n_words;
-    const tp_cut_verdict *verdict;
+    const tp_heard_word *doubted;
 } gap;
 
 static void put_text(account *a, const char *key, size_t first_word, size_t n_words) {
@@ -73,7 +73,7 @@ static void put_gap(account *a, gap g) {
         tp_json_int(&a->json, "line", tp_prose_line_at(&r->prose, offset)->number);
         put_text(a, "text", g.first_word, g.n_words);
     }
-    if (g.verdict) put_text(a, "word", g.verdict->word, 1);
+    if (g.doubted) put_text(a, "word", g.doubted->word, 1);
     tp_json_close(&a->json, '}');
 }
 
@@ -95,15 +95,18 @@ static void put_unread(account *a, size_t first, double due_s) {
 static size_t put_heard(account *a, size_t first) {
     const tp_long_recording *r = a->r;
     const tp_heard_word *words = r->heard.words;
-    const tp_cut *cut = a->cut < r->cuts.count && r->cuts.items[a->cut].first == first ? &r->cuts.items[a->cut] : NULL;
-    size_t end = first + (cut ? cut->count : 1);
-    while (!cut && end < r->heard.count && words[end].follows && r->fates[end] == r->fates[first]) end++;
-    if (cut && r->fates[first] == TP_FATE_KEPT)
+    if (r->fates[first] == TP_FATE_KEPT) {
+        const tp_cut *cut = &r->cuts.items[a->cut++];
         a->seconds[TP_FATE_KEPT] += tp_recording_span(r, cut).duration_s;
-    else
-        put_gap(a, (gap){r->fates[first], seconds_at(words[first].start), seconds_at(words[end - 1].end),
-                         words[first].word, end - first, cut ? &r->verdicts[a->cut] : NULL});
-    a->cut += cut != NULL;
+        return first + cut->count;
+    }
+    const tp_heard_word *doubted = NULL;
+    size_t end = first;
+    do {
+        if (words[end].is_doubted && !doubted) doubted = &words[end];
+    } while (++end < r->heard.count && words[end].follows && r->fates[end] == r->fates[first]);
+    put_gap(a, (gap){r->fates[first], seconds_at(words[first].start), seconds_at(words[end - 1].end), words[first].word,
+                     end - first, doubted});
     return end;
 }
 

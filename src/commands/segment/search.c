@@ -1,4 +1,4 @@
-/* From a recording and its text to the cuts that seem right. */
+/* From a recording and its text to the words that were heard. */
 #include "base/text_file.h"
 #include "base/words.h"
 #include "commands/segment/segmenting.h"
@@ -9,7 +9,12 @@
 
 /* Of the text and of the recording. With less of both, all that matched is a title or an announcement. */
 #define LEAST_HEARD_SHARE 0.15
-#define RETAKE_S 60.0
+
+/* A short recording of which some words were missed is searched again with the sounds of others. */
+#define MAX_HELPED_S 300.0
+#define AMPLE_HEARD_SHARE 0.99
+#define LEAST_HELPED_SHARE 0.7 /* since a few phrases of any text are heard then */
+enum { LEAST_LENDING_WORDS = 30, MAX_LENDERS = 32 };
 
 enum { MAX_TEXT_BYTES = 64 << 20, MAX_HOURS = 48 };
 
@@ -20,9 +25,9 @@ typedef struct {
 } searching;
 
 typedef struct {
-    tp_buf file, breaks, is_barred;
-    tp_ints next_starts;
+    tp_buf file;
     tp_coarse_frames frames;
+    tp_heard heard;
 } worker;
 
 static tp_status read_text(const tp_segmenting *s, tp_long_recording *r, tp_buf *file, tp_error *err) {
@@ -76,79 +81,73 @@ static tp_status check_match(const tp_long_recording *r, tp_error *err) {
                    r->span.duration_s < 20 ? ", as it may be too short to learn from" : "");
 }
 
-/* A reader goes back because the first take was wrong. */
-static tp_status set_fates(tp_long_recording *r, worker *w, tp_error *err) {
-    const tp_heard *heard = &r->heard;
-    TP_TRY(tp_ints_resize(&w->next_starts, r->chunks.pronunciation.n_words, err));
-    for (size_t i = 0; i < w->next_starts.count; i++) w->next_starts.data[i] = INT32_MAX;
-    tp_buf_clear(&w->is_barred);
-    bool *is_barred = (bool *)tp_buf_extend(&w->is_barred, heard->count);
-    if (!is_barred || !(r->fates = malloc(heard->count))) return tp_fail_memory(err);
-    for (size_t i = heard->count; i-- > 0;) {
-        const tp_heard_word *word = &heard->words[i];
-        int64_t *next_start = &w->next_starts.data[word->word];
-        bool is_retaken = (double)(*next_start - word->start) * TP_COARSE_FRAME_S < RETAKE_S;
-        bool is_unreadable = r->chunks.items[tp_chunk_of_word(&r->chunks, word->word)].is_unreadable;
-        r->fates[i] = is_retaken ? TP_FATE_RETAKEN : is_unreadable ? TP_FATE_UNREADABLE : TP_FATE_UNCUT;
-        is_barred[i] = is_retaken || is_unreadable;
-        *next_start = word->start;
-    }
+static double heard_share(const tp_long_recording *r, const tp_heard *heard) {
+    return (double)heard->count / (double)r->chunks.pronunciation.n_words;
+}
+
+static tp_status locate(searching *all, const tp_long_recording *r, worker *w, tp_locating locating, tp_heard *heard,
+                        tp_error *err) {
+    tp_coarse_free(&w->frames);
+    TP_TRY(tp_coarse_read(r->audio, r->span, all->s->simd, &all->watch, &w->frames, err));
+    locating.text = &r->chunks.pronunciation;
+    locating.kind = tp_segmenting_kind(all->s);
+    locating.frames = &w->frames;
+    locating.watch = &all->watch;
+    return tp_locate(&locating, heard, err);
+}
+
+static tp_status search_alone(void *shared, void *state, size_t index, tp_error *err) {
+    searching *all = shared;
+    tp_long_recording *r = &all->s->recordings[index];
+    tp_learnt_sounds learnt;
+    if (r->is_left_out) return TP_OK;
+    TP_TRY(tp_recording_catch(all->s, r, locate(all, r, state, (tp_locating){.learnt = &learnt}, &r->heard, err), err));
+    if (r->is_left_out || r->heard.count < LEAST_LENDING_WORDS) return TP_OK;
+    if (!(r->learnt = malloc(sizeof learnt))) return tp_fail_memory(err);
+    *r->learnt = learnt;
     return TP_OK;
 }
 
-/* The rest of its phrase is lost with a word that cannot be read, and for the same cause. */
-static void spread_unreadable(tp_long_recording *r) {
-    const tp_heard_word *words = r->heard.words;
-    uint8_t *fates = r->fates;
-    for (size_t i = 1; i < r->heard.count; i++)
-        if (fates[i] == TP_FATE_UNCUT && fates[i - 1] == TP_FATE_UNREADABLE && words[i].follows)
-            fates[i] = TP_FATE_UNREADABLE;
-    for (size_t i = r->heard.count; i-- > 1;)
-        if (fates[i - 1] == TP_FATE_UNCUT && fates[i] == TP_FATE_UNREADABLE && words[i].follows)
-            fates[i - 1] = TP_FATE_UNREADABLE;
+static bool is_same_voice(const tp_long_recording *a, const tp_long_recording *b) {
+    return !a->speaker || !b->speaker || strcmp(a->speaker, b->speaker) == 0;
 }
 
-static tp_status cut(const tp_segmenting *s, tp_long_recording *r, worker *w, tp_error *err) {
-    size_t n_words = r->chunks.pronunciation.n_words;
-    tp_buf_clear(&w->breaks);
-    uint8_t *breaks = (uint8_t *)tp_buf_extend(&w->breaks, n_words + 1);
-    if (!breaks) return tp_fail_memory(err);
-    memset(breaks, TP_BREAK_NONE, n_words);
-    for (size_t i = 0; i < r->chunks.count; i++) breaks[r->chunks.items[i].first_word] = r->chunks.items[i].before;
-    breaks[n_words] = TP_BREAK_PARAGRAPH;
-    tp_breaks_confine(breaks, n_words);
-    tp_cut_rules rules = {breaks, (const bool *)w->is_barred.data, s->min_duration_s, s->max_duration_s,
-                          r->span.duration_s};
-    TP_TRY(tp_cuts_choose(&r->heard, &rules, &r->cuts, err));
-    for (const tp_cut *c = r->cuts.items; c < r->cuts.items + r->cuts.count; c++)
-        memset(r->fates + c->first, TP_FATE_DOUBTFUL, c->count);
-    spread_unreadable(r);
-    return (r->verdicts = calloc(r->cuts.count + 1, sizeof *r->verdicts)) ? TP_OK : tp_fail_memory(err);
+/* Those of its own speaker, or failing that of any. */
+static size_t list_lenders(const tp_segmenting *s, const tp_long_recording *r,
+                           const tp_learnt_sounds *lenders[MAX_LENDERS]) {
+    size_t count = 0;
+    for (int is_any = 0; is_any <= 1 && count == 0; is_any++)
+        for (const tp_long_recording *other = s->recordings;
+             other < s->recordings + s->n_recordings && count < MAX_LENDERS; other++)
+            if (other != r && other->learnt && (is_any || is_same_voice(r, other))) lenders[count++] = other->learnt;
+    return count;
 }
 
-static tp_status search(searching *all, tp_long_recording *r, worker *w, tp_error *err) {
-    const tp_segmenting *s = all->s;
-    tp_coarse_free(&w->frames);
-    TP_TRY(tp_coarse_read(r->audio, r->span, s->simd, &all->watch, &w->frames, err));
-    TP_TRY(tp_locate(&r->chunks.pronunciation, tp_segmenting_kind(s), &w->frames, &all->watch, &r->heard, err));
+static tp_status search_with_help(searching *all, tp_long_recording *r, worker *w, tp_error *err) {
+    const tp_learnt_sounds *lenders[MAX_LENDERS];
+    bool wants_help = r->span.duration_s < MAX_HELPED_S && heard_share(r, &r->heard) < AMPLE_HEARD_SHARE;
+    size_t count = wants_help ? list_lenders(all->s, r, lenders) : 0;
+    if (count > 0) TP_TRY(locate(all, r, w, (tp_locating){.lenders = {lenders, count}}, &w->heard, err));
+    if (count > 0 && w->heard.count > r->heard.count && heard_share(r, &w->heard) > LEAST_HELPED_SHARE) {
+        tp_heard alone = r->heard;
+        r->heard = w->heard;
+        w->heard = alone;
+    }
     TP_TRY(check_match(r, err));
-    TP_TRY(set_fates(r, w, err));
-    return cut(s, r, w, err);
+    return tp_recording_set_fates(r, err);
 }
 
-static tp_status search_one(void *shared, void *state, size_t index, tp_error *err) {
+static tp_status search_again(void *shared, void *state, size_t index, tp_error *err) {
     searching *all = shared;
     tp_long_recording *r = &all->s->recordings[index];
-    return r->is_left_out ? TP_OK : tp_recording_catch(all->s, r, search(all, r, state, err), err);
+    return r->is_left_out ? TP_OK : tp_recording_catch(all->s, r, search_with_help(all, r, state, err), err);
 }
 
 static void stop_worker(void *state) {
     worker *w = state;
     tp_buf_free(&w->file);
-    tp_buf_free(&w->breaks);
-    tp_buf_free(&w->is_barred);
-    tp_ints_free(&w->next_starts);
     tp_coarse_free(&w->frames);
+    free(w->heard.words);
 }
 
 /* By seconds of audio, since there may be just one recording. */
@@ -170,8 +169,10 @@ tp_status tp_segmenting_search(tp_segmenting *s, tp_error *err) {
     for (size_t i = 0; i < s->n_recordings; i++)
         if (!s->recordings[i].is_left_out) all.total_s += s->recordings[i].span.duration_s;
     tp_pool by_seconds = {pool->n_threads, pool->progress ? show_seconds : NULL, &all};
-    return tp_pool_run(
-        &by_seconds,
-        &(tp_task){"Searching (seconds)", s->n_recordings, &all, sizeof(worker), NULL, search_one, NULL, stop_worker},
-        err);
+    tp_task task = {
+        "Searching (seconds)", s->n_recordings, &all, sizeof(worker), NULL, search_alone, NULL, stop_worker};
+    TP_TRY(tp_pool_run(&by_seconds, &task, err));
+    task.stage = "Searching again";
+    task.item = search_again;
+    return tp_pool_run(pool, &task, err);
 }

@@ -19,12 +19,6 @@ typedef enum {
     TP_N_FATES
 } tp_fate;
 
-/* Of the aligner, on one cut. */
-typedef struct {
-    bool is_sure;
-    uint32_t word; /* of the text, that fits worst */
-} tp_cut_verdict;
-
 typedef struct {
     const char *audio;                     /* absolute */
     const char *name;                      /* the same wherever the corpus is stored */
@@ -37,9 +31,9 @@ typedef struct {
     tp_prose prose;
     tp_chunks chunks;
     tp_heard heard;
-    uint8_t *fates; /* [heard.count] */
-    tp_cuts cuts;
-    tp_cut_verdict *verdicts; /* [cuts.count] */
+    tp_learnt_sounds *learnt; /* NULL unless it can lend them */
+    uint8_t *fates;           /* [heard.count] */
+    tp_cuts cuts;             /* that the aligner is sure of, in the order of time */
 } tp_long_recording;
 
 typedef struct {
@@ -72,15 +66,21 @@ tp_audio_span tp_recording_span(const tp_long_recording *r, const tp_cut *cut);
 /* The written text of `count` of the text's words from `first`. */
 tp_text_span tp_recording_text(const tp_long_recording *r, size_t first, size_t count);
 
+/* Gives each heard word the first of its fates. */
+tp_status tp_recording_set_fates(tp_long_recording *r, tp_error *err);
+
+/* Replaces `cuts` with cuts among the words that are not yet kept or ruled out, and makes those words doubtful. */
+tp_status tp_recording_cut(const tp_segmenting *s, tp_long_recording *r, tp_cuts *cuts, tp_error *err);
+
 /* ---- The steps */
 
 /* Lists the recordings of the sources, with where their texts are. */
 tp_status tp_segmenting_gather(tp_segmenting *s, tp_error *err);
 
-/* Reads each text, finds its words in the recording, and chooses the cuts. */
+/* Reads each text, and finds its words in the recording. */
 tp_status tp_segmenting_search(tp_segmenting *s, tp_error *err);
 
-/* Trains the forced aligner on the cuts, and has it judge each. */
+/* Chooses cuts, trains the forced aligner on them, and keeps those that it is sure of. */
 tp_status tp_segmenting_check(tp_segmenting *s, tp_error *err);
 
 tp_status tp_segmenting_report(tp_segmenting *s, bool is_written, double elapsed_s, tp_report *report, tp_error *err);
