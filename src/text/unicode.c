@@ -264,6 +264,6 @@ void tp_make_spaces_plain(char *text) {
 }
 
 bool tp_has_word(const char *utf8) {
-    while (*utf8 && !tp_is_alphanumeric(utf8)) utf8 += tp_utf8_length(utf8);
+    while (*utf8 && !tp_is_alphanumeric(tp_character_at(utf8).text)) utf8 += tp_utf8_length(utf8);
     return *utf8;
 }
