@@ -4,6 +4,9 @@ target_link_libraries(ttsprep_bench_kernels PRIVATE ttsprep_dsp)
 add_executable(ttsprep_bench_backend backend.c)
 target_link_libraries(ttsprep_bench_backend PRIVATE ttsprep_trainers)
 
+add_executable(ttsprep_bench_decode decode.c)
+target_link_libraries(ttsprep_bench_decode PRIVATE ttsprep_options PkgConfig::SNDFILE)
+
 add_executable(ttsprep_bench_expand expand.c)
 target_link_libraries(ttsprep_bench_expand PRIVATE ttsprep_text)
 
@@ -17,4 +20,4 @@ add_executable(ttsprep_bench_read read_files.c)
 target_link_libraries(ttsprep_bench_read PRIVATE ttsprep_base)
 
 set_target_properties(ttsprep_bench_expand ttsprep_bench_floor ttsprep_bench_kernels ttsprep_bench_measure
-  ttsprep_bench_read PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  ttsprep_bench_decode ttsprep_bench_read PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
