@@ -118,7 +118,7 @@ def _load() -> ctypes.CDLL:
     except OSError as error:
         raise ImportError(
             f"ttsprep cannot load its C library: {error}. Unless it comes from `make wheel`, it uses the system's "
-            "libsndfile, mpg123, libsamplerate, soxr, libebur128, FFTW, cJSON, utf8proc, ICU, xxHash, libyaml, "
+            "libsndfile, FLAC, mpg123, libsamplerate, soxr, libebur128, FFTW, cJSON, utf8proc, ICU, xxHash, libyaml, "
             "libdeflate and libarchive; install the missing one, or install a wheel that `make wheel` made"
         ) from error
     for name, (result, *arguments) in _SIGNATURES.items():

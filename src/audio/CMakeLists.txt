@@ -7,6 +7,7 @@ ttsprep_layer(audio
     container.c
     extent.c
     ffmpeg.c
+    flac.c
     joins.c
     mixdown.c
     mpeg.c
@@ -15,4 +16,4 @@ ttsprep_layer(audio
     source.c
     survey.c
     wav_write.c
-  LINKS ttsprep_dsp PkgConfig::MPG123 PkgConfig::SNDFILE)
+  LINKS ttsprep_dsp PkgConfig::FLAC PkgConfig::MPG123 PkgConfig::SNDFILE)

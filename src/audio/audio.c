@@ -19,7 +19,8 @@ tp_status tp_audio_decoder_open(const char *path, bool mends, tp_audio_decoder *
     TP_TRY(tp_audio_container_check(decoder->source, mends, container, err));
     const char *demuxer = mends && !container->is_mpeg ? tp_ffmpeg_demuxer(decoder->source) : NULL;
     if (demuxer) TP_TRY(tp_ffmpeg_decode(decoder->source, demuxer, err));
-    TP_TRY(container->is_mpeg ? tp_mpeg_open(decoder, err) : tp_sndfile_open(decoder, err));
+    bool is_for_libflac = container->is_flac && mends; /* a trainer reads it through libsndfile */
+    TP_TRY((container->is_mpeg ? tp_mpeg_open : is_for_libflac ? tp_flac_open : tp_sndfile_open)(decoder, err));
     if (demuxer) decoder->info.is_float = false; /* only on their way here */
     decoder->info.has_placeholder_size = container->has_placeholder_size;
     decoder->info.lacks_end = container->lacks_end;
@@ -86,7 +87,7 @@ static tp_status decode(tp_audio_decoder *decoder, int64_t count, tp_audio_mix m
 /* Decoding stopped at sample `reached`, short of what was asked. */
 static tp_status fail_short(const tp_audio_decoder *decoder, int64_t reached, tp_error *err) {
     const tp_audio_source *source = decoder->source;
-    if (source->position >= source->size_bytes && !decoder->is_lossy)
+    if (source->position >= source->size_bytes && !decoder->is_lossy && !decoder->goes_past_damage)
         return tp_fail_truncated(err, source, "its header promises %.3f s but the samples stop by %.3f s",
                                  (double)decoder->info.n_samples / decoder->info.rate_hz,
                                  (double)reached / decoder->info.rate_hz);
@@ -104,14 +105,9 @@ static tp_status check_finite(const tp_audio_decoder *decoder, int64_t start, co
                    (double)(start + first) / decoder->info.rate_hz, isnan(mono->data[first]) ? "NaN" : "infinite");
 }
 
-static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio_span *span, tp_audio_mix mix,
-                           tp_floats *mono, tp_error *err) {
+static tp_status read_samples(tp_audio_decoder *decoder, int64_t start, int64_t count, tp_audio_mix mix,
+                              tp_floats *mono, tp_error *err) {
     tp_audio_info *info = &decoder->info;
-    int64_t start = 0, count = 0;
-    TP_TRY(locate_span(decoder->source->path, info, span, &start, &count, err));
-    /* This reads every byte, which would be too slow for each span of a long recording. */
-    if (mends && start + count == info->n_samples && decoder->container.unbounded_offset > 0)
-        TP_TRY(tp_audio_refuse_join(decoder->source, decoder->container.unbounded_offset, INT64_MAX, err));
     if (start > 0 && !decoder->seek(decoder, start)) return fail_short(decoder, start, err);
     TP_TRY(decode(decoder, count, mix, mono, err));
     int64_t reached = start + (int64_t)mono->count;
@@ -123,6 +119,21 @@ static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio
     }
     if (decoder->damage) return tp_fail_undecodable(err, decoder->source, decoder->damage);
     return decoder->is_integer ? TP_OK : check_finite(decoder, start, mono, err);
+}
+
+static tp_status read_span(tp_audio_decoder *decoder, bool mends, const tp_audio_span *span, tp_audio_mix mix,
+                           tp_floats *mono, tp_error *err) {
+    int64_t start = 0, count = 0, offset = decoder->container.unbounded_offset;
+    TP_TRY(locate_span(decoder->source->path, &decoder->info, span, &start, &count, err));
+    /* The search may read every byte, which would be too slow for each span of a long recording. */
+    bool seeks_join = mends && start + count == decoder->info.n_samples && offset > 0;
+    bool can_skip_frames = seeks_join && start == 0 && decoder->checked_bytes;
+    if (seeks_join && !can_skip_frames) TP_TRY(tp_audio_refuse_join(decoder->source, offset, INT64_MAX, err));
+    tp_status status = read_samples(decoder, start, count, mix, mono, err);
+    if (!can_skip_frames || status == TP_ERR_SYSTEM) return status;
+    TP_TRY(tp_audio_refuse_join(decoder->source, status == TP_OK ? decoder->checked_bytes(decoder) : offset, INT64_MAX,
+                                err));
+    return status;
 }
 
 static tp_status read_file(const char *path, bool mends, const tp_audio_span *span, tp_audio_mix mix, tp_floats *mono,

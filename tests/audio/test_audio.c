@@ -135,6 +135,23 @@ static void damage_inside_a_flac_file_is_not_a_cut(void **state) {
                      "audio_undecodable", "");
 }
 
+/* An unmended read goes through libsndfile. Three channels make blocks that end within a frame. */
+static void flac_gives_the_samples_of_libsndfile(void **state) {
+    (void)state;
+    static const tp_audio_span spans[] = {{0, -1}, {0, 0.1}, {0.77, 1.5}, {2.99, -1}};
+    tp_floats expected = {0};
+    for (int i = 0; i < 6; i++) {
+        const char *path = write_audio(i % 2 ? FLAC16 : SF_FORMAT_FLAC | SF_FORMAT_PCM_24, 1 + i / 2);
+        for (const tp_audio_span *span = spans; span < spans + TP_COUNT(spans); span++) {
+            assert_ok(tp_audio_read_unmended(path, span, &expected, &info, &err));
+            assert_ok(read_span(path, span->offset_s, span->duration_s));
+            assert_int_equal(mono.count, expected.count);
+            assert_memory_equal(mono.data, expected.data, mono.count * sizeof *mono.data);
+        }
+    }
+    tp_floats_free(&expected);
+}
+
 static void placeholder_sizes_are_read_in_full(void **state) {
     (void)state;
     static const uint64_t placeholders[] = {0, UINT64_MAX, 0x7FFFFFFF, 0x7FFFF000, 0x80000000};
@@ -387,6 +404,7 @@ int main(void) {
         cmocka_unit_test(spans_must_lie_in_the_file),
         cmocka_unit_test(a_file_that_was_cut_off_is_named_as_such),
         cmocka_unit_test(damage_inside_a_flac_file_is_not_a_cut),
+        cmocka_unit_test(flac_gives_the_samples_of_libsndfile),
         cmocka_unit_test(placeholder_sizes_are_read_in_full),
         cmocka_unit_test(tags_after_a_placeholder_size_are_not_samples),
         cmocka_unit_test(sound_past_the_stated_size_is_refused),
