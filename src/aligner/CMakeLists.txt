@@ -2,6 +2,7 @@ ttsprep_layer(aligner
   SOURCES
     adapt.c
     align.c
+    boundaries.c
     cepstra.c
     doubt.c
     graph.c
@@ -17,10 +18,12 @@ ttsprep_layer(aligner
     mixture.c
     model.c
     model_file.c
+    posterior.c
     search.c
     timeline.c
     train.c
     train_fit.c
+    train_seed.c
     train_start.c
     tree.c
   LINKS ttsprep_labels)
@@ -36,5 +39,6 @@ endfunction()
 ttsprep_aligner_kernel(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   ttsprep_aligner_kernel(avx2 -DTP_LEVEL_AVX2 -mavx2 -mfma -ffp-contract=fast)
+  ttsprep_aligner_kernel(avx512 -DTP_LEVEL_AVX512 -mavx512f -mavx512dq -mfma -ffp-contract=fast)
   target_compile_definitions(ttsprep_aligner PRIVATE TP_HAVE_AVX2)
 endif()

@@ -10,7 +10,6 @@
 #define WIDE_BEAM 3000
 #define LOST_SCORE (-1.0F) /* a second below this may only mean that the beam lost the right path */
 #define ADAPTATION_PASSES 2
-#define LETTERS_DOUBT_SHARE 0.83F /* a right word fits less well by its spelling than by its phones */
 
 static void measure_yardstick(const tp_acoustic_model *model, tp_mixture_kernel *kernel, const tp_cepstra *cepstra,
                               float *yardstick) {
@@ -28,20 +27,31 @@ static uint16_t unit_at(const tp_align_work *work, size_t frame) {
     return work->graph.states[work->search.path.data[frame]].context.unit;
 }
 
+static float mean_score(const tp_align_work *work, const tp_cepstra *cepstra) {
+    double total = 0, n_spoken = 0;
+    for (size_t t = 0; t < work->search.path.count; t++) {
+        total += tp_frame_score(work, cepstra, t);
+        n_spoken += unit_at(work, t) >= TP_FIRST_PHONE_UNIT;
+    }
+    return (float)(total / (n_spoken > 0 ? n_spoken : 1));
+}
+
+/* An unknown word has its own warning, and says nothing of how the text fits. */
+static float score_or(const tp_align_work *work, const tp_cepstra *cepstra, size_t frame, float if_unknown) {
+    return unit_at(work, frame) == TP_UNIT_ANY ? if_unknown : tp_frame_score(work, cepstra, frame);
+}
+
 static tp_fit fit_of_path(const tp_align_work *work, const tp_cepstra *cepstra) {
     size_t n_frames = work->search.path.count, width = n_frames < TP_FRAMES_PER_S ? n_frames : TP_FRAMES_PER_S;
-    double total = 0, window = 0, n_spoken = 0;
-    tp_fit fit = {.worst_score = INFINITY};
+    double window = 0;
+    tp_fit fit = {.score = mean_score(work, cepstra), .worst_score = INFINITY};
     for (size_t t = 0; t < n_frames; t++) {
-        float score = tp_frame_score(work, cepstra, t);
-        total += score;
-        n_spoken += unit_at(work, t) >= TP_FIRST_PHONE_UNIT;
-        window += score - (t >= width ? tp_frame_score(work, cepstra, t - width) : 0);
+        window +=
+            score_or(work, cepstra, t, fit.score) - (t >= width ? score_or(work, cepstra, t - width, fit.score) : 0);
         if (t + 1 < width || window / (double)width >= fit.worst_score) continue;
         fit.worst_score = (float)(window / (double)width);
         fit.worst_s = (float)((double)(t + 1 - width) * cepstra->frame_s);
     }
-    fit.score = (float)(total / fmax(n_spoken, 1));
     return fit;
 }
 
@@ -134,8 +144,10 @@ tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, con
     TP_TRY(tp_find_path(work, model, cepstra, BEAM, &aligned->fit, err));
     if (aligned->fit.worst_score < LOST_SCORE)
         TP_TRY(tp_find_path(work, model, cepstra, WIDE_BEAM, &aligned->fit, err));
-    aligned->worst_word = tp_doubtful_word_find(work, transcript, cepstra);
-    if (model->kind == TP_MODEL_OF_LETTERS) aligned->worst_word.doubt *= LETTERS_DOUBT_SHARE;
+    TP_TRY(tp_doubtful_word_find(work, model, cepstra, &aligned->worst_word, err));
+    aligned->worst_word.doubt *= tp_doubt_scale(model, cepstra);
+    TP_TRY(tp_boundaries_place(&work->boundaries, model, work->kernel, &work->graph, cepstra, &work->search.path, err));
+    tp_doubtful_word_describe(work, transcript, aligned);
     put_segments(work, segments);
     return tp_buf_status(segments, err);
 }
@@ -143,5 +155,7 @@ tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, con
 void tp_align_work_free(tp_align_work *work) {
     tp_graph_free(&work->graph);
     tp_search_free(&work->search);
+    tp_boundary_work_free(&work->boundaries);
+    tp_floats_free(&work->shortfalls);
     tp_floats_free(&work->yardstick);
 }

@@ -2,6 +2,7 @@
 #ifndef TP_ALIGNER_ALIGN_H
 #define TP_ALIGNER_ALIGN_H
 
+#include "aligner/boundaries.h"
 #include "aligner/search.h"
 
 #include <math.h>
@@ -20,13 +21,14 @@ typedef struct {
 
 enum { TP_WORD_LABEL_BYTES = 44 };
 
-/* The word that fits worst. Each frame is held against whatever else could have been said there, which is the model of
- * any sound: its shortfall is how far its score lies under a share of the clip's mean, and a state that is left out
- * adds to it. The doubt is the greatest sum of shortfalls over a run of frames, in nats. So it shows a word that was
- * replaced, one that was not said, and one that the text lacks, for which a neighbour is named. */
+/* The word that fits worst. Each frame is held against the best of all that could have been said there (the "goodness
+ * of pronunciation" of Witt and Young, 2000). Its shortfall is how far it lies under that, beyond a margin; states that
+ * are left out, or are unusually short or long, add to it. The doubt is the greatest sum of shortfalls over a run of
+ * frames, scaled so that a right transcript has about a third of TP_MAX_WORD_DOUBT with any model. It shows a word that
+ * was replaced, one that was not said, and one that the text lacks, for which a neighbour is named. */
 typedef struct {
-    uint32_t word; /* in the transcript */
-    float start_s, end_s;
+    uint32_t word;                   /* in the transcript */
+    float start_s, end_s;            /* with as much of the pauses beside it as is in the run */
     float doubt;                     /* 0 or more */
     char label[TP_WORD_LABEL_BYTES]; /* cut short if need be, and filled with NULs */
 } tp_doubtful_word;
@@ -58,7 +60,9 @@ typedef struct {
     tp_mixture_kernel *kernel;
     tp_graph graph;
     tp_search search;
-    tp_floats yardstick; /* by frame: ln p(frame | any sound) */
+    tp_boundary_work boundaries;
+    tp_floats yardstick;  /* by frame: ln p(frame | any sound) */
+    tp_floats shortfalls; /* by frame */
     tp_adaptation adaptation;
 } tp_align_work;
 

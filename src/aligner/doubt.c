@@ -6,9 +6,23 @@
 #include <stdio.h>
 
 #define LEAST_FRAME_SCORE (-20.0F) /* so that one click does not condemn a clip */
-#define EXPECTED_SHARE 0.35F       /* of the clip's mean score */
+#define MOST_GAP 14.0F             /* so that a few odd frames do not count as much as a wrong word */
+#define MARGIN 5.0F                /* some other state nearly always fits a frame a little better */
 #define SKIP_WEIGHT 0.6F           /* a word that was not said is squeezed, and has few frames to show it */
-#define PAUSE_CREDIT 0.5F          /* for each frame, so that a run does not reach across a long pause */
+#define USUAL_TIMING 0.62F         /* the mean of what timing_cost gives */
+#define PAUSE_CREDIT 0.1F          /* for each frame, so that a run does not reach across a long pause */
+#define SOUND_CREDIT 0.5F          /* for each frame that fits too well to be examined */
+
+/* The limit, as a multiple of the model's usual doubt, which counts only within these bounds. Speech that is too
+ * regular leaves next to none, and a corpus of wrong transcripts must not excuse itself. */
+#define LIMIT_OVER_USUAL 3
+#define LEAST_USUAL 5.5F
+#define MOST_USUAL 15.0F
+#define STRANGER_ALLOWANCE 1.5F /* for a speaker whom the model has not heard */
+
+/* Scoring every state is costly, so of each stretch of blocks only the worse half is examined, and a large model's
+ * mixtures are sampled. */
+enum { STRETCH_BLOCKS = 30, MIN_EXAMINED_BLOCKS = 8, MAX_RIVAL_GAUSSIANS = 3000 };
 
 static const tp_state *state_at(const tp_align_work *work, size_t frame) {
     return &work->graph.states[work->search.path.data[frame]];
@@ -24,18 +38,6 @@ float tp_frame_score(const tp_align_work *work, const tp_cepstra *cepstra, size_
     return score < LEAST_FRAME_SCORE ? LEAST_FRAME_SCORE : score;
 }
 
-/* It follows the clip, so that a voice or a room which the model knows less well is not doubted throughout. */
-static float expected_score(const tp_align_work *work, const tp_cepstra *cepstra) {
-    float sum = 0, count = 1;
-    for (size_t t = 0; t < work->search.path.count; t++) {
-        if (state_at(work, t)->context.unit < TP_FIRST_PHONE_UNIT) continue;
-        float score = tp_frame_score(work, cepstra, t);
-        sum += score > 0 ? score : 0;
-        count++;
-    }
-    return EXPECTED_SHARE * sum / count;
-}
-
 /* The states that a phone left out, if it ends with this frame. */
 static int n_skipped(const tp_align_work *work, size_t frame) {
     const tp_state *state = state_at(work, frame);
@@ -43,11 +45,92 @@ static int n_skipped(const tp_align_work *work, size_t frame) {
     return is_last ? TP_N_POSITIONS - 1 - state->context.position : 0;
 }
 
-static float shortfall(const tp_align_work *work, const tp_cepstra *cepstra, float expected, size_t frame) {
-    float score = tp_frame_score(work, cepstra, frame);
-    if (state_at(work, frame)->context.unit < TP_FIRST_PHONE_UNIT && score == 0) return -PAUSE_CREDIT / TP_PRIOR_WEIGHT;
-    float skips = is_pause(work, frame) ? 0 : -SKIP_WEIGHT * TP_LOG_PRIOR_OF_SKIP * (float)n_skipped(work, frame);
-    return (expected - score) / TP_PRIOR_WEIGHT + skips;
+/* How unlikely it is that the frame's state stays, or that it ever leaves, counted where it starts. */
+static float timing_cost(const tp_align_work *work, const tp_acoustic_model *model, size_t frame) {
+    const tp_state *state = state_at(work, frame);
+    float stay = tp_model_stay(model, state->mixture);
+    return -logf(frame > 0 && state_at(work, frame - 1) == state ? stay : 1 - stay);
+}
+
+/* An unknown word, or a pause that is quiet or sounds like one. */
+static bool is_beyond_doubt(const tp_align_work *work, const tp_cepstra *cepstra, size_t frame) {
+    uint16_t unit = state_at(work, frame)->context.unit;
+    return unit == TP_UNIT_ANY || (unit == TP_UNIT_PAUSE && tp_frame_score(work, cepstra, frame) == 0);
+}
+
+static void examine_block(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra,
+                          size_t first) {
+    tp_frame_block block;
+    float best[TP_BLOCK_FRAMES], scores[TP_BLOCK_FRAMES];
+    tp_block_fill(&block, cepstra, (int64_t)first);
+    tp_score_block(model, work->kernel, TP_UNIT_PAUSE, &block, best);
+    size_t stride = 1 + model->starts[model->n_mixtures] / MAX_RIVAL_GAUSSIANS;
+    for (size_t mixture = TP_FIRST_PHONE_UNIT; mixture < model->n_mixtures; mixture += stride) {
+        tp_score_block(model, work->kernel, mixture, &block, scores);
+        for (int lane = 0; lane < TP_BLOCK_FRAMES; lane++)
+            best[lane] = scores[lane] > best[lane] ? scores[lane] : best[lane];
+    }
+    for (size_t t = first; t < first + TP_BLOCK_FRAMES && t < work->search.path.count; t++) {
+        if (is_beyond_doubt(work, cepstra, t)) continue;
+        float gap = fminf(fmaxf(best[t - first] - work->search.fits.data[t], 0), MOST_GAP);
+        float *shortfall = &work->shortfalls.data[t];
+        *shortfall = (gap - MARGIN) / TP_PRIOR_WEIGHT;
+        if (is_pause(work, t)) continue;
+        *shortfall +=
+            timing_cost(work, model, t) - USUAL_TIMING - SKIP_WEIGHT * TP_LOG_PRIOR_OF_SKIP * (float)n_skipped(work, t);
+    }
+}
+
+/* How far a block and half of each neighbour lie under the clip's score, against the cheap model of any sound. */
+static float suspicion_of(const tp_align_work *work, const tp_cepstra *cepstra, float usual, size_t first) {
+    size_t reach = TP_BLOCK_FRAMES / 2, end = first + TP_BLOCK_FRAMES + reach;
+    float sum = 0, n_doubtful = 0;
+    for (size_t t = first < reach ? 0 : first - reach; t < end && t < work->search.path.count; t++) {
+        if (is_beyond_doubt(work, cepstra, t)) continue;
+        sum += usual - fminf(tp_frame_score(work, cepstra, t), 1.5F * usual);
+        if (!is_pause(work, t)) sum -= TP_PRIOR_WEIGHT * SKIP_WEIGHT * TP_LOG_PRIOR_OF_SKIP * (float)n_skipped(work, t);
+        n_doubtful++;
+    }
+    return n_doubtful > 0 ? sum : -INFINITY;
+}
+
+static float mean_gain(const tp_align_work *work, const tp_cepstra *cepstra) {
+    float sum = 0, count = 1;
+    for (size_t t = 0; t < work->search.path.count; t++) {
+        if (state_at(work, t)->context.unit < TP_FIRST_PHONE_UNIT) continue;
+        float score = tp_frame_score(work, cepstra, t);
+        sum += score > 0 ? score : 0;
+        count++;
+    }
+    return sum / count;
+}
+
+static void examine_stretch(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra, float usual,
+                            size_t first) {
+    float suspicions[STRETCH_BLOCKS];
+    size_t count = 0;
+    for (; count < STRETCH_BLOCKS && first + count * TP_BLOCK_FRAMES < work->search.path.count; count++)
+        suspicions[count] = suspicion_of(work, cepstra, usual, first + count * TP_BLOCK_FRAMES);
+    for (size_t n_examined = 0; count > 0 && (n_examined < MIN_EXAMINED_BLOCKS || 2 * n_examined < count);
+         n_examined++) {
+        size_t worst = 0;
+        for (size_t i = 1; i < count; i++) worst = suspicions[i] > suspicions[worst] ? i : worst;
+        if (suspicions[worst] == -INFINITY) return;
+        suspicions[worst] = -INFINITY;
+        examine_block(work, model, cepstra, first + worst * TP_BLOCK_FRAMES);
+    }
+}
+
+static tp_status measure_shortfalls(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra,
+                                    tp_error *err) {
+    size_t n_frames = work->search.path.count;
+    TP_TRY(tp_floats_resize(&work->shortfalls, n_frames, err));
+    for (size_t t = 0; t < n_frames; t++)
+        work->shortfalls.data[t] = is_beyond_doubt(work, cepstra, t) ? -PAUSE_CREDIT : -SOUND_CREDIT;
+    float usual = mean_gain(work, cepstra);
+    for (size_t t = 0; t < n_frames; t += (size_t)STRETCH_BLOCKS * TP_BLOCK_FRAMES)
+        examine_stretch(work, model, cepstra, usual, t);
+    return TP_OK;
 }
 
 typedef struct {
@@ -56,11 +139,11 @@ typedef struct {
 } frame_run;
 
 /* The frames whose shortfalls have the greatest sum, by Kadane's algorithm. */
-static frame_run worst_run(const tp_align_work *work, const tp_cepstra *cepstra, float expected) {
+static frame_run worst_run(const tp_align_work *work) {
     frame_run worst = {0}, run = {0};
     while (run.end < work->search.path.count) {
         if (run.doubt <= 0) run = (frame_run){run.end, run.end};
-        run.doubt += shortfall(work, cepstra, expected, run.end++);
+        run.doubt += work->shortfalls.data[run.end++];
         if (run.doubt > worst.doubt) worst = run;
     }
     return worst;
@@ -80,28 +163,46 @@ static float seconds_at(const tp_align_work *work, const tp_aligned *aligned, si
 }
 
 /* The word with the greatest share of the run, or the nearer neighbour of a pause that holds all of it. */
-tp_doubtful_word tp_doubtful_word_find(const tp_align_work *work, const tp_pronunciation *transcript,
-                                       const tp_cepstra *cepstra) {
-    const tp_aligned clock = {.frame_s = cepstra->frame_s, .span_s = cepstra->span_s};
-    tp_doubtful_word worst = {0};
-    float expected = expected_score(work, cepstra), most = -INFINITY;
-    frame_run run = worst_run(work, cepstra, expected);
+tp_status tp_doubtful_word_find(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra,
+                                tp_doubtful_word *worst, tp_error *err) {
+    TP_TRY(measure_shortfalls(work, model, cepstra, err));
+    frame_run run = worst_run(work);
+    float most = -INFINITY;
+    *worst = (tp_doubtful_word){.doubt = run.doubt};
     for (size_t first = 0, end; first < work->search.path.count; first = end) {
         end = end_of_interval(work, first);
         if (is_pause(work, first)) continue;
         float share = 0;
         for (size_t t = first > run.first ? first : run.first; t < end && t < run.end; t++)
-            share += shortfall(work, cepstra, expected, t);
+            share += work->shortfalls.data[t];
         if (end <= run.first) share = -(float)(run.first - end);
         if (first >= run.end) share = -(float)(first - run.end);
         if (share <= most) continue;
         most = share;
-        worst = (tp_doubtful_word){state_at(work, first)->word, seconds_at(work, &clock, first),
-                                   seconds_at(work, &clock, end), run.doubt};
+        worst->word = state_at(work, first)->word;
     }
-    const char *label = tp_pronunciation_label(transcript, transcript->words[worst.word].label);
-    snprintf(worst.label, sizeof worst.label, "%.*s", TP_CUT(label, TP_WORD_LABEL_BYTES - 1));
-    return worst;
+    return TP_OK;
+}
+
+float tp_doubt_scale(const tp_acoustic_model *model, const tp_cepstra *cepstra) {
+    float limit = LIMIT_OVER_USUAL * fminf(fmaxf(model->usual_doubt, LEAST_USUAL), MOST_USUAL);
+    return TP_MAX_WORD_DOUBT / (cepstra->is_adapted ? limit : STRANGER_ALLOWANCE * limit);
+}
+
+void tp_doubtful_word_describe(const tp_align_work *work, const tp_pronunciation *transcript, tp_aligned *aligned) {
+    tp_doubtful_word *worst = &aligned->worst_word;
+    size_t first = 0;
+    while (first + 1 < work->search.path.count && (is_pause(work, first) || state_at(work, first)->word != worst->word))
+        first++;
+    /* A wrong word is often squeezed, and leaves the rest of what was said to a pause. */
+    size_t end = end_of_interval(work, first);
+    frame_run run = worst_run(work);
+    while (first > run.first && is_pause(work, first - 1)) first--;
+    while (end < run.end && is_pause(work, end)) end++;
+    worst->start_s = seconds_at(work, aligned, first);
+    worst->end_s = seconds_at(work, aligned, end);
+    const char *label = tp_pronunciation_label(transcript, transcript->words[worst->word].label);
+    snprintf(worst->label, sizeof worst->label, "%.*s", TP_CUT(label, TP_WORD_LABEL_BYTES - 1));
 }
 
 tp_status tp_loudest_pause_find(const tp_align_work *work, tp_sound_work *sound_work, const tp_floats *samples,

@@ -1,5 +1,5 @@
 /* Where a transcript and its speech part: the word that fits worst, and speech that no word accounts for.
- * Both read the path that the last search left in `work`. */
+ * All read the path that the last search left in `work`. */
 #ifndef TP_ALIGNER_DOUBT_H
 #define TP_ALIGNER_DOUBT_H
 
@@ -9,8 +9,13 @@
 /* ln p(frame | its state) - ln p(frame | any sound), as tp_fit averages it. */
 float tp_frame_score(const tp_align_work *work, const tp_cepstra *cepstra, size_t frame);
 
-tp_doubtful_word tp_doubtful_word_find(const tp_align_work *work, const tp_pronunciation *transcript,
-                                       const tp_cepstra *cepstra);
+/* After tp_find_path: sets the word's index and its doubt, in nats. */
+tp_status tp_doubtful_word_find(tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra,
+                                tp_doubtful_word *worst, tp_error *err);
+/* From nats to the scale of TP_MAX_WORD_DOUBT. */
+float tp_doubt_scale(const tp_acoustic_model *model, const tp_cepstra *cepstra);
+/* Sets the label and the times of aligned->worst_word. */
+void tp_doubtful_word_describe(const tp_align_work *work, const tp_pronunciation *transcript, tp_aligned *aligned);
 
 /* After tp_align_clip has found a path: sets aligned->loudest_pause. It measures the samples as the check of imported
  * labels does, so no pause passes here that would be refused there. */

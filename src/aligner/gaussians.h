@@ -22,7 +22,7 @@ typedef struct {
  * each adds at most 0.06 of error. No lane depends on another. */
 typedef void tp_mixture_kernel(const tp_gaussian *gaussians, size_t count, const tp_frame_block *block, float *out);
 
-tp_mixture_kernel tp_score_mixture_portable, tp_score_mixture_avx2;
+tp_mixture_kernel tp_score_mixture_portable, tp_score_mixture_avx2, tp_score_mixture_avx512;
 
 /* A level that this build lacks gives the portable one. */
 tp_mixture_kernel *tp_mixture_kernel_for(tp_simd simd);

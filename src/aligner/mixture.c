@@ -25,19 +25,25 @@ void tp_spread_measure(tp_frame_list frames, tp_spread *spread) {
     }
 }
 
-static void set_gaussian(tp_gaussian *g, const tp_moments *m, const tp_spread *spread, float total) {
-    float count = m->sum[TP_N_FEATURES];
-    double product = g->weight = (count + 1) / (total + 1);
+void tp_gaussian_set(tp_gaussian *g, const float *mean, const float *variance, float weight) {
+    double product = g->weight = weight;
     for (int d = 0; d < TP_N_FEATURES; d++) {
-        float mean = (m->sum[d] + MEAN_FRAMES * spread->mean[d]) / (count + MEAN_FRAMES);
-        float scatter = m->squares[d] - 2 * mean * m->sum[d] + count * mean * mean;
-        float variance = (scatter + spread->variance_frames * spread->variance[d]) / (count + spread->variance_frames);
-        float least = VARIANCE_FLOOR * spread->variance[d];
-        g->scale[d] = 1 / sqrtf(2 * (variance > least ? variance : least));
-        g->shift[d] = mean * g->scale[d];
+        g->scale[d] = 1 / sqrtf(2 * fmaxf(variance[d], VARIANCE_FLOOR * LEAST_VARIANCE));
+        g->shift[d] = mean[d] * g->scale[d];
         product *= g->scale[d];
     }
     g->constant = (float)log(product);
+}
+
+static void set_gaussian(tp_gaussian *g, const tp_moments *m, const tp_spread *spread, float total) {
+    float count = m->sum[TP_N_FEATURES], mean[TP_N_FEATURES], variance[TP_N_FEATURES];
+    for (int d = 0; d < TP_N_FEATURES; d++) {
+        mean[d] = (m->sum[d] + MEAN_FRAMES * spread->mean[d]) / (count + MEAN_FRAMES);
+        float scatter = m->squares[d] - 2 * mean[d] * m->sum[d] + count * mean[d] * mean[d];
+        variance[d] = (scatter + spread->variance_frames * spread->variance[d]) / (count + spread->variance_frames);
+        variance[d] = fmaxf(variance[d], VARIANCE_FLOOR * spread->variance[d]);
+    }
+    tp_gaussian_set(g, mean, variance, (count + 1) / (total + 1));
 }
 
 /* Adds the frame to each Gaussian by its share of the likelihood. */

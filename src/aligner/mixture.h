@@ -16,7 +16,7 @@ static inline void tp_moments_add(tp_moments *restrict moments, const float *res
     }
 }
 
-/* Of all the audio. It is the prior for every Gaussian, and sets the floor of its variances. */
+/* The prior for a Gaussian, which also sets the floor of its variances. */
 typedef struct {
     float mean[TP_N_FEATURES], variance[TP_N_FEATURES];
     float variance_frames; /* the weight of that variance against a Gaussian's own frames */
@@ -26,6 +26,8 @@ typedef struct {
     const float *const *frames;
     size_t count;
 } tp_frame_list;
+
+void tp_gaussian_set(tp_gaussian *gaussian, const float *mean, const float *variance, float weight);
 
 void tp_spread_measure(tp_frame_list frames, tp_spread *spread);
 

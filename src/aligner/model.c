@@ -12,6 +12,7 @@
 
 tp_mixture_kernel *tp_mixture_kernel_for(tp_simd simd) {
 #ifdef TP_HAVE_AVX2
+    if (simd >= TP_SIMD_AVX512) return tp_score_mixture_avx512;
     if (simd >= TP_SIMD_AVX2) return tp_score_mixture_avx2;
 #endif
     (void)simd;
@@ -24,6 +25,7 @@ void tp_model_free(tp_acoustic_model *model) {
     free(model->nodes);
     free(model->starts);
     free(model->gaussians);
+    free(model->stays);
     tp_names_free(&model->voice_names);
     free(model->voices);
     *model = (tp_acoustic_model){0};

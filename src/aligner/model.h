@@ -53,11 +53,18 @@ typedef struct {
     uint32_t *starts; /* [n_mixtures + 1] into gaussians */
     size_t n_mixtures;
     tp_gaussian *gaussians;
+    float *stays; /* [n_mixtures] the probability that a state takes one more frame, or NULL for TP_USUAL_STAY */
     tp_names voice_names; /* the first is "", with the mean of all and no map, for speakers not heard */
     tp_voice *voices;
-    float trained_s;   /* how much audio it learned from */
-    float usual_score; /* the median on that audio */
+    float trained_s;                /* how much audio it learned from */
+    float usual_score, usual_doubt; /* the medians on that audio; the second before tp_doubt_scale */
 } tp_acoustic_model;
+
+#define TP_USUAL_STAY 0.625F /* a phone then lasts 80 ms */
+
+static inline float tp_model_stay(const tp_acoustic_model *model, size_t mixture) {
+    return model->stays ? model->stays[mixture] : TP_USUAL_STAY;
+}
 
 void tp_model_free(tp_acoustic_model *model);
 

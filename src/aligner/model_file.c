@@ -1,5 +1,6 @@
 /* The model as a file: MAGIC, the header below, the units' and the voices' names (each with its NUL), the arrays of
- * tp_acoustic_model in its order, and a 64-bit hash of all that. Numbers are little-endian and 32 bits wide. */
+ * tp_acoustic_model in its order, the usual doubt, and a 64-bit hash of all that. Numbers are little-endian and 32 bits
+ * wide. */
 #include "aligner/model.h"
 
 #include "base/byte_order.h"
@@ -12,9 +13,11 @@
 #define MAGIC "ttsprep aligner\n"
 /* No trained number comes near this, and below it no sum in the search can overflow. */
 #define MAX_MAGNITUDE 1e9F
+#define USUAL_DOUBT_OF_FORMAT_1 12
 
-/* Raise this when the layout changes, or when the features or states do, since a model then no longer fits them. */
-enum { FORMAT_VERSION = 1, MAGIC_BYTES = sizeof MAGIC - 1, HASH_BYTES = 8 };
+/* Raise this when the layout changes, or when the features or states do, since a model then no longer fits them.
+ * Format 1 has no stays and no usual doubt. */
+enum { FORMAT_VERSION = 2, MAGIC_BYTES = sizeof MAGIC - 1, HASH_BYTES = 8 };
 
 typedef struct {
     uint32_t version, kind, n_units, n_nodes, n_mixtures, n_gaussians, n_voices;
@@ -40,7 +43,9 @@ tp_status tp_model_encode(const tp_acoustic_model *m, tp_buf *file, tp_error *er
     tp_buf_append(file, m->nodes, h.n_nodes * sizeof *m->nodes);
     tp_buf_append(file, m->starts, (m->n_mixtures + 1) * sizeof *m->starts);
     tp_buf_append(file, m->gaussians, h.n_gaussians * sizeof *m->gaussians);
+    for (size_t i = 0; i < m->n_mixtures; i++) tp_buf_append(file, &(float){tp_model_stay(m, i)}, sizeof(float));
     tp_buf_append(file, m->voices, h.n_voices * sizeof *m->voices);
+    tp_buf_append(file, &m->usual_doubt, sizeof m->usual_doubt);
     tp_append_le(file, tp_hash_bytes(0, file->data, file->size), HASH_BYTES);
     return tp_buf_status(file, err);
 }
@@ -86,6 +91,7 @@ static bool is_sound(const tp_acoustic_model *m, const header *h) {
     bool ok = m->kind <= TP_MODEL_OF_PHONES && m->n_nodes >= m->n_units * TP_N_POSITIONS &&
               m->n_mixtures > TP_UNIT_ANY && m->starts[m->n_mixtures] == h->n_gaussians;
     for (size_t i = 0; i < m->n_mixtures; i++) ok &= m->starts[i] < m->starts[i + 1];
+    for (size_t i = 0; i < m->n_mixtures; i++) ok &= tp_model_stay(m, i) > 0 && tp_model_stay(m, i) < 1;
     for (size_t i = 0; i < m->n_nodes; i++) {
         const tp_tree_node *node = &m->nodes[i];
         ok &= node->question == TP_LEAF ? node->next < m->n_mixtures
@@ -94,7 +100,7 @@ static bool is_sound(const tp_acoustic_model *m, const header *h) {
     for (size_t i = 0; i < h->n_voices; i++) ok &= m->voices[i].n_loud >= 0;
     return ok && are_moderate(m->gaussians, h->n_gaussians * sizeof *m->gaussians) &&
            are_moderate(m->voices, h->n_voices * sizeof *m->voices) &&
-           are_moderate((float[]){h->trained_s, h->usual_score}, 2 * sizeof(float));
+           are_moderate((float[]){h->trained_s, h->usual_score, m->usual_doubt}, 3 * sizeof(float));
 }
 
 static tp_status take_all(reader *r, const header *h, tp_acoustic_model *m, tp_error *err) {
@@ -111,7 +117,14 @@ static tp_status take_all(reader *r, const header *h, tp_acoustic_model *m, tp_e
     TP_TRY(take_array(r, m->n_nodes, sizeof *m->nodes, (void *)&m->nodes, err));
     TP_TRY(take_array(r, m->n_mixtures + 1, sizeof *m->starts, (void *)&m->starts, err));
     TP_TRY(take_array(r, h->n_gaussians, sizeof *m->gaussians, (void *)&m->gaussians, err));
+    if (h->version > 1) TP_TRY(take_array(r, m->n_mixtures, sizeof *m->stays, (void *)&m->stays, err));
     TP_TRY(take_array(r, h->n_voices, sizeof *m->voices, (void *)&m->voices, err));
+    m->usual_doubt = USUAL_DOUBT_OF_FORMAT_1;
+    if (h->version > 1) {
+        if (r->end - r->at != sizeof m->usual_doubt) return fail_damaged(err);
+        memcpy(&m->usual_doubt, r->at, sizeof m->usual_doubt);
+        r->at = r->end;
+    }
     return r->at == r->end && is_sound(m, h) ? TP_OK : fail_damaged(err);
 }
 
@@ -122,10 +135,10 @@ tp_status tp_model_decode(const void *bytes, size_t size, tp_acoustic_model *mod
         return tp_fail(err, TP_ERR_USAGE, "bad_aligner_model", "this is not a model of ttsprep's aligner");
     if (size < MAGIC_BYTES + sizeof h + HASH_BYTES) return fail_damaged(err);
     memcpy(&h, text + MAGIC_BYTES, sizeof h);
-    if (h.version != FORMAT_VERSION)
+    if (h.version < 1 || h.version > FORMAT_VERSION)
         return tp_fail(err, TP_ERR_USAGE, "bad_aligner_model",
-                       "the aligner's model has format %u, and this version of ttsprep reads format %d", h.version,
-                       FORMAT_VERSION);
+                       "the aligner's model has format %u, and this version of ttsprep reads up to format %d",
+                       h.version, FORMAT_VERSION);
     reader r = {text + MAGIC_BYTES + sizeof h, text + size - HASH_BYTES};
     if (tp_load_le((const uint8_t *)r.end, HASH_BYTES) != tp_hash_bytes(0, text, size - HASH_BYTES))
         return fail_damaged(err);

@@ -1,4 +1,4 @@
-#include "aligner/align.h"
+#include "aligner/doubt.h"
 #include "aligner/training.h"
 
 #include <math.h>
@@ -6,41 +6,25 @@
 #include <string.h>
 
 #define OUTLIER_DEVIATIONS 6 /* median absolute ones, so about four standard ones */
-/* While the alignments are rough, every state has nearly the variance of all the audio, so that none can grow broad
- * and swallow its neighbours. Likelihoods then differ less, and a narrower beam serves. */
-#define ROUGH_VARIANCE_FRAMES 10000
-#define VARIANCE_FRAMES 3
-#define ROUGH_BEAM 60
-#define BEAM 120
+#define BEAM 100
+/* With less audio, a state learns what the likeliest path happened to give it, unless the boundaries are placed. */
+#define PLENTY_S 600
 
-/* A round fits the mixtures to the last alignment and aligns again. */
+enum { SEED_FRAMES = 300 * TP_FRAMES_PER_S, MEASURED_CLIPS = 200 };
+
+/* A round aligns with the model so far, and fits the mixtures to that. */
 typedef struct {
-    size_t n_rounds, n_gaussians;
-    bool is_rough, adapts, grows_trees;
-    bool revises; /* the transcripts, in its first round */
-} stage;
+    size_t n_gaussians;
+    bool grows_trees; /* in place of revising the transcripts and adapting to the speakers */
+} round_plan;
 
-/* Speakers are adapted from early on, or a minority's voice would be learnt with its first, wrong alignment.
- * States in context come last and have one round: with more they drift into their neighbours, pauses most of all. */
-static const stage stages[] = {
-    {2, 1, .is_rough = true},
-    {2, 1, .is_rough = true, .adapts = true},
-    {2, 1, .is_rough = true, .adapts = true},
-    {1, 1, .is_rough = true, .adapts = true, .revises = true},
-    {2, 1, .adapts = true},
-    {2, 1, .adapts = true, .revises = true},
-    {2, 2, .adapts = true},
-    {2, 4, .adapts = true, .revises = true},
-    {2, 8, .adapts = true},
-    {1, 16},
-    {1, 4, .grows_trees = true},
-};
+/* States in context come last and have one round: with more they drift into their neighbours, pauses most of all. */
+static const round_plan rounds[] = {{1}, {2}, {4}, {4, .grows_trees = true}};
 
 typedef struct {
     tp_model_training trainer;
     const tp_pool *callers_pool;
-    size_t round, n_rounds;
-    float beam;
+    size_t round;
     bool revises;
 } course;
 
@@ -49,7 +33,8 @@ static bool show_round(void *user, const char *name, size_t n_done, size_t n_tot
     (void)name;
     (void)n_done;
     (void)n_total;
-    return c->callers_pool->progress(c->callers_pool->user, "Training", c->round, c->n_rounds);
+    return c->callers_pool->progress(c->callers_pool->user, "Training", c->round,
+                                     TP_SEED_ROUNDS + TP_COUNT(rounds) + 1);
 }
 
 /* Each frame gets the units that were heard before and after its phone, whether or not the model cared. */
@@ -81,8 +66,11 @@ static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error
         return TP_OK;
     }
     tp_fit fit;
-    TP_TRY(tp_find_path(work, t->model, cepstra, c->beam, &fit, err));
+    TP_TRY(tp_find_path(work, t->model, cepstra, BEAM, &fit, err));
     t->scores[index] = fit.score;
+    if (t->model->trained_s < PLENTY_S)
+        TP_TRY(tp_boundaries_place(&work->boundaries, t->model, t->kernel, &work->graph, cepstra, &work->search.path,
+                                   err));
     note_contexts(work, contexts);
     return TP_OK;
 }
@@ -100,31 +88,61 @@ static float median(float *values, size_t count) {
     return values[count / 2];
 }
 
-static tp_status realign(course *c, bool is_rough, tp_error *err) {
+static tp_status realign(course *c, tp_error *err) {
     tp_model_training *t = &c->trainer;
     tp_task task = {"", t->n_clips, c, sizeof(tp_align_work), NULL, realign_clip, NULL, stop_aligning};
     TP_TRY(tp_pool_run(&t->pool, &task, err));
     float *scratch = memcpy(t->scores + t->n_clips, t->scores, t->n_clips * sizeof *scratch);
-    t->model->usual_score = median(scratch, t->n_clips);
-    for (size_t i = 0; i < t->n_clips; i++) scratch[i] = fabsf(scratch[i] - t->model->usual_score);
-    if (!is_rough) t->least_score = t->model->usual_score - OUTLIER_DEVIATIONS * median(scratch, t->n_clips);
+    float usual = median(scratch, t->n_clips);
+    for (size_t i = 0; i < t->n_clips; i++) scratch[i] = fabsf(scratch[i] - usual);
+    t->least_score = usual - OUTLIER_DEVIATIONS * median(scratch, t->n_clips);
     return TP_OK;
 }
 
-static tp_status run_stage(course *c, const stage *s, tp_error *err) {
+static tp_status run_round(course *c, const round_plan *plan, tp_error *err) {
     tp_model_training *t = &c->trainer;
-    t->spread.variance_frames = s->is_rough ? ROUGH_VARIANCE_FRAMES : VARIANCE_FRAMES;
-    c->beam = s->is_rough ? ROUGH_BEAM : BEAM;
-    if (s->adapts) TP_TRY(tp_model_training_adapt(t, err));
-    if (s->grows_trees) {
+    c->revises = !plan->grows_trees;
+    TP_TRY(realign(c, err));
+    if (plan->grows_trees) {
         TP_TRY(tp_model_training_sort(t, err));
         TP_TRY(tp_trees_grow(t->model, &t->spread, &t->sorted, &t->pool, err));
+    } else {
+        TP_TRY(tp_model_training_adapt(t, err));
     }
-    for (size_t i = 0; i < s->n_rounds; i++, c->round++) {
-        TP_TRY(tp_model_training_fit(t, s->n_gaussians, err));
-        c->revises = s->revises && i == 0;
-        TP_TRY(realign(c, s->is_rough, err));
-    }
+    TP_TRY(tp_model_training_fit(t, plan->n_gaussians, err));
+    return tp_model_training_time(t, err);
+}
+
+typedef struct {
+    const tp_model_training *trainer;
+    size_t count;
+    float scores[MEASURED_CLIPS], doubts[MEASURED_CLIPS];
+} measuring;
+
+static tp_status measure_clip(void *shared, void *worker, size_t index, tp_error *err) {
+    measuring *m = shared;
+    const tp_model_training *t = m->trainer;
+    const tp_training_clip *clip = &t->clips[index * t->n_clips / m->count];
+    tp_align_work *work = worker;
+    work->kernel = t->kernel;
+    TP_TRY(tp_graph_build(t->model, &clip->transcript, &work->graph, err));
+    if (!tp_search_fits(&work->graph, clip->cepstra.n_frames)) return TP_OK;
+    tp_fit fit;
+    tp_doubtful_word word;
+    TP_TRY(tp_find_path(work, t->model, &clip->cepstra, BEAM, &fit, err));
+    TP_TRY(tp_doubtful_word_find(work, t->model, &clip->cepstra, &word, err));
+    m->scores[index] = fit.score;
+    m->doubts[index] = word.doubt;
+    return TP_OK;
+}
+
+/* What the finished model makes of an even sample of its own clips. */
+static tp_status measure_usual(tp_model_training *t, tp_error *err) {
+    measuring m = {t, t->n_clips < MEASURED_CLIPS ? t->n_clips : MEASURED_CLIPS};
+    tp_task task = {"", m.count, &m, sizeof(tp_align_work), NULL, measure_clip, NULL, stop_aligning};
+    TP_TRY(tp_pool_run(&t->pool, &task, err));
+    t->model->usual_score = median(m.scores, m.count);
+    t->model->usual_doubt = median(m.doubts, m.count);
     return TP_OK;
 }
 
@@ -142,12 +160,41 @@ static tp_status allocate(tp_model_training *t, tp_error *err) {
     return ok ? TP_OK : tp_fail_memory(err);
 }
 
+static void release(tp_model_training *t) {
+    void *arrays[] = {t->firsts,   t->voices,        t->scores,          t->contexts,
+                      t->mixtures, t->sorted.starts, t->sorted.contexts, (void *)t->sorted.frames};
+    for (size_t i = 0; i < TP_COUNT(arrays); i++) free(arrays[i]);
+}
+
+/* A few minutes are enough for the first model, so it learns from an even sample of the clips. */
+static tp_status seed(course *c, tp_error *err) {
+    tp_model_training *t = &c->trainer;
+    size_t count = 1 + t->n_clips * SEED_FRAMES / t->firsts[t->n_clips];
+    if (count > t->n_clips) count = t->n_clips;
+    tp_model_training few = {calloc(count, sizeof *few.clips),
+                             count,
+                             .least_score = -INFINITY,
+                             .model = t->model,
+                             .kernel = t->kernel,
+                             .pool = t->pool};
+    if (!few.clips) return tp_fail_memory(err);
+    for (size_t i = 0; i < count; i++) few.clips[i] = t->clips[i * t->n_clips / count];
+    tp_status status = allocate(&few, err);
+    if (status == TP_OK) status = tp_model_training_seed(&few, &c->round, err);
+    t->spread = few.spread;
+    t->within = few.within;
+    release(&few);
+    free(few.clips);
+    return status;
+}
+
 static tp_status train(course *c, tp_error *err) {
-    for (size_t i = 0; i < TP_COUNT(stages); i++) c->n_rounds += stages[i].n_rounds;
     TP_TRY(allocate(&c->trainer, err));
     TP_TRY(tp_model_training_start(&c->trainer, err));
-    for (size_t i = 0; i < TP_COUNT(stages); i++) TP_TRY(run_stage(c, &stages[i], err));
-    return TP_OK;
+    TP_TRY(seed(c, err));
+    for (size_t i = 0; i < TP_COUNT(rounds); i++, c->round++) TP_TRY(run_round(c, &rounds[i], err));
+    TP_TRY(tp_model_training_widen_pause(&c->trainer, err));
+    return measure_usual(&c->trainer, err);
 }
 
 tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kind kind, tp_simd simd,
@@ -158,9 +205,7 @@ tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kin
     tp_model_training *t = &c.trainer;
     t->pool = (tp_pool){pool->n_threads, pool->progress ? show_round : NULL, &c};
     tp_status status = train(&c, err);
-    void *arrays[] = {t->firsts,   t->voices,        t->scores,          t->contexts,
-                      t->mixtures, t->sorted.starts, t->sorted.contexts, (void *)t->sorted.frames};
-    for (size_t i = 0; i < TP_COUNT(arrays); i++) free(arrays[i]);
+    release(t);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "aligner/training.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,15 @@ enum {
     FRAMES_PER_ANY_GAUSSIAN = 500, /* with fewer it would outdo the phones' own states, and be no yardstick */
     ADAPTATION_FRAMES = 10000      /* of one speaker; an even sample is taken of more */
 };
+
+/* The weight of the shared variance in a Gaussian's. It keeps a state from growing broad and swallowing its neighbours,
+ * and the pause from growing so narrow that a breath or a fading sound counts as speech. */
+#define VARIANCE_FRAMES 500
+#define PAUSE_VARIANCE_FRAMES 100000
+#define STRAY_SOUND_WEIGHT 1e-9F /* with more, pauses would hide a transcript that is wrong throughout */
+#define USUAL_VISITS 5           /* the weight of TP_USUAL_STAY in a state's own */
+#define LEAST_STAY 0.2F
+#define MOST_STAY 0.95F
 
 /* A counting sort, which keeps the frames of each mixture in the corpus's order. */
 tp_status tp_model_training_sort(tp_model_training *t, tp_error *err) {
@@ -35,14 +45,15 @@ tp_status tp_model_training_sort(tp_model_training *t, tp_error *err) {
 
 typedef struct {
     const tp_model_training *trainer;
+    size_t most;
     uint32_t *starts; /* these two will replace the model's */
     tp_gaussian *gaussians;
 } fitting;
 
 static size_t size_of_mixture(const tp_model_training *t, size_t index, size_t most) {
     size_t n_any = 1 + t->firsts[t->n_clips] / FRAMES_PER_ANY_GAUSSIAN;
-    if (index == TP_UNIT_ANY) return most == 1 ? 1 : n_any < ANY_GAUSSIANS ? n_any : ANY_GAUSSIANS;
-    if (index == TP_UNIT_PAUSE) most = PAUSE_FACTOR * most < TP_MAX_MIXTURE ? PAUSE_FACTOR * most : TP_MAX_MIXTURE;
+    if (index == TP_UNIT_ANY) return most <= 1 ? 1 : n_any < ANY_GAUSSIANS ? n_any : ANY_GAUSSIANS;
+    if (index == TP_UNIT_PAUSE) most = most == 0 ? PAUSE_FACTOR : PAUSE_FACTOR * most;
     size_t count = tp_frames_of(&t->sorted, index).count / FRAMES_PER_GAUSSIAN;
     size_t n_had = t->model->starts[index + 1] - t->model->starts[index];
     if (count > most) count = most;
@@ -60,7 +71,10 @@ static tp_status fit_mixture(void *shared, void *worker, size_t index, tp_error 
     if (n_had > 0) memcpy(gaussians, model->gaussians + model->starts[index], n_had * sizeof *gaussians);
     tp_frame_list frames = index == TP_UNIT_ANY ? (tp_frame_list){t->sorted.frames, t->firsts[t->n_clips]}
                                                 : tp_frames_of(&t->sorted, index);
-    tp_mixture_fit(t->kernel, &t->spread, frames, gaussians, n_had, f->starts[index + 1] - f->starts[index]);
+    if (index >= TP_FIRST_PHONE_UNIT && (f->most == 0 || (frames.count == 0 && n_had > 0))) return TP_OK;
+    tp_spread prior = index == TP_UNIT_ANY ? t->spread : t->within;
+    prior.variance_frames = index == TP_UNIT_PAUSE ? PAUSE_VARIANCE_FRAMES : VARIANCE_FRAMES;
+    tp_mixture_fit(t->kernel, &prior, frames, gaussians, n_had, f->starts[index + 1] - f->starts[index]);
     return TP_OK;
 }
 
@@ -75,13 +89,40 @@ static tp_status fit(fitting *f, size_t most, tp_error *err) {
 
 tp_status tp_model_training_fit(tp_model_training *t, size_t most, tp_error *err) {
     TP_TRY(tp_model_training_sort(t, err));
-    fitting f = {t};
+    fitting f = {t, most};
     tp_status status = fit(&f, most, err);
     free(t->model->starts);
     free(t->model->gaussians);
     t->model->starts = f.starts;
     t->model->gaussians = f.gaussians;
     return status;
+}
+
+tp_status tp_model_training_widen_pause(tp_model_training *t, tp_error *err) {
+    tp_acoustic_model *model = t->model;
+    size_t count = model->starts[model->n_mixtures];
+    tp_gaussian *gaussians = realloc(model->gaussians, (count + 1) * sizeof *gaussians);
+    if (!gaussians) return tp_fail_memory(err);
+    model->gaussians = gaussians;
+    memmove(gaussians + 1, gaussians, count * sizeof *gaussians);
+    for (size_t i = TP_UNIT_PAUSE + 1; i <= model->n_mixtures; i++) model->starts[i]++;
+    tp_gaussian_set(gaussians, t->spread.mean, t->spread.variance, STRAY_SOUND_WEIGHT);
+    return TP_OK;
+}
+
+tp_status tp_model_training_time(tp_model_training *t, tp_error *err) {
+    tp_acoustic_model *model = t->model;
+    free(model->stays);
+    float *visits = model->stays = calloc(model->n_mixtures + 1, sizeof *model->stays); /* the last for unused frames */
+    if (!visits) return tp_fail_memory(err);
+    for (size_t i = 0; i < t->firsts[t->n_clips]; i++)
+        visits[t->mixtures[i]] += (float)(i == 0 || t->mixtures[i] != t->mixtures[i - 1]);
+    for (size_t i = 0; i < model->n_mixtures; i++) {
+        float n_frames = (float)tp_frames_of(&t->sorted, i).count + USUAL_VISITS / (1 - TP_USUAL_STAY);
+        float stay = fminf(fmaxf(1 - (visits[i] + USUAL_VISITS) / n_frames, LEAST_STAY), MOST_STAY);
+        model->stays[i] = i < TP_FIRST_PHONE_UNIT ? TP_USUAL_STAY : stay;
+    }
+    return TP_OK;
 }
 
 /* Clips that score badly count here, since the voice may be the reason. */

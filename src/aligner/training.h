@@ -17,7 +17,8 @@ typedef struct {
     tp_context *contexts; /* by frame, as last aligned */
     uint32_t *mixtures;   /* by frame; scratch */
     tp_sorted_frames sorted;
-    tp_spread spread;
+    tp_spread spread; /* of all the audio */
+    tp_spread within; /* the same mean, and the variance within a state */
     tp_acoustic_model *model;
     tp_mixture_kernel *kernel;
     tp_pool pool;
@@ -34,15 +35,28 @@ static inline void tp_stop_nothing(void *worker) {
 
 /* ---- train_start.c */
 
-/* Lists the units and the voices, normalises the clips, and guesses a first alignment from loudness alone. */
+/* Lists the units and the voices, and normalises the clips. */
 tp_status tp_model_training_start(tp_model_training *t, tp_error *err);
+
+/* ---- train_seed.c */
+
+enum { TP_SEED_ROUNDS = 16 };
+
+/* Gives each state its first Gaussian, and measures both spreads. Counts its rounds as it goes. */
+tp_status tp_model_training_seed(tp_model_training *t, size_t *n_rounds_done, tp_error *err);
 
 /* ---- train_fit.c */
 
 /* Fills `sorted`. The frames that are left out come last. */
 tp_status tp_model_training_sort(tp_model_training *t, tp_error *err);
-/* Fits every mixture to its frames, with up to `most` Gaussians for a phone's state. */
+/* Fits every mixture to its frames, with up to `most` Gaussians for a phone's state. With 0 those are left to
+ * the caller, who has room for one. */
 tp_status tp_model_training_fit(tp_model_training *t, size_t most, tp_error *err);
+/* After a fit, learns how long each state lasts. */
+tp_status tp_model_training_time(tp_model_training *t, tp_error *err);
+/* After the last fit, lets a pause hold any sound at a cost, so that a noise or a word which the text lacks does not
+ * draw out the words beside it. */
+tp_status tp_model_training_widen_pause(tp_model_training *t, tp_error *err);
 /* Brings each speaker's frames closer to the model, if there are several speakers. */
 tp_status tp_model_training_adapt(tp_model_training *t, tp_error *err);
 

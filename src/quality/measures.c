@@ -139,12 +139,12 @@ void tp_measures_take_text(const tp_corpus *corpus, const tp_item *item, const c
     }
 }
 
-/* Spaces, punctuation and <pad> take the pauses when tokens are characters. */
+/* Spaces, punctuation and <pad> take the pauses when tokens are characters. An unknown word is no one sound. */
 static bool is_spoken(const tp_id_table *symbols, int64_t id) {
     for (size_t i = 0; i < symbols->names.count; i++) {
         if (symbols->ids.data[i] != id) continue;
         const char *name = tp_names_at(&symbols->names, i);
-        return !tp_label_is_pause(name) && !strchr(" <.,;:!?\"'()[]/-", name[0]);
+        return !tp_label_is_pause(name) && strcmp(name, TP_UNKNOWN_PHONE) != 0 && !strchr(" <.,;:!?\"'()[]/-", name[0]);
     }
     return true;
 }

@@ -232,7 +232,7 @@ static void test_speech_that_became_a_pause_is_named(void **state) {
 static void test_refusals_say_what_to_do(void **state) {
     (void)state;
     corpus c = make_corpus(THREE_ENTRIES);
-    assert_contains(align(c, 1, "-q").err, "found 1.5 s of usable audio. It needs at least 60 s");
+    assert_contains(align(c, 1, "-q").err, "found 1.5 s of usable audio. It needs 30 s, or 10 clips");
     assert_contains(align(c, 2, test_format("aligner_model=%s", c.manifest)).err, "not a model of ttsprep's aligner");
     assert_contains(align(c, 2, "aligner_model=gone.model").err, "gone.model");
     assert_contains(align(c, 2, "lexicon=gone.dict").err, "gone.dict");

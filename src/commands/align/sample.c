@@ -146,10 +146,11 @@ static tp_status fail_too_little(sampler *s, double seconds, tp_error *err) {
                       tp_plural(s->n_left_out, "entry", "entries"), s->first_fault.data);
     }
     tp_error_set(err, TP_ERR_DATA, "too_little_audio",
-                 "%s: the aligner learns from the corpus itself, and found %s. It needs at least %d s, in clips of up "
+                 "%s: the aligner learns from the corpus itself, and found %s. It needs %d s, or %d clips with %d s "
+                 "between them, in clips of up "
                  "to %d s, and does well from %d minutes; add clips, or give aligner_model=FILE from a larger corpus",
-                 s->corpus->manifests[0].path.data, tp_buf_text(&text), TP_MIN_TRAINING_S, TP_MAX_TRAINING_CLIP_S,
-                 TP_GOOD_TRAINING_S / 60);
+                 s->corpus->manifests[0].path.data, tp_buf_text(&text), TP_MIN_TRAINING_S, TP_MIN_TRAINING_CLIPS,
+                 TP_MIN_TRAINING_CLIPS_S, TP_MAX_TRAINING_CLIP_S, TP_GOOD_TRAINING_S / 60);
     tp_buf_free(&text);
     return TP_ERR_DATA;
 }
@@ -157,7 +158,8 @@ static tp_status fail_too_little(sampler *s, double seconds, tp_error *err) {
 static tp_status take(sampler *s, tp_training_sample *sample, tp_error *err) {
     TP_TRY(order_candidates(s, err));
     while (s->n_read < s->n_candidates && sample->seconds < TP_MAX_TRAINING_S) TP_TRY(read_batch(s, sample, err));
-    return sample->seconds >= TP_MIN_TRAINING_S ? TP_OK : fail_too_little(s, sample->seconds, err);
+    int least_s = sample->count >= TP_MIN_TRAINING_CLIPS ? TP_MIN_TRAINING_CLIPS_S : TP_MIN_TRAINING_S;
+    return sample->seconds >= least_s ? TP_OK : fail_too_little(s, sample->seconds, err);
 }
 
 tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_training_sample *sample, tp_error *err) {

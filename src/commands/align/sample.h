@@ -7,7 +7,9 @@
 #include "corpus/corpus.h"
 
 enum {
-    TP_MIN_TRAINING_S = 60,
+    TP_MIN_TRAINING_S = 30, /* or the next two, for short clips */
+    TP_MIN_TRAINING_CLIPS = 10,
+    TP_MIN_TRAINING_CLIPS_S = 15,
     TP_GOOD_TRAINING_S = 600, /* with less, there is a warning */
     TP_MAX_TRAINING_S = 7200,
     TP_MAX_TRAINING_CLIP_S = 60

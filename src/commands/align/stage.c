@@ -13,7 +13,7 @@
 #define SHARD_EXTENSION ".aligned"
 
 /* Raise this when the same model and clip come to give another alignment, so that reruns redo it. */
-enum { ALGORITHM_VERSION = 4 };
+enum { ALGORITHM_VERSION = 5 };
 
 void tp_aligning_free(tp_aligning *a) {
     tp_model_free(&a->model);
