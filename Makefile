@@ -15,6 +15,7 @@
 #   make bench        compare speed with NeMo and librosa    MANIFEST=FILE of speech             BENCH_FLAGS=...
 #   make gpu-check    test and time the CUDA path on a real GPU (BUNDLE=DIR: from a bundle made beforehand)
 #   make bench-aligner  measure the aligner                  MFA=1 to run MFA beside it
+#   make bench-segment  measure segment                      CTC=1 to run ctc-segmentation beside it
 #   make bench-text   compare the spoken form's speed with NeMo's normalizer   TEXT=FILE of lines   BENCH_FLAGS=...
 #   make fuzz         fuzz each parser, with Clang           SECONDS=N for each (600)            TARGETS=...
 #   make lint         run the formatters' checks and the linters
@@ -41,7 +42,7 @@ COMPILE = env -u MAKEFLAGS -u MAKELEVEL cmake --build "$(BUILD)" --parallel $(JO
 # Given with ~, as in NEMO=~/NeMo, a path can reach make unexpanded.
 path = "$(if $(filter ~/%,$(firstword $(1))),$$HOME$(patsubst ~/%,/%,$(1)),$(1))"
 
-.PHONY: all demo install deb wheel test test-nemo test-nemo3 test-install test-report test-slurm test-threads nemo-configs bench bench-aligner bench-text fuzz gpu-check lint clean
+.PHONY: all demo install deb wheel test test-nemo test-nemo3 test-install test-report test-slurm test-threads nemo-configs bench bench-aligner bench-segment bench-text fuzz gpu-check lint clean
 .NOTPARALLEL:
 
 all:
@@ -135,6 +136,13 @@ bench-aligner:
 	$(COMPILE) --target ttsprep_cli ttsprep_bench_measure
 	nemo=$$(scripts/reference-env nemo) && $(if $(MFA),mfa=$$(scripts/reference-env mfa) &&) \
 	    "$$nemo" -m bench.aligner --build "$(BUILD)" $(if $(MFA),--mfa "$${mfa%/*}/mfa") $(BENCH_FLAGS)
+
+bench-segment:
+	@scripts/install-deps build
+	$(CONFIGURE) -DTTSPREP_BENCH=ON
+	$(COMPILE) --target ttsprep_cli ttsprep_bench_measure
+	nemo=$$(scripts/reference-env nemo) && $(if $(CTC),ctc=$$(scripts/reference-env ctc) &&) \
+	    "$$nemo" -m bench.segment --build "$(BUILD)" $(if $(CTC),--ctc "$$ctc") $(BENCH_FLAGS)
 
 bench-text:
 	@scripts/install-deps build

@@ -1,4 +1,4 @@
-"""Long recordings whose every word's time is known, with the faults of real ones, and the judging of clips cut from them."""
+"""Long recordings with the faults of real ones and every word's time known, and the judging of clips cut from them."""
 
 import json
 import random
@@ -16,6 +16,7 @@ from bench import espeak
 from bench.boundaries import Word
 
 MAX_CUT_S = 0.05
+MAX_GAP_S = 0.5  # added between sentences
 ROOM_TONE_RMS = 0.001
 
 
@@ -32,6 +33,7 @@ class Recording:
     spoken: list[Word]
     n_words: int  # that are both spoken and in the text
     seconds: float
+    written: list[str]  # the text's sentences
 
 
 @dataclass
@@ -61,6 +63,17 @@ def arctic_sentences(folder: Path) -> list[Sentence]:
     return sentences
 
 
+def shuffled(sentences: list[Sentence], seconds: float, seed: int) -> list[Sentence]:
+    """As many as last that long, in a new order each time round."""
+    chance, chosen = random.Random(seed), []
+    while True:
+        for sentence in chance.sample(sentences, len(sentences)):
+            chosen.append(sentence)
+            seconds -= len(sentence.samples) / sentence.rate_hz + MAX_GAP_S / 2
+            if seconds < 0:
+                return chosen
+
+
 def synthesised_sentences(voice: str, seconds: float, seed: int = 1) -> list[Sentence]:
     """Made-up words, none of whose sentences comes twice."""
     synthesiser, chance = espeak.Synthesiser(), random.Random(seed)
@@ -78,10 +91,13 @@ def synthesised_sentences(voice: str, seconds: float, seed: int = 1) -> list[Sen
     return sentences
 
 
-def write_recording(audio: Path, sentences: list[Sentence], opening_s: float, seed: int, share: float = 0.02) -> Recording:
+def write_recording(
+    audio: Path, sentences: list[Sentence], opening_s: float, seed: int, share: float = 0.02
+) -> Recording:
     """The first sentences are unscripted. Of the rest, `share` is missing from the text, and as many from the audio."""
     chance, noise = random.Random(seed), np.random.default_rng(seed)
-    rate_hz, recording, written = sentences[0].rate_hz, Recording([], 0, 0), []
+    rate_hz, recording = sentences[0].rate_hz, Recording([], 0, 0, [])
+    written = recording.written
     faults = chance.sample(range(len(sentences)), 2 * round(share * len(sentences)))
     unwritten, unspoken = set(faults[::2]), set(faults[1::2])
     audio.parent.mkdir(parents=True, exist_ok=True)
@@ -93,10 +109,12 @@ def write_recording(audio: Path, sentences: list[Sentence], opening_s: float, se
                 continue
             recording.spoken += [(recording.seconds + a, recording.seconds + b, w) for a, b, w in sentence.words]
             recording.n_words += len(sentence.words) * is_written
-            samples = np.concatenate([sentence.samples, np.zeros(round(chance.uniform(0, 0.5) * rate_hz))])
+            samples = np.concatenate([sentence.samples, np.zeros(round(chance.uniform(0, MAX_GAP_S) * rate_hz))])
             file.write(np.clip(samples + noise.normal(0, ROOM_TONE_RMS, len(samples)), -1, 1))
             recording.seconds += len(samples) / rate_hz
-    paragraphs = (textwrap.fill(" ".join(written[i : i + 8]), 72, break_on_hyphens=False) for i in range(0, len(written), 8))
+    paragraphs = (
+        textwrap.fill(" ".join(written[i : i + 8]), 72, break_on_hyphens=False) for i in range(0, len(written), 8)
+    )
     audio.with_suffix(".txt").write_text("\n\n".join(paragraphs) + "\n", encoding="utf-8")
     return recording
 

@@ -11,6 +11,7 @@ from ._manifest import ManifestCounts, ManifestReport, manifest
 from ._nemo import ScriptReport, nemo
 from ._page import PageReport, report
 from ._reports import AlignReport, BuildReport, Counts, Finding, RelocateReport, Report, VerifyReport
+from ._segment import LeftOut, SegmentReport, segment
 from ._text import FrontEnd, text
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ __all__ = [
     "Error",
     "Finding",
     "FrontEnd",
+    "LeftOut",
     "ManifestCounts",
     "ManifestReport",
     "PageReport",
@@ -58,6 +60,7 @@ __all__ = [
     "Report",
     "ResourceError",
     "ScriptReport",
+    "SegmentReport",
     "UnsupportedError",
     "UsageError",
     "VerifyReport",
@@ -73,6 +76,7 @@ __all__ = [
     "pyin",
     "relocate",
     "report",
+    "segment",
     "speech_pitch",
     "speech_pitch_range",
     "text",

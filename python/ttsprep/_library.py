@@ -89,6 +89,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ttsprep_verify": (c_int, c_char_p, c_void_p, POINTER(Options), _OUT, _ERR),
     "ttsprep_write_page": (c_int, c_char_p, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
     "ttsprep_manifest_sources": (c_int, Strings, c_char_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
+    "ttsprep_segment": (c_int, Strings, c_char_p, c_void_p, POINTER(ManifestOptions), POINTER(Options), _OUT, _ERR),
     "ttsprep_config": (c_int, c_void_p, _OUT, _ERR),
     "ttsprep_nemo_script": (c_int, c_char_p, Strings, POINTER(Options), _OUT, _ERR),
     "ttsprep_front_end_create": (c_int, c_char_p, c_void_p, c_int, _OUT, _ERR),

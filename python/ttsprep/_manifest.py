@@ -52,6 +52,27 @@ class ManifestReport(Report):
         return {"findings": findings, "counts": from_json(ManifestCounts, content["counts"])}
 
 
+def split_options(
+    val: StrPath | None,
+    val_size: float | None,
+    seed: int,
+    speaker: str | Iterable[str] | None,
+    speaker_level: int | None,
+) -> ManifestOptions:
+    """Those that `segment` has too."""
+    if val_size is not None and (isinstance(val_size, str) or not val_size > 0):
+        raise UsageError(f"val_size is {val_size!r}; give a number of clips, or a share such as 0.05", "bad_argument")
+    chosen = ManifestOptions(
+        validation_output=encode_optional(val),
+        validation_size=val_size or 0,
+        seed=whole_number("seed", seed, least=0, most=2**64 - 1),
+        speakers=strings(() if speaker is None else speaker),
+    )
+    if speaker_level is not None:
+        chosen.speaker_level = whole_number("speaker_level", speaker_level, least=0, most=100) or _NO_SPEAKERS
+    return chosen
+
+
 def manifest(
     source: StrPath | Iterable[StrPath],
     output: StrPath,
@@ -78,22 +99,13 @@ def manifest(
     With `no_text` it lists the audio of a folder and reads no transcripts, which is enough for a vocoder.
     Raises DataError, with the report, if no clip is usable, or with `strict` if any is left out for a fault.
     """
-    if val_size is not None and (isinstance(val_size, str) or not val_size > 0):
-        raise UsageError(f"val_size is {val_size!r}; give a number of clips, or a share such as 0.05", "bad_argument")
-    chosen = ManifestOptions(
-        audio_dir=encode_optional(audio_dir),
-        columns=encode_optional(columns if columns is None or isinstance(columns, str) else ",".join(columns)),
-        validation_output=encode_optional(val),
-        validation_size=val_size or 0,
-        seed=whole_number("seed", seed, least=0, most=2**64 - 1),
-        encoding=encode_optional(encoding),
-        subset=encode_optional(subset),
-        no_text=no_text,
-        speakers=strings(() if speaker is None else speaker),
-        separator=encode_optional(separator),
-    )
-    if speaker_level is not None:
-        chosen.speaker_level = whole_number("speaker_level", speaker_level, least=0, most=100) or _NO_SPEAKERS
+    chosen = split_options(val, val_size, seed, speaker, speaker_level)
+    chosen.audio_dir = encode_optional(audio_dir)
+    chosen.columns = encode_optional(columns if columns is None or isinstance(columns, str) else ",".join(columns))
+    chosen.encoding = encode_optional(encoding)
+    chosen.subset = encode_optional(subset)
+    chosen.no_text = no_text
+    chosen.separator = encode_optional(separator)
     arguments = strings(source), encode(output), chosen
 
     def command(_settings: None, *rest: object) -> int:

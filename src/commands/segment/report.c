@@ -32,6 +32,7 @@ typedef struct {
     double seconds[N_CAUSES], total_s;
     size_t n_words[N_CAUSES], total_words; /* as they are written */
     size_t n_clips[2];                     /* for training and for validation */
+    tp_names speakers;
     tp_json json;
     tp_buf text;
     /* The recording in hand. */
@@ -174,9 +175,11 @@ static void put_row(account *a, double seconds, size_t n_words, const char *what
 static void put_summary(account *a, bool is_written, double elapsed_s, tp_buf *out) {
     const tp_source_request *output = &a->s->request->output;
     size_t n_clips = a->n_clips[0] + a->n_clips[1], n_recordings = a->s->n_recordings;
-    tp_buf_printf(out, "%s %zu %s in %zu %s (took ", is_written ? "Cut" : "Found, and did not write,", n_clips,
+    tp_buf_printf(out, "%s %zu %s in %zu %s", is_written ? "Cut" : "Found, and did not write,", n_clips,
                   tp_plural(n_clips, "clip", "clips"), n_recordings,
                   tp_plural(n_recordings, "recording", "recordings"));
+    if (a->speakers.count > 1) tp_buf_printf(out, " of %zu speakers", a->speakers.count);
+    tp_buf_puts(out, " (took ");
     tp_put_time(out, elapsed_s);
     tp_buf_puts(out, ")\n");
     put_row(a, a->total_s, a->total_words, "in all, of which:", out);
@@ -194,10 +197,14 @@ static void put_summary(account *a, bool is_written, double elapsed_s, tp_buf *o
 
 static tp_status put_all(account *a, bool is_written, double elapsed_s, tp_error *err) {
     const tp_segmenting *s = a->s;
-    for (size_t i = 0; i < s->output.n_clips; i++) a->n_clips[s->output.clips[i].is_validation]++;
+    for (const tp_source_clip *clip = s->output.clips; clip < s->output.clips + s->output.n_clips; clip++) {
+        a->n_clips[clip->is_validation]++;
+        if (clip->speaker) TP_TRY(tp_names_add(&a->speakers, clip->speaker, NULL, err));
+    }
     tp_json_open(&a->json, NULL, '{');
     tp_json_bool(&a->json, "ok", is_written);
     tp_json_int(&a->json, "recordings", (int64_t)s->n_recordings);
+    tp_json_int(&a->json, "speakers", (int64_t)a->speakers.count);
     tp_json_int(&a->json, "clips", (int64_t)(a->n_clips[0] + a->n_clips[1]));
     tp_json_int(&a->json, "validation_clips", (int64_t)a->n_clips[1]);
     tp_json_open(&a->json, "left_out", '[');
@@ -220,6 +227,7 @@ tp_status tp_segmenting_report(tp_segmenting *s, bool is_written, double elapsed
     tp_status status = put_all(&a, is_written, elapsed_s, err);
     put_summary(&a, is_written, elapsed_s, &report->summary);
     tp_buf_free(&a.text);
+    tp_names_free(&a.speakers);
     TP_TRY(status);
     TP_TRY(tp_buf_status(&report->summary, err));
     return tp_findings_report(&s->findings, "left out", &report->findings, err);
