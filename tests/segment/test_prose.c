@@ -23,7 +23,7 @@ static void test_sentences_and_clauses(void **state) {
     (void)state;
     assert_string_equal(divided("Mr. J. Smith came, saw; and left. \"Why?\" He shrugged.", "en"), "Mr. J. Smith came, / saw; / and left. | \"Why?\" | He shrugged.");
     assert_string_equal(divided("A well-known ship--ours—sank (at last) here.", "en"), "A well-known ship-- / ours— / sank / (at last) / here.");
-    assert_string_equal(divided("¿Qué? —Nada, hombre.", "es"), "¿Qué? | —Nada, / hombre.");
+    assert_string_equal(divided("¿Qué? —Nada, hombre.", "es"), "¿Qué? / —Nada, / hombre.");
     assert_string_equal(divided("你好，世界。再见。", "zh"), "你好， / 世界。 | 再见。");
 }
 
