@@ -1,6 +1,7 @@
 #include "aligner/align.h"
 
 #include "aligner/doubt.h"
+#include "aligner/segments.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,18 +65,12 @@ tp_status tp_find_path(tp_align_work *work, const tp_acoustic_model *model, cons
     return TP_OK;
 }
 
-static void put_number(tp_buf *out, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) tp_buf_putc(out, (char)(value | 0x80));
-    tp_buf_putc(out, (char)value);
-}
-
 static void put_segments(const tp_align_work *work, tp_buf *segments) {
     const tp_ints *path = &work->search.path;
     for (size_t start = 0, end = 0; start < path->count; start = end) {
         uint32_t phone = work->graph.states[path->data[start]].phone;
         while (end < path->count && work->graph.states[path->data[end]].phone == phone) end++;
-        put_number(segments, phone == TP_NO_PHONE ? 0 : (uint64_t)phone + 1);
-        put_number(segments, end - start);
+        tp_segment_put(segments, phone == TP_NO_PHONE ? TP_SEGMENT_PAUSE : (uint64_t)phone + 1, end - start);
     }
 }
 

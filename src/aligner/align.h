@@ -47,8 +47,14 @@ typedef struct {
     tp_doubtful_word worst_word;
     tp_loud_pause loudest_pause; /* 0 until tp_loudest_pause_find */
     uint32_t n_unheard;          /* phones that the model lacks */
+    uint64_t n_pieces;           /* in which a long recording was aligned, or 0 */
     double frame_s, span_s;
 } tp_aligned;
+
+static inline bool tp_aligned_is_sure(const tp_aligned *aligned) {
+    return aligned->fit.score >= TP_LEAST_SCORE && aligned->fit.worst_score >= TP_LEAST_SECOND_SCORE &&
+           aligned->worst_word.doubt <= TP_MAX_WORD_DOUBT;
+}
 
 /* The time before this frame: midway between two frames' centres, and rounded so that it prints briefly. */
 static inline double tp_boundary_s(const tp_aligned *aligned, double frame) {
@@ -66,8 +72,8 @@ typedef struct {
     tp_adaptation adaptation;
 } tp_align_work;
 
-/* Replaces `segments` with the path, which aligner/timeline.h reads: for each phone and pause in turn, 1 + the phone's
- * index (0 for a pause) and its frames, as LEB128. It stays empty if the clip is too short for the transcript.
+/* Replaces `segments` with the path, in the form of aligner/segments.h.
+ * It stays empty if the clip is too short for the transcript.
  * The transcript has a word. The cepstra have been normalised; if not adapted, they are here, in place. */
 tp_status tp_align_clip(tp_align_work *work, const tp_acoustic_model *model, const tp_pronunciation *transcript,
                         tp_cepstra *cepstra, tp_aligned *aligned, tp_buf *segments, tp_error *err);

@@ -5,6 +5,13 @@
 #include "aligner/align.h"
 #include "labels/alignment.h"
 
+/* Where a long recording and its text part. */
+typedef struct {
+    enum { TP_UNSCRIPTED, TP_UNREAD, TP_DOUBTED } kind;
+    double start_s, end_s; /* of unread words, the time at which they were due */
+    size_t first_word, n_words;
+} tp_departure;
+
 /* Starts as {0} and is reused. Each tier covers the whole clip, with blank intervals for pauses. */
 typedef struct {
     tp_alignment words, phones;
@@ -14,9 +21,11 @@ typedef struct {
     /* The word that is drawn out the most, in seconds for each of its phones. */
     size_t slowest_word; /* in `words` */
     double slowest_s;
+    tp_departure *departures;
+    size_t n_departures, departures_capacity;
 } tp_timeline;
 
-/* `segments` are from tp_align_clip for this transcript, and not empty. */
+/* `segments` are for this transcript, and not empty. */
 tp_status tp_timeline_make(const tp_pronunciation *transcript, const tp_aligned *aligned, const uint8_t *segments,
                            size_t size, tp_timeline *timeline, tp_error *err);
 void tp_timeline_free(tp_timeline *timeline);

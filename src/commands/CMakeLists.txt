@@ -15,6 +15,7 @@ ttsprep_layer(commands
     align/command.c
     align/findings.c
     align/input.c
+    align/long.c
     align/model.c
     align/readings.c
     align/sample.c

@@ -6,6 +6,8 @@
 
 #define STRETCH_S 30.0
 
+enum { MAX_HOURS = 48 };
+
 static const float *nearest(const tp_cepstra *stretch, double time_s) {
     int64_t frame = llround(time_s / stretch->frame_s);
     return tp_frame_at(stretch, frame < 0 ? 0 : frame < stretch->n_frames ? frame : stretch->n_frames - 1);
@@ -41,6 +43,22 @@ static void standardise(tp_coarse_frames *frames) {
     for (int k = 0; k < TP_N_CEPSTRA; k++) scales[k] = (float)sqrt((count + 1) / (squares[k] + 1e-3));
     for (size_t t = 0; t < frames->n_frames; t++)
         for (int k = 0; k < TP_N_CEPSTRA; k++) frames->values.data[t * TP_N_CEPSTRA + k] *= scales[k];
+}
+
+tp_status tp_span_measure(const char *path, tp_audio_span *span, tp_error *err) {
+    tp_audio_info info;
+    TP_TRY(tp_audio_probe(path, &info, err));
+    double total_s = (double)info.n_samples / info.rate_hz, rest_s = total_s - span->offset_s;
+    if (info.n_samples == 0) return tp_fail(err, TP_ERR_DATA, "audio_empty", "%s: it has no samples; replace it", path);
+    if (rest_s <= 0)
+        return tp_fail(err, TP_ERR_DATA, "offset_out_of_range",
+                       "%s: the offset %g s is outside the recording, which lasts %.3f s; correct the entry's offset, "
+                       "which is in seconds",
+                       path, span->offset_s, total_s);
+    if (span->duration_s < 0 || span->duration_s > rest_s) span->duration_s = rest_s;
+    if (span->duration_s <= MAX_HOURS * 3600.0) return TP_OK;
+    return tp_fail(err, TP_ERR_DATA, "audio_too_long", "%s: it lasts over %d hours; divide it and its text into parts",
+                   path, MAX_HOURS);
 }
 
 typedef struct {

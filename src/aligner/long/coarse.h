@@ -30,6 +30,10 @@ static inline tp_status tp_watch_check(const tp_watch *watch, tp_error *err) {
     return watch && watch->is_stopped ? tp_fail(err, TP_ERR_SYSTEM, "interrupted", "interrupted") : TP_OK;
 }
 
+/* Gives a span its length if that is negative, and shortens one that passes the recording's end. Fails with TP_ERR_DATA
+ * if nothing is left, or over two days. */
+tp_status tp_span_measure(const char *path, tp_audio_span *span, tp_error *err);
+
 /* Decodes the span, which states its length, half a minute at a time. Each stretch loses its own mean, so the level
  * and the microphone may change. Each cepstrum has a variance of 1 over the frames that are not silent. */
 tp_status tp_coarse_read(const char *path, tp_audio_span span, tp_simd simd, tp_watch *watch, tp_coarse_frames *frames,

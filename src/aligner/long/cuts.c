@@ -9,6 +9,8 @@
 #define MAX_INNER_PAUSE_S 2.0
 #define AMPLE_PAUSE_S 0.3
 #define SENTENCE_PAUSE_S 0.5 /* where there is no punctuation to tell */
+#define LEAST_PIECE_S 3.0
+#define MAX_PIECE_S 15.0
 #define LEAST_OUTER_PHRASE_S 0.7
 
 /* The best that can be done with the words before one. */
@@ -86,6 +88,31 @@ tp_status tp_cuts_choose(const tp_heard *heard, const tp_cut_rules *rules, tp_cu
     tp_status status = list_cuts(heard, rules, places, cuts, err);
     free(places);
     return status;
+}
+
+static size_t end_of_piece(const tp_heard *heard, size_t first) {
+    const tp_heard_word *words = heard->words;
+    size_t end = first + 1, best = end;
+    for (; end < heard->count && words[end].follows && words[end].pause_before * TP_COARSE_FRAME_S <= MAX_INNER_PAUSE_S;
+         end++) {
+        double seconds = (words[end].start - words[first].start) * TP_COARSE_FRAME_S;
+        if (seconds > MAX_PIECE_S) return best;
+        if (seconds < LEAST_PIECE_S || words[end].pause_before >= words[best].pause_before) best = end;
+    }
+    return end;
+}
+
+tp_status tp_pieces_choose(const tp_heard *heard, double span_s, tp_cuts *pieces, tp_error *err) {
+    const tp_cut_rules rules = {.span_s = span_s};
+    pieces->count = 0;
+    for (size_t first = 0, end; first < heard->count; first = end) {
+        end = end_of_piece(heard, first);
+        if (!tp_grow(&pieces->items, &pieces->capacity, pieces->count + 1, sizeof *pieces->items))
+            return tp_fail_memory(err);
+        pieces->items[pieces->count++] =
+            (tp_cut){first, end - first, start_of(&heard->words[first]), end_of(&heard->words[end - 1], &rules)};
+    }
+    return TP_OK;
 }
 
 void tp_breaks_confine(uint8_t *breaks, size_t n_words) {

@@ -30,6 +30,9 @@ typedef struct {
 
 tp_status tp_cuts_choose(const tp_heard *heard, const tp_cut_rules *rules, tp_cuts *cuts, tp_error *err);
 
+/* Divides all the heard words into pieces that are short enough to align, at the longest pauses that there are. */
+tp_status tp_pieces_choose(const tp_heard *heard, double span_s, tp_cuts *pieces, tp_error *err);
+
 /* Marks each brief phrase at which the reader left the text or came back to it, unless it belongs to a longer sentence
  * that is whole on that side. A word or two fit anywhere by chance.
  */

@@ -19,6 +19,7 @@
 #define LEAST_GAIN 2.0
 #define LEAST_EVIDENCE 10.0
 #define LEAST_EVIDENCE_PER_S 0.2
+#define LEAST_HEARD_SHARE 0.15
 #define LEAST_GROWTH 1.1 /* of the evidence in a round, for another to be worth its time */
 
 enum {
@@ -234,4 +235,11 @@ tp_status tp_locate(const tp_locating *locating, tp_heard *heard, tp_error *err)
     free(l->is_used);
     free(l);
     return status;
+}
+
+bool tp_heard_is_its_text(const tp_heard *heard, size_t n_words, double span_s) {
+    double heard_s = 0;
+    for (size_t i = 0; i < heard->count; i++)
+        heard_s += (heard->words[i].end - heard->words[i].start) * TP_COARSE_FRAME_S;
+    return (double)heard->count > LEAST_HEARD_SHARE * (double)n_words || heard_s > LEAST_HEARD_SHARE * span_s;
 }

@@ -36,4 +36,7 @@ typedef struct {
 /* No word is heard if it is not this recording's text. */
 tp_status tp_locate(const tp_locating *locating, tp_heard *heard, tp_error *err);
 
+/* False if so little was heard, of the text and of the recording, that it is only a title or an announcement. */
+bool tp_heard_is_its_text(const tp_heard *heard, size_t n_words, double span_s);
+
 #endif

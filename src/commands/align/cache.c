@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADER "ttsprep aligned 2\n"
+#define HEADER "ttsprep aligned 3\n"
 
 typedef struct {
     uint64_t hash; /* of the rest, and the segments that follow */
@@ -13,7 +13,7 @@ typedef struct {
     tp_aligned aligned;
 } stored;
 
-_Static_assert(sizeof(tp_aligned) == 104, "a change needs a new header, and must leave no padding");
+_Static_assert(sizeof(tp_aligned) == 112, "a change needs a new header, and must leave no padding");
 
 static stored stored_at(const char *bytes) {
     stored s;

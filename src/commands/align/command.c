@@ -193,6 +193,7 @@ tp_status tp_align_run(const tp_request *request, tp_report *report, tp_error *e
     c.store = tp_request_store(request, &no_scheme, &c.findings);
     c.corpus = tp_corpus_of(&settings, &no_rules, &c.store);
     c.aligning = tp_aligning_of(&c.corpus, tp_simd_best());
+    c.aligning.takes_long_entries = true;
     c.textgrids = (tp_textgrids){&c.corpus, &c.aligning};
     tp_status status = run(&c, report, err);
     tp_buf_free(&c.path);

@@ -105,6 +105,30 @@ static tp_status warn_of_fit(const tp_aligning *a, tp_place place, const tp_alig
     return warn_of_words(a, place, aligned, is_doubtful, err);
 }
 
+static tp_status warn_of_departure(const tp_aligning *a, tp_place place, inspector *w, tp_departure d, tp_error *err) {
+    const tp_pronunciation *t = &w->transcript.pronunciation;
+    tp_findings *findings = a->corpus->findings;
+    tp_buf_clear(&w->words);
+    for (size_t i = 0; i < d.n_words && i < MAX_WORDS_SHOWN; i++)
+        tp_buf_printf(&w->words, "%s%.*s", i ? " " : "",
+                      TP_CUT(tp_pronunciation_label(t, t->words[d.first_word + i].label), 60));
+    TP_TRY(tp_buf_status(&w->words, err));
+    if (d.kind == TP_UNSCRIPTED)
+        return tp_findings_note(findings, TP_WARNING, "unscripted_speech", place, err,
+                                "%s: the sound from %.2f s to %.2f s is not in the text, and is labelled <unk>; add "
+                                "its words if you want them",
+                                place.audio_filepath, d.start_s, d.end_s);
+    if (d.kind == TP_UNREAD)
+        return tp_findings_note(
+            findings, TP_WARNING, "unread_text", place, err,
+            "%s: %zu %s from \"%s\", due at %.2f s, could not be heard there; remove what was not read",
+            place.audio_filepath, d.n_words, tp_plural(d.n_words, "word", "words"), tp_buf_text(&w->words), d.start_s);
+    return tp_findings_note(findings, TP_WARNING, "doubtful_word", place, err,
+                            "%s: the word \"%s\", from %.2f s to %.2f s, does not fit the sound; listen there for a "
+                            "wrong, missing or extra word, and correct the transcript",
+                            place.audio_filepath, tp_buf_text(&w->words), d.start_s, d.end_s);
+}
+
 static tp_status inspect(void *shared, void *worker, size_t index, tp_error *err) {
     tp_aligning *a = shared;
     const tp_corpus *corpus = a->corpus;
@@ -116,8 +140,10 @@ static tp_status inspect(void *shared, void *worker, size_t index, tp_error *err
     TP_TRY(tp_entry_transcribe(corpus, &w->entry, TP_WITH_PHONES, &w->transcript, err));
     TP_TRY(tp_item_timeline(a, item, &w->entry, &w->transcript, &w->timeline, err));
     tp_place place = tp_item_place(corpus, item, w->entry.audio_filepath);
-    bool is_doubtful;
-    TP_TRY(warn_of_fit(a, place, &record.aligned, &w->timeline, &is_doubtful, err));
+    bool is_doubtful = false;
+    if (record.aligned.n_pieces == 0) TP_TRY(warn_of_fit(a, place, &record.aligned, &w->timeline, &is_doubtful, err));
+    for (size_t i = 0; i < w->timeline.n_departures; i++)
+        TP_TRY(warn_of_departure(a, place, w, w->timeline.departures[i], err));
     pthread_mutex_lock(&a->mutex);
     a->n_doubtful += is_doubtful;
     pthread_mutex_unlock(&a->mutex);

@@ -3,6 +3,7 @@
 #include "audio/audio.h"
 #include "base/hash.h"
 #include "base/words.h"
+#include "commands/align/long.h"
 #include "commands/align/readings.h"
 
 #include <stdlib.h>
@@ -25,6 +26,8 @@ typedef struct {
     tp_training_clip *batch;
     tp_error *faults; /* [BATCH] */
     tp_buf first_fault;
+    bool with_long_entries;
+    tp_ints long_items;
 } sampler;
 
 static int compare_candidates(const void *a, const void *b) {
@@ -125,6 +128,8 @@ static tp_status read_batch(sampler *s, tp_training_sample *sample, tp_error *er
     for (size_t i = 0; i < count; i++) {
         bool is_usable = s->batch[i].transcript.n_words > 0;
         if (status == TP_OK && !is_usable && s->n_left_out++ == 0) tp_buf_puts(&s->first_fault, s->faults[i].message);
+        if (status == TP_OK && !is_usable && strcmp(s->faults[i].code, "audio_too_long") == 0)
+            status = tp_ints_push(&s->long_items, (int64_t)s->candidates[s->n_read + i].item, err);
         if (is_usable && sample->seconds < TP_MAX_TRAINING_S) {
             sample->seconds += s->batch[i].cepstra.span_s;
             sample->clips[sample->count++] = s->batch[i];
@@ -158,19 +163,23 @@ static tp_status fail_too_little(sampler *s, double seconds, tp_error *err) {
 static tp_status take(sampler *s, tp_training_sample *sample, tp_error *err) {
     TP_TRY(order_candidates(s, err));
     while (s->n_read < s->n_candidates && sample->seconds < TP_MAX_TRAINING_S) TP_TRY(read_batch(s, sample, err));
+    if (s->with_long_entries) TP_TRY(tp_long_entries_sample(s->corpus, s->simd, &s->long_items, sample, err));
     int least_s = sample->count >= TP_MIN_TRAINING_CLIPS ? TP_MIN_TRAINING_CLIPS_S : TP_MIN_TRAINING_S;
     return sample->seconds >= least_s ? TP_OK : fail_too_little(s, sample->seconds, err);
 }
 
-tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_training_sample *sample, tp_error *err) {
+tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, bool with_long_entries,
+                                  tp_training_sample *sample, tp_error *err) {
     sampler s = {.corpus = corpus,
                  .simd = simd,
+                 .with_long_entries = with_long_entries,
                  .candidates = calloc(corpus->n_items, sizeof(candidate)),
                  .faults = calloc(BATCH, sizeof(tp_error))};
     tp_status status = s.candidates && s.faults ? take(&s, sample, err) : tp_fail_memory(err);
     free(s.candidates);
     free(s.faults);
     tp_buf_free(&s.first_fault);
+    tp_ints_free(&s.long_items);
     return status;
 }
 

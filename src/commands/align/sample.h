@@ -23,7 +23,8 @@ typedef struct {
 } tp_training_sample;
 
 /* Fails with TP_ERR_DATA "too_little_audio". Free the sample after a failure too. */
-tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_training_sample *sample, tp_error *err);
+tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, bool with_long_entries,
+                                  tp_training_sample *sample, tp_error *err);
 void tp_training_sample_free(tp_training_sample *sample);
 
 #endif

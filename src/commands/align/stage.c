@@ -2,6 +2,7 @@
 
 #include "aligner/doubt.h"
 #include "base/hash.h"
+#include "commands/align/long.h"
 #include "commands/align/readings.h"
 #include "corpus/entry_text.h"
 #include "corpus/read_ahead.h"
@@ -97,6 +98,21 @@ static tp_status choose_readings(stage *s, worker *w, size_t index, tp_error *er
     return tp_entry_transcribe(corpus, &input->entry, TP_WITH_PHONES, &input->transcript, err);
 }
 
+/* Leaves the record as it is if the entry is to be aligned whole. A build into the same folder has another key. */
+static tp_status align_if_long(const stage *s, worker *w, uint64_t key, tp_aligned_record *record, bool *is_new,
+                               tp_error *err) {
+    const tp_aligning *a = s->aligning;
+    *is_new = !tp_aligned_cache_find(&s->cache, tp_hash_text(key, "in pieces"), record);
+    if (!*is_new) return TP_OK;
+    tp_aligned_record made;
+    if (tp_aligned_cache_find(&s->cache, key, &made) && made.aligned.span_s <= TP_MAX_TRAINING_CLIP_S) return TP_OK;
+    TP_TRY(tp_long_entry_align(a->corpus, &a->model, a->simd, &w->input, &w->align, &made.aligned, &w->segments, err));
+    if (w->segments.size > 0)
+        *record = (tp_aligned_record){tp_hash_text(key, "in pieces"), made.aligned, w->segments.size,
+                                      (const uint8_t *)w->segments.data};
+    return TP_OK;
+}
+
 static tp_status align_or_reuse(stage *s, worker *w, size_t index, tp_error *err) {
     tp_aligning *a = s->aligning;
     const tp_corpus *corpus = a->corpus;
@@ -105,9 +121,14 @@ static tp_status align_or_reuse(stage *s, worker *w, size_t index, tp_error *err
     TP_TRY(tp_aligner_input_read(corpus, item, &w->input, err));
     TP_TRY(tp_store_identify_source(corpus->store, tp_item_record(corpus, item), w->input.path.data,
                                     tp_entry_part(&w->input.entry), &was_read, err));
+    tp_aligned_record record = {0};
+    bool is_new;
+    if (a->takes_long_entries)
+        TP_TRY(align_if_long(s, w, key_of(a, &w->input, tp_item_record(corpus, item)), &record, &is_new, err));
+    if (record.size > 0) return keep(a, &record, is_new, &a->result_offsets[index], err);
     if (tp_has_several_readings(corpus, &w->input.transcript)) TP_TRY(choose_readings(s, w, index, err));
-    tp_aligned_record record = {.key = key_of(a, &w->input, tp_item_record(corpus, item))};
-    bool is_new = !tp_aligned_cache_find(&s->cache, record.key, &record);
+    record.key = key_of(a, &w->input, tp_item_record(corpus, item));
+    is_new = !tp_aligned_cache_find(&s->cache, record.key, &record);
     if (is_new) TP_TRY(align_afresh(a, w, &record, err));
     if (is_new || was_read) tp_read_ahead_of(corpus, item, &w->ahead);
     return keep(a, &record, is_new, &a->result_offsets[index], err);

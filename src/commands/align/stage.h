@@ -16,6 +16,7 @@ typedef struct {
     const tp_corpus *corpus;
     tp_simd simd;
     pthread_mutex_t mutex;
+    bool takes_long_entries; /* in pieces: see commands/align/long.h */
 
     tp_acoustic_model model;
     tp_buf model_path;

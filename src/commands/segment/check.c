@@ -140,12 +140,6 @@ static tp_status train(checking *c, tp_error *err) {
                             err);
 }
 
-static bool is_sure(const clip *c) {
-    const tp_aligned *aligned = &c->aligned;
-    return c->is_aligned && aligned->fit.score >= TP_LEAST_SCORE && aligned->fit.worst_score >= TP_LEAST_SECOND_SCORE &&
-           aligned->worst_word.doubt <= TP_MAX_WORD_DOUBT;
-}
-
 /* The neighbour that shares the pause has gained or lost the word. */
 static void doubt_ends(const clip *c) {
     tp_heard *heard = &c->recording->heard;
@@ -161,7 +155,7 @@ static tp_status judge(const clip *c, tp_error *err) {
     tp_long_recording *r = c->recording;
     tp_heard_word *first = &r->heard.words[c->cut.first];
     if (first->is_start_doubted || first[c->cut.count - 1].is_end_doubted) return TP_OK;
-    if (!is_sure(c)) {
+    if (!c->is_aligned || !tp_aligned_is_sure(&c->aligned)) {
         first[c->is_aligned ? c->aligned.worst_word.word : 0].is_doubted = true;
         return TP_OK;
     }

@@ -7,16 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the text and of the recording. With less of both, all that matched is a title or an announcement. */
-#define LEAST_HEARD_SHARE 0.15
-
 /* A short recording of which some words were missed is searched again with the sounds of others. */
 #define MAX_HELPED_S 300.0
 #define AMPLE_HEARD_SHARE 0.99
 #define LEAST_HELPED_SHARE 0.7 /* since a few phrases of any text are heard then */
 enum { LEAST_LENDING_WORDS = 30, MAX_LENDERS = 32 };
 
-enum { MAX_TEXT_BYTES = 64 << 20, MAX_HOURS = 48 };
+enum { MAX_TEXT_BYTES = 64 << 20 };
 
 typedef struct {
     tp_segmenting *s;
@@ -42,39 +39,17 @@ static tp_status read_text(const tp_segmenting *s, tp_long_recording *r, tp_buf 
                    r->text_path, r->audio);
 }
 
-static tp_status measure(tp_long_recording *r, tp_error *err) {
-    tp_audio_info info;
-    TP_TRY(tp_audio_probe(r->audio, &info, err));
-    double total_s = (double)info.n_samples / info.rate_hz, rest_s = total_s - r->span.offset_s;
-    if (info.n_samples == 0)
-        return tp_fail(err, TP_ERR_DATA, "audio_empty", "%s: it has no samples; replace it", r->audio);
-    if (rest_s <= 0)
-        return tp_fail(err, TP_ERR_DATA, "offset_out_of_range",
-                       "%s: the offset %g s is outside the recording, which lasts %.3f s; correct the entry's offset, "
-                       "which is in seconds",
-                       r->audio, r->span.offset_s, total_s);
-    if (r->span.duration_s < 0 || r->span.duration_s > rest_s) r->span.duration_s = rest_s;
-    if (r->span.duration_s <= MAX_HOURS * 3600.0) return TP_OK;
-    return tp_fail(err, TP_ERR_DATA, "audio_too_long", "%s: it lasts over %d hours; divide it and its text into parts",
-                   r->audio, MAX_HOURS);
-}
-
 static tp_status prepare(void *shared, void *state, size_t index, tp_error *err) {
     tp_segmenting *s = ((searching *)shared)->s;
     tp_long_recording *r = &s->recordings[index];
     if (r->is_left_out) return TP_OK;
-    tp_status status = measure(r, err);
+    tp_status status = tp_span_measure(r->audio, &r->span, err);
     if (status == TP_OK) status = read_text(s, r, &((worker *)state)->file, err);
     return tp_recording_catch(s, r, status, err);
 }
 
 static tp_status check_match(const tp_long_recording *r, tp_error *err) {
-    double heard_s = 0;
-    for (const tp_heard_word *w = r->heard.words; w < r->heard.words + r->heard.count; w++)
-        heard_s += (w->end - w->start) * TP_COARSE_FRAME_S;
-    if ((double)r->heard.count > LEAST_HEARD_SHARE * (double)r->chunks.pronunciation.n_words ||
-        heard_s > LEAST_HEARD_SHARE * r->span.duration_s)
-        return TP_OK;
+    if (tp_heard_is_its_text(&r->heard, r->chunks.pronunciation.n_words, r->span.duration_s)) return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "wrong_text",
                    "%s: %s of its text in %s could be heard; give it its own text, or remove it%s", r->audio,
                    r->heard.count ? "hardly any" : "none", r->text_path,
