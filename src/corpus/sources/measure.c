@@ -8,6 +8,8 @@
 static const double max_silence_s = 2;     /* around the speech of a clip whose row has times */
 static const double max_overshoot_s = 0.5; /* of a stretch past its recording, as in Kaldi's extract-segments */
 
+enum { MAX_USUAL_CLIP_S = 60 };
+
 typedef struct {
     tp_source_corpus *corpus;
     tp_names paths;
@@ -57,6 +59,19 @@ static tp_status fit_whole(tp_source_clip *clip, double total_s, tp_error *err) 
     return TP_OK;
 }
 
+static tp_status warn_of_long(tp_source_corpus *corpus, tp_error *err) {
+    const tp_source_clip *first = NULL;
+    size_t count = 0;
+    for (const tp_source_clip *clip = corpus->clips; clip < corpus->clips + corpus->n_clips; clip++)
+        if (!clip->code && clip->text && clip->duration_s > MAX_USUAL_CLIP_S && count++ == 0) first = clip;
+    if (first)
+        tp_strings_add(&corpus->warnings,
+                       "%s: it lasts over %d s (clips like this: %zu), which is too long to train on; `ttsprep "
+                       "segment` cuts such recordings into clips",
+                       first->audio, MAX_USUAL_CLIP_S, count);
+    return tp_strings_status(&corpus->warnings, err);
+}
+
 static tp_status measure(measurer *m, tp_error *err) {
     tp_source_corpus *corpus = m->corpus;
     for (size_t i = 0; i < corpus->n_clips; i++) {
@@ -76,7 +91,7 @@ static tp_status measure(measurer *m, tp_error *err) {
         else
             TP_TRY((clip->has_offset ? fit_stretch : fit_whole)(clip, m->totals_s[file], err));
     }
-    return TP_OK;
+    return warn_of_long(corpus, err);
 }
 
 tp_status tp_source_measure(tp_source_corpus *corpus, tp_error *err) {

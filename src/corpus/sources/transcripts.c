@@ -161,7 +161,7 @@ static void judge_form(tp_source_corpus *corpus) {
     const char *source = corpus->request->source;
     const char *cause = corpus->n_clips ? "none of its audio has a transcript" : "it holds no audio files";
     const char *fix = corpus->n_clips ? "put a .txt or .lab file of the same name beside each recording, or give "
-                                        "--no-text if they are for a vocoder"
+                                        "--no-text if they are for a vocoder. For subtitles, use `ttsprep segment`"
                                       : "unpack the audio into it";
     corpus->fault_code = "no_entries";
     corpus->fault = tp_strings_add(
