@@ -142,6 +142,13 @@ static tp_status read_batch(sampler *s, tp_training_sample *sample, tp_error *er
 }
 
 static tp_status fail_too_little(sampler *s, double seconds, tp_error *err) {
+    if (s->long_items.count > 0)
+        return tp_fail(err, TP_ERR_DATA, "too_little_audio",
+                       s->with_long_entries ? "%s: the aligner could not hear the texts of its entries of over %d s, "
+                                              "and has too little else to learn from; give each recording its own text"
+                                            : "%s: a build's aligner learns from clips of up to %d s, and its entries "
+                                              "are longer; cut them with `ttsprep segment`",
+                       s->corpus->manifests[0].path.data, TP_MAX_TRAINING_CLIP_S);
     tp_buf text = {0};
     tp_put_time(&text, seconds);
     tp_buf_puts(&text, " of usable audio");

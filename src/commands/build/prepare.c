@@ -56,7 +56,7 @@ static tp_status check_prior_size(const tp_corpus *corpus, const tp_utterance *u
         return TP_OK;
     return tp_fail(err, TP_ERR_DATA, "prior_too_large",
                    "%s: a prior of %lld frames by %zu tokens is over the limit of %d values; cut the recording into "
-                   "sentences, or leave align_prior_matrix out of features",
+                   "clips with `ttsprep segment`, or leave align_prior_matrix out of features",
                    u->entry.audio_filepath, (long long)u->n_frames, u->tokens.count, MAX_PRIOR_CELLS);
 }
 
