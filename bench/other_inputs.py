@@ -7,7 +7,7 @@ from bench.harness import Setup, say
 from bench.table import Row
 from bench.whole_build import median_speed, time_build
 
-RESAMPLERS = ("soxr_hq", "sinc_fastest", "sinc_medium", "sinc_best")
+RESAMPLERS = ("soxr_fft", "soxr_hq", "sinc_fastest", "sinc_medium", "sinc_best")
 MAX_REPEATS = 3  # sinc_best is slow
 
 

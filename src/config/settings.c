@@ -38,11 +38,10 @@ typedef struct {
 static const char *const windows[] = {
     [TP_WINDOW_HANN] = "hann",         [TP_WINDOW_HAMMING] = "hamming", [TP_WINDOW_BLACKMAN] = "blackman",
     [TP_WINDOW_BARTLETT] = "bartlett", [TP_WINDOW_NONE] = "none",       NULL};
-static const char *const resamplers[] = {[TP_RESAMPLER_SOXR_HQ] = "soxr_hq",
-                                         [TP_RESAMPLER_SINC_BEST] = "sinc_best",
-                                         [TP_RESAMPLER_SINC_MEDIUM] = "sinc_medium",
-                                         [TP_RESAMPLER_SINC_FASTEST] = "sinc_fastest",
-                                         NULL};
+static const char *const resamplers[] = {
+    [TP_RESAMPLER_SOXR_HQ] = "soxr_hq",         [TP_RESAMPLER_SINC_BEST] = "sinc_best",
+    [TP_RESAMPLER_SINC_MEDIUM] = "sinc_medium", [TP_RESAMPLER_SINC_FASTEST] = "sinc_fastest",
+    [TP_RESAMPLER_SOXR_FFT] = "soxr_fft",       NULL};
 static const char *const duration_sources[] = {[TP_DURATIONS_AUTO] = "auto",
                                                [TP_DURATIONS_NONE] = "none",
                                                [TP_DURATIONS_IMPORT] = "import",
@@ -70,7 +69,7 @@ static const setting table[] = {
     {"pitch_fmin", AS_NUMBER, OR_NULL, AT(pitch_min_hz), "65.40639132514966", 1, 384000},
     {"pitch_fmax", AS_NUMBER, OR_NULL, AT(pitch_max_hz), "2093.004522404789", 1, 384000},
     {"pitch_frame_length", AS_INT, OR_NULL, AT(pitch_frame_samples), "null", 16, 65536},
-    {"resampler", AS_CHOICE, AT(resampler), "soxr_hq", .choices = resamplers},
+    {"resampler", AS_CHOICE, AT(resampler), "soxr_fft", .choices = resamplers},
     {"trim", AS_SWITCH, AT(trim), "false", .choices = trimmings},
     {"trim_top_db", AS_NUMBER, AT(trim_spec.top_db), "60", 1, 200},
     {"trim_ref", AS_NUMBER, OR_NULL, AT(trim_spec.reference), "null", 0, 1e9},

@@ -3,13 +3,14 @@ ttsprep_layer(dsp
           pyin.c pyin_spec.c pyin_candidates.c pyin_viterbi.c
           speech_pitch.c speech_pitch_spec.c speech_pitch_band.c speech_pitch_candidates.c
           speech_pitch_voicing.c speech_pitch_path.c
-          loudness.c pcm.c prior.c resample.c speech_ends.c trim.c
+          block_resample.c loudness.c pcm.c prior.c resample.c speech_ends.c trim.c
           bandwidth.c melody.c pitch_sums.c sound.c
   LINKS ttsprep_base PkgConfig::EBUR128 PkgConfig::FFTW PkgConfig::SAMPLERATE PkgConfig::SOXR)
 
 # The kernels are compiled once for each SIMD level; simd.c chooses among them at run time.
 function(ttsprep_kernels level)
-  add_library(ttsprep_kernels_${level} OBJECT kernels/install.c kernels/fft.c kernels/spectrum.c kernels/pitch.c)
+  add_library(ttsprep_kernels_${level} OBJECT kernels/install.c kernels/blocks.c kernels/fft.c
+              kernels/spectrum.c kernels/pitch.c)
   if(NOT level STREQUAL avx512)
     target_sources(ttsprep_kernels_${level} PRIVATE kernels/periodicity.c)
   endif()
@@ -18,6 +19,7 @@ function(ttsprep_kernels level)
   target_sources(ttsprep_dsp PRIVATE $<TARGET_OBJECTS:ttsprep_kernels_${level}>)
 endfunction()
 
+set_source_files_properties(kernels/blocks.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 ttsprep_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   ttsprep_kernels(avx2 -DTP_LEVEL_AVX2 -mavx2 -mfma -ffp-contract=fast)

@@ -16,7 +16,8 @@ static tp_twiddle unit_root(int index, int order) {
 
 /* Odd factors go first, so that the last pass always has radix 4. */
 static int next_radix(int block) {
-    if (block % 3 == 0) return 3;
+    for (int radix = 3; radix <= 7; radix += 2)
+        if (block % radix == 0) return radix;
     return __builtin_ctz((unsigned)block) % 2 ? 2 : 4;
 }
 
@@ -31,7 +32,7 @@ static void plan_passes(tp_lane_fft *fft) {
     }
 }
 
-static int digit_reversed(const tp_lane_fft *fft, int k) {
+int tp_lane_fft_position(const tp_lane_fft *fft, int k) {
     int position = 0;
     for (int p = 0; p < fft->n_passes; p++) {
         position += k % fft->passes[p].radix * fft->passes[p].stride;
@@ -48,8 +49,8 @@ tp_status tp_lane_fft_init(tp_lane_fft *fft, int n_samples, tp_error *err) {
     if (!fft->twiddles || !fft->pairs) return tp_fail_memory(err);
     plan_passes(fft);
     for (int k = 0; k <= n_points / 2; k++)
-        fft->pairs[k] =
-            (tp_fft_pair){digit_reversed(fft, k), digit_reversed(fft, n_points - k), unit_root(k, n_samples)};
+        fft->pairs[k] = (tp_fft_pair){tp_lane_fft_position(fft, k), tp_lane_fft_position(fft, n_points - k),
+                                      unit_root(k, n_samples)};
     return TP_OK;
 }
 

@@ -37,8 +37,12 @@ typedef struct {
 /* The smallest supported size, 2^a or 3 * 2^a from 32 on, that is at least `n_samples` (at most 2^20). */
 int tp_lane_fft_size(int n_samples);
 
-/* `n_samples` is a supported size. Free the tables after a failure too. */
+/* `n_samples` is a supported size; for resampling alone, it may have factors of 3, 5 and 7. Free the tables after a
+ * failure too. */
 tp_status tp_lane_fft_init(tp_lane_fft *fft, int n_samples, tp_error *err);
 void tp_lane_fft_free(tp_lane_fft *fft);
+
+/* Where point k lies after the forward passes. */
+int tp_lane_fft_position(const tp_lane_fft *fft, int k);
 
 #endif

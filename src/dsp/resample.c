@@ -1,5 +1,7 @@
 #include "dsp/resample.h"
 
+#include "dsp/block_resample.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <samplerate.h>
@@ -12,10 +14,22 @@ enum {
     MAX_SOXR_FACTOR = 4096,
     MAX_SINC_FACTOR = 256, /* libsamplerate's own limit */
     MAX_KNOWN_RATIOS = 64,
+    N_KEPT_FILTERS = 4,
+    SOXR_REACH_SAMPLES = 112, /* of its filter, at the lower rate */
 };
+
+#define MAX_SOXR_TAIL 1e-7F /* of its response beyond that, which is its rounding */
+
+typedef struct {
+    int from_hz, to_hz;
+    tp_block_resampler blocks; /* stays {0} if the ratio is left to libsoxr */
+} kept_filter;
 
 struct tp_resampler {
     SRC_STATE *sinc; /* NULL for libsoxr, which designs its filters anew even when it is only cleared */
+    bool works_in_blocks;
+    kept_filter filters[N_KEPT_FILTERS];
+    size_t n_filters_made;
 };
 
 /* libsoxr's engines without SIMD share FFT tables that are created and enlarged on demand. Only OpenMP builds lock
@@ -37,7 +51,8 @@ tp_status tp_resampler_create(tp_resampler_kind kind, tp_resampler **resampler, 
                                      [TP_RESAMPLER_SINC_FASTEST] = SRC_SINC_FASTEST};
     *resampler = calloc(1, sizeof **resampler);
     if (!*resampler) return tp_fail_memory(err);
-    if (kind == TP_RESAMPLER_SOXR_HQ) return TP_OK;
+    (*resampler)->works_in_blocks = kind == TP_RESAMPLER_SOXR_FFT;
+    if (kind == TP_RESAMPLER_SOXR_HQ || kind == TP_RESAMPLER_SOXR_FFT) return TP_OK;
     int error = 0;
     (*resampler)->sinc = src_new(converters[kind], 1, &error);
     if ((*resampler)->sinc) return TP_OK;
@@ -50,6 +65,7 @@ tp_status tp_resampler_create(tp_resampler_kind kind, tp_resampler **resampler, 
 void tp_resampler_destroy(tp_resampler *resampler) {
     if (!resampler) return;
     if (resampler->sinc) src_delete(resampler->sinc);
+    for (size_t i = 0; i < N_KEPT_FILTERS; i++) tp_block_resampler_free(&resampler->filters[i].blocks);
     free(resampler);
 }
 
@@ -118,15 +134,8 @@ static tp_status check_ratio(const tp_resampler *resampler, int from_hz, int to_
                    from_hz, to_hz, (int)factor, resampler->sinc ? ", or use resampler=soxr_hq" : "");
 }
 
-tp_status tp_resample(tp_resampler *resampler, const float *in, int64_t n, int from_hz, int to_hz, tp_floats *out,
-                      tp_error *err) {
-    TP_TRY(check_ratio(resampler, from_hz, to_hz, err));
-    TP_TRY(tp_floats_resize(out, (size_t)tp_resampled_length(n, from_hz, to_hz), err));
-    if (n == 0) return TP_OK;
-    if (from_hz == to_hz) {
-        memcpy(out->data, in, out->count * sizeof *in);
-        return TP_OK;
-    }
+static tp_status resample_by_library(tp_resampler *resampler, const float *in, int64_t n, int from_hz, int to_hz,
+                                     tp_floats *out, tp_error *err) {
     size_t n_made = 0;
     const char *error = resampler->sinc
                             ? resample_sinc(resampler->sinc, in, (size_t)n, (double)to_hz / from_hz, out, &n_made)
@@ -138,4 +147,66 @@ tp_status tp_resample(tp_resampler *resampler, const float *in, int64_t n, int f
     /* libsoxr rounds the length to nearest; librosa makes up the last sample with a zero. */
     memset(out->data + n_made, 0, (out->count - n_made) * sizeof *out->data);
     return TP_OK;
+}
+
+static bool ends_within_margin(const float *response, tp_block_sizes sizes) {
+    for (int i = 0; i < sizes.n_out; i++)
+        if (abs(i - sizes.n_out / 2) > sizes.margin_out && fabsf(response[i]) > MAX_SOXR_TAIL) return false;
+    return true;
+}
+
+/* Takes libsoxr's filter from its response to an impulse. */
+static tp_status make_filter(tp_resampler *resampler, int from_hz, int to_hz, tp_block_resampler *blocks,
+                             tp_error *err) {
+    tp_block_sizes sizes;
+    if (!tp_block_sizes_find(from_hz, to_hz, SOXR_REACH_SAMPLES / fmin(from_hz, to_hz), &sizes)) return TP_OK;
+    float *impulse = calloc((size_t)sizes.n_in + (size_t)sizes.n_out, sizeof *impulse);
+    if (!impulse) return tp_fail_memory(err);
+    impulse[sizes.n_in / 2] = 1;
+    tp_floats response = {.data = impulse + sizes.n_in, .count = (size_t)sizes.n_out};
+    tp_status status = resample_by_library(resampler, impulse, sizes.n_in, from_hz, to_hz, &response, err);
+    if (status == TP_OK && ends_within_margin(response.data, sizes))
+        status = tp_block_resampler_init(blocks, sizes, response.data, tp_simd_best(), err);
+    free(impulse);
+    return status;
+}
+
+static tp_status find_filter(tp_resampler *resampler, int from_hz, int to_hz, kept_filter **found, tp_error *err) {
+    for (*found = resampler->filters; *found < resampler->filters + N_KEPT_FILTERS; ++*found)
+        if ((*found)->from_hz == from_hz && (*found)->to_hz == to_hz) return TP_OK;
+    kept_filter *oldest = *found = &resampler->filters[resampler->n_filters_made++ % N_KEPT_FILTERS];
+    tp_block_resampler_free(&oldest->blocks);
+    oldest->from_hz = 0;
+    TP_TRY(make_filter(resampler, from_hz, to_hz, &oldest->blocks, err));
+    oldest->from_hz = from_hz;
+    oldest->to_hz = to_hz;
+    return TP_OK;
+}
+
+/* One stage of libsoxr drops what the stage before it gave ahead of the first sample, so the start is libsoxr's own. */
+static tp_status match_ends(tp_resampler *resampler, const kept_filter *filter, const float *in, int64_t n,
+                            tp_floats *out, tp_error *err) {
+    tp_block_sizes sizes = filter->blocks.filter.sizes;
+    if (floor((double)n / ((double)filter->from_hz / filter->to_hz) + 0.5) < (double)out->count)
+        out->data[out->count - 1] = 0; /* as in resample_by_library */
+    tp_floats start = {.data = out->data, .count = 2 * (size_t)sizes.margin_out};
+    return resample_by_library(resampler, in, 3 * (int64_t)sizes.margin_in, filter->from_hz, filter->to_hz, &start,
+                               err);
+}
+
+tp_status tp_resample(tp_resampler *resampler, const float *in, int64_t n, int from_hz, int to_hz, tp_floats *out,
+                      tp_error *err) {
+    TP_TRY(check_ratio(resampler, from_hz, to_hz, err));
+    TP_TRY(tp_floats_resize(out, (size_t)tp_resampled_length(n, from_hz, to_hz), err));
+    if (n == 0) return TP_OK;
+    if (from_hz == to_hz) {
+        memcpy(out->data, in, out->count * sizeof *in);
+        return TP_OK;
+    }
+    kept_filter *filter = NULL;
+    if (resampler->works_in_blocks) TP_TRY(find_filter(resampler, from_hz, to_hz, &filter, err));
+    bool is_in_blocks = filter && filter->blocks.points && n >= filter->blocks.filter.sizes.n_in;
+    if (!is_in_blocks) return resample_by_library(resampler, in, n, from_hz, to_hz, out, err);
+    TP_TRY(tp_block_resample(&filter->blocks, in, n, out, err));
+    return match_ends(resampler, filter, in, n, out, err);
 }

@@ -6,9 +6,12 @@
 
 typedef enum {
     TP_RESAMPLER_SOXR_HQ,   /* libsoxr, as librosa and NeMo use it */
-    TP_RESAMPLER_SINC_BEST, /* this and the rest: libsamplerate */
+    TP_RESAMPLER_SINC_BEST, /* this and the next two: libsamplerate */
     TP_RESAMPLER_SINC_MEDIUM,
     TP_RESAMPLER_SINC_FASTEST,
+    /* libsoxr's own filter, applied by dsp/block_resample.h where the ratio allows. It agrees with libsoxr to rounding,
+     * and is several times as fast. */
+    TP_RESAMPLER_SOXR_FFT,
 } tp_resampler_kind;
 
 /* One for each thread. */

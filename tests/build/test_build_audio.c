@@ -125,7 +125,7 @@ static void test_hop_that_is_no_quarter_of_the_window(void **state) {
 /* A tone of 440 Hz must keep its level and phase, and one above the new Nyquist frequency must go. */
 static void test_each_resampler_from_48_khz(void **state) {
     (void)state;
-    static const char *const resamplers[] = {"soxr_hq", "sinc_best", "sinc_medium", "sinc_fastest"};
+    static const char *const resamplers[] = {"soxr_fft", "soxr_hq", "sinc_best", "sinc_medium", "sinc_fastest"};
     static float tones[24000];
     for (int i = 0; i < 24000; i++)
         tones[i] = (float)(0.4 * sin(2 * M_PI * 440 * i / 48000) + 0.4 * sin(2 * M_PI * 15000 * i / 48000));

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define SETTINGS "-c", test_source_path("tests/compatibility/settings.json")
+/* The resampler is the one that the folders record, which was then the default. */
+#define SETTINGS "-c", test_source_path("tests/compatibility/settings.json"), "resampler=soxr_hq"
 
 static const char *const formats[] = {"format_1", "format_2"};
 

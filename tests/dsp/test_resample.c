@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What the libraries document: libsoxr HQ has 20 bits and a ripple of 0.01 dB up to 91% of the band; libsamplerate
@@ -13,6 +14,7 @@ static const struct {
     double flat_share, max_error_db, max_alias_db;
 } methods[] = {
     {TP_RESAMPLER_SOXR_HQ, "soxr_hq", 0.90, -58.7, -120},
+    {TP_RESAMPLER_SOXR_FFT, "soxr_fft", 0.90, -58.7, -120},
     {TP_RESAMPLER_SINC_BEST, "sinc_best", 0.90, -97, -97},
     {TP_RESAMPLER_SINC_MEDIUM, "sinc_medium", 0.75, -97, -97},
     {TP_RESAMPLER_SINC_FASTEST, "sinc_fastest", 0.55, -90, -97},
@@ -22,7 +24,7 @@ static const struct {
     int from_hz, to_hz;
 } conversions[] = {{48000, 22050}, {96000, 22050}, {44100, 22050}, {22050, 16000}, {16000, 22050}, {8000, 48000}};
 
-enum { N = 12000 };
+enum { N = 12000, IN_BLOCKS = 1, N_SOXR_METHODS = 2 };
 
 static tp_floats resample(size_t method, const float *in, int64_t n, int from_hz, int to_hz) {
     tp_error err;
@@ -131,9 +133,10 @@ static void soxr_matches_librosa(void **state) {
     (void)state;
     static const int rates_hz[] = {48000, 96000, 44100, 16000};
     tp_floats in = load_npy_vector("conditioning/swell");
-    for (size_t r = 0; r < TP_COUNT(rates_hz); r++) {
+    for (size_t trial = 0; trial < N_SOXR_METHODS * TP_COUNT(rates_hz); trial++) {
+        size_t r = trial / N_SOXR_METHODS;
         tp_floats expected = load_npy_vector(test_format("conditioning/swell_%d_to_22050", rates_hz[r]));
-        tp_floats out = resample(0, in.data, (int64_t)in.count, rates_hz[r], 22050);
+        tp_floats out = resample(trial % N_SOXR_METHODS, in.data, (int64_t)in.count, rates_hz[r], 22050);
         assert_int_equal(out.count, expected.count);
         for (size_t i = 0; i < out.count; i++)
             check(fabsf(out.data[i] - expected.data[i]) <= 5e-7f, "from %d Hz, sample %zu", rates_hz[r], i);
@@ -141,6 +144,40 @@ static void soxr_matches_librosa(void **state) {
         tp_floats_free(&expected);
     }
     tp_floats_free(&in);
+}
+
+/* Over more ratios than a resampler keeps filters for, and lengths that end anywhere in a block and in a batch. */
+static void blocks_match_libsoxr_and_are_the_same_at_every_level(void **state) {
+    (void)state;
+    enum { LONGEST = 140001 };
+    static const int rates_hz[][2] = {{48000, 22050}, {96000, 22050}, {44100, 22050}, {16000, 22050},
+                                      {44100, 16000}, {48000, 16000}, {48000, 22050}};
+    static const int lengths[] = {LONGEST, 5120, 7681, 61440, 61443};
+    static float in[LONGEST];
+    uint64_t seed = 1;
+    for (int i = 0; i < LONGEST; i++) in[i] = (float)(test_random(&seed) % 32768) / 65536 - 0.25F;
+    tp_error err;
+    tp_resampler *reused;
+    tp_floats out = {0};
+    assert_ok(tp_resampler_create(TP_RESAMPLER_SOXR_FFT, &reused, &err));
+    for (size_t i = 0; i < TP_COUNT(rates_hz) * TP_COUNT(lengths); i++) {
+        int from_hz = rates_hz[i / TP_COUNT(lengths)][0], to_hz = rates_hz[i / TP_COUNT(lengths)][1];
+        int n = lengths[i % TP_COUNT(lengths)];
+        assert_ok(tp_resample(reused, in, n, from_hz, to_hz, &out, &err));
+        tp_floats expected = resample(0, in, n, from_hz, to_hz);
+        assert_int_equal(out.count, expected.count);
+        for (size_t j = 0; j < out.count; j++)
+            check(fabsf(out.data[j] - expected.data[j]) <= 5e-7f, "%d from %d Hz, sample %zu", n, from_hz, j);
+        assert_memory_not_equal(out.data, expected.data, out.count * sizeof(float)); /* or libsoxr did it all */
+        tp_floats_free(&expected);
+        setenv("TTSPREP_SIMD", i % 2 ? "portable" : "avx2", 1);
+        expected = resample(IN_BLOCKS, in, n, from_hz, to_hz);
+        unsetenv("TTSPREP_SIMD");
+        assert_memory_equal(out.data, expected.data, out.count * sizeof(float));
+        tp_floats_free(&expected);
+    }
+    tp_resampler_destroy(reused);
+    tp_floats_free(&out);
 }
 
 typedef struct {
@@ -203,8 +240,8 @@ static void equal_and_extreme_rates(void **state) {
         assert_ok(tp_resampler_create(methods[m].kind, &resampler, &err));
         assert_ok(tp_resample(resampler, in, 3, 22050, 22050, &out, &err));
         assert_memory_equal(out.data, in, sizeof in);
-        int factor = m == 0 ? 4096 : 256;
-        const char *fix = m == 0 ? "header" : "resampler=soxr_hq";
+        int factor = m < N_SOXR_METHODS ? 4096 : 256;
+        const char *fix = m < N_SOXR_METHODS ? "header" : "resampler=soxr_hq";
         assert_ok(tp_resample(resampler, in, 3, 10, 10 * factor, &out, &err));
         assert_ok(tp_resample(resampler, in, 3, 10 * factor, 10, &out, &err));
         assert_fails(tp_resample(resampler, in, 3, 10, 10 * factor + 1, &out, &err), TP_ERR_DATA, "resample_ratio",
@@ -224,6 +261,7 @@ int main(void) {
         cmocka_unit_test(an_impulse_is_not_delayed),
         cmocka_unit_test(lengths_follow_librosa),
         cmocka_unit_test(soxr_matches_librosa),
+        cmocka_unit_test(blocks_match_libsoxr_and_are_the_same_at_every_level),
         cmocka_unit_test(equal_and_extreme_rates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,22 @@ typedef struct {
     float bias; /* added to the height of a peak at this lag */
 } tp_lag;
 
+/* Of a block before and after resampling. The margin at each end is spoilt by the filter, and is dropped. */
+typedef struct {
+    int n_in, n_out, margin_in, margin_out;
+} tp_block_sizes;
+
+typedef struct {
+    int position; /* in the forward transform */
+    float gain;
+} tp_weighted_bin;
+
+typedef struct {
+    tp_block_sizes sizes;
+    tp_lane_fft forward, inverse; /* of n_in and of n_out complex points */
+    tp_weighted_bin *bins;        /* [n_out] in the order that the inverse takes */
+} tp_block_filter;
+
 typedef struct {
     int lanes;
 
@@ -69,6 +85,10 @@ typedef struct {
 
     /* Replaces n rows by 4 n times their circular autocorrelation. */
     void (*autocorrelate)(const tp_lane_fft *fft, float *rows);
+
+    /* Resamples 2 * lanes blocks into as many results, without their margins. `scratch` is 2 (n_in + n_out) rows. */
+    void (*resample_blocks)(const tp_block_filter *filter, const float *const *blocks, float *scratch,
+                            float *const *results);
 
     /* Replaces row k by sqrt(x[k] gains[k] + epsilon). `norm`, one row, receives the Euclidean norm of the results. */
     void (*magnitudes)(float *rows, const float *gains, int n, float epsilon, float *norm);

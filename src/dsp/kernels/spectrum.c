@@ -3,10 +3,6 @@
 
 #include <float.h>
 
-INLINE vfloat flush(vfloat x, float least) {
-    return (vfloat)((vint)x & ~(absolute(x) < least));
-}
-
 static void gather(const float *const *frames, const float *window, int n, float least, float *rows) {
     vfloat *out = (vfloat *)rows;
     int i = 0;

@@ -37,6 +37,7 @@ typedef uint32_t vbits __attribute__((vector_size(4 * LANES)));
 
 /* Each file of kernels puts its own into the table. */
 void AT_LEVEL(tp_install_fft)(tp_kernels *kernels);
+void AT_LEVEL(tp_install_blocks)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_spectrum)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_pitch)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_periodicity)(tp_kernels *kernels);
@@ -76,6 +77,11 @@ INLINE vfloat choose(vint mask, vfloat yes, vfloat no) {
 
 INLINE vfloat absolute(vfloat x) {
     return (vfloat)((vint)x & INT32_MAX);
+}
+
+/* 0 where the magnitude is under `least`. */
+INLINE vfloat flush(vfloat x, float least) {
+    return (vfloat)((vint)x & ~(absolute(x) < least));
 }
 
 #if defined TP_LEVEL_AVX512
