@@ -21,3 +21,7 @@ target_link_libraries(ttsprep_bench_read PRIVATE ttsprep_base)
 
 set_target_properties(ttsprep_bench_expand ttsprep_bench_floor ttsprep_bench_kernels ttsprep_bench_measure
   ttsprep_bench_decode ttsprep_bench_read PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(TTSPREP_TESTS) # which compile the CUDA module for the host
+  add_subdirectory(stand_in)
+endif()

@@ -3,6 +3,7 @@
 # build (emulator/), which clang-tidy can read.
 
 set(sources
+  context.cpp
   feature_batch.cpp
   feature_part.cpp
   feature_plan.cpp
@@ -16,6 +17,7 @@ set(sources
   viterbi.cu
   yin.cu)
 set(architectures 75 80 86 89 90) # machine code for each, and PTX of the last for later GPUs
+set(newer_architectures 100 120) # the same where nvcc knows them, as it does from 12.8
 
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(TTSPREP_CUDA_SOURCES ${sources} PARENT_SCOPE)
@@ -68,7 +70,16 @@ if(NOT problem STREQUAL "")
   file(REMOVE ${module}) # one left by an earlier configuration would still be loaded
   return()
 endif()
-message(STATUS "Building the CUDA module with ${TTSPREP_NVCC}")
+
+execute_process(COMMAND ${TTSPREP_NVCC} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+foreach(architecture IN LISTS newer_architectures)
+  if(known MATCHES "sm_${architecture}[\r\n]")
+    list(APPEND architectures ${architecture})
+    set(newest ${architecture})
+  endif()
+endforeach()
+list(JOIN architectures ", sm_" listed)
+message(STATUS "Building the CUDA module for sm_${listed} with ${TTSPREP_NVCC}")
 
 # Kernels say where they fuse a multiply and an add, so that every GPU, and the emulator, rounds alike.
 set(compile_flags -fmad=false -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -Xcompiler=-Wall,-Wextra
@@ -105,7 +116,7 @@ endforeach()
 configure_file(exports.map exports.map COPYONLY)
 add_custom_command(OUTPUT ${module}
   COMMAND ${TTSPREP_NVCC} ${nvcc_flags} -arch=sm_${newest} -shared -cudart static --no-device-link
-    -Xlinker=--version-script=exports.map,--no-undefined ${objects} -o ${module}
+    -Xlinker=--version-script=exports.map,--no-undefined ${objects} -ldl -o ${module}
   DEPENDS ${objects} exports.map COMMENT "Linking CUDA module libttsprep_cuda.so" VERBATIM)
 add_custom_target(ttsprep_cuda ALL DEPENDS ${module})
 set_target_properties(ttsprep_cuda PROPERTIES TTSPREP_COMPILE_COMMAND "${TTSPREP_NVCC};${nvcc_flags};${compile_flags}")

@@ -3,13 +3,21 @@
 #include "feature_part.h"
 
 #include <new>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 struct tp_cuda_batch {
     tp_cuda_plan *plan;
     tp_cuda_batch *next;
     cudaStream_t stream;
+    tp_cuda_buffer samples, staging;
+
+    /* Other threads want this only in reclaim_and_queue. Whoever takes the plan's lock as well takes that first. */
+    std::mutex lock; /* guards the next two */
+    tp_cuda_buffer gpu;
     cudaError_t lost; /* the error that another thread got while it waited for this stream */
-    tp_cuda_buffer samples, staging, gpu;
+
     size_t limit_bytes; /* of GPU memory; lowered whenever an allocation fails */
 
     tp_cuda_job jobs[TP_CUDA_MAX_JOBS];
@@ -42,7 +50,6 @@ size_t with_spare(const tp_cuda_buffer &buffer, size_t bytes) {
 /* Keeps the samples that are there. The first clip suggests how much a full batch will need. */
 tp_status make_room_for_samples(tp_cuda_batch &batch, const tp_cuda_job &job, tp_error *err) {
     size_t held_bytes = batch.n_samples * sizeof(float), new_bytes = static_cast<size_t>(job.n_samples) * sizeof(float);
-    if (held_bytes + new_bytes <= batch.samples.capacity_bytes) return TP_OK;
     size_t n_likely = static_cast<size_t>(FULL_FRAMES / job.n_frames);
     size_t likely_bytes = new_bytes * (n_likely < TP_CUDA_MAX_JOBS ? n_likely : size_t{TP_CUDA_MAX_JOBS});
     if (likely_bytes > FULL_PINNED_BYTES) likely_bytes = FULL_PINNED_BYTES;
@@ -52,6 +59,17 @@ tp_status make_room_for_samples(tp_cuda_batch &batch, const tp_cuda_job &job, tp
     if (held_bytes > 0) memcpy(grown.data, old.data, held_bytes);
     batch.samples = grown;
     return tp_cuda_check(tp_cuda_release(&old), "free memory", err);
+}
+
+/* Only the GPU reads the copy. Streaming stores neither fetch its old contents nor push other data out of the cache. */
+void copy_past_cache(float *to, const float *from, size_t count) {
+    size_t i = 0;
+#ifdef __SSE2__
+    for (; i < count && reinterpret_cast<uintptr_t>(to + i) % sizeof(__m128) != 0; i++) to[i] = from[i];
+    for (; i + 4 <= count; i += 4) _mm_stream_ps(to + i, _mm_loadu_ps(from + i));
+    _mm_sfence(); /* such stores are not otherwise ordered before the upload */
+#endif
+    memcpy(to + i, from + i, (count - i) * sizeof *from);
 }
 
 tp_status reserve(tp_cuda_batch &batch, tp_error *err) {
@@ -72,50 +90,77 @@ tp_status reclaim_gpu_memory(tp_cuda_plan &plan, tp_error *err) {
     return TP_OK;
 }
 
-/* Puts into batch.part as many of the waiting jobs as there is memory for. A job that does not fit alone is tried
- * once more, after the other batches have freed their GPU memory. */
+/* Puts into batch.part as many of the waiting jobs as there is memory for. */
 tp_status fit_part(tp_cuda_batch &batch, tp_error *err) {
     for (size_t n_jobs = batch.n_jobs - batch.n_jobs_done;; n_jobs = (n_jobs + 1) / 2) {
         tp_plan_part(*batch.plan, batch.jobs + batch.n_jobs_done, n_jobs, batch.part);
         tp_status status = reserve(batch, err);
         if (status == TP_OK || !tp_cuda_is_out_of_memory(*err)) return status;
         batch.limit_bytes = batch.part.gpu_bytes / 2;
-        if (n_jobs == 1) break;
+        if (n_jobs == 1) return status;
     }
-    TP_TRY(reclaim_gpu_memory(*batch.plan, err));
-    return reserve(batch, err);
 }
 
-tp_status start_part(tp_cuda_batch &batch, tp_error *err) {
-    TP_TRY(tp_cuda_select(err));
-    std::lock_guard<std::mutex> guard(batch.plan->lock);
-    TP_TRY(fit_part(batch, err));
+tp_status queue(tp_cuda_batch &batch, tp_error *err) {
     const auto *samples = reinterpret_cast<const float *>(batch.samples.data);
     batch.is_running = true; /* also after a failure, which may leave some of the work queued */
     return tp_queue_part(*batch.plan, batch.part, samples ? samples + batch.n_samples_done : nullptr,
                          batch.staging.data, batch.gpu.data, batch.stream, err);
 }
 
+/* The last resort for a job that does not fit alone. It stops every other batch until the job has its memory, or one
+ * of them would take it back first. */
+tp_status reclaim_and_queue(tp_cuda_batch &batch, tp_error *err) {
+    tp_cuda_plan &plan = *batch.plan;
+    std::lock_guard<std::mutex> guard(plan.lock);
+    for (tp_cuda_batch *each = plan.batches; each; each = each->next) each->lock.lock();
+    tp_status status = reclaim_gpu_memory(plan, err);
+    if (status == TP_OK) status = reserve(batch, err);
+    if (status == TP_OK) status = queue(batch, err);
+    for (tp_cuda_batch *each = plan.batches; each; each = each->next) each->lock.unlock();
+    return status;
+}
+
+tp_status start_part(tp_cuda_batch &batch, tp_error *err) {
+    std::unique_lock<std::mutex> guard(batch.lock);
+    tp_status status = fit_part(batch, err);
+    if (status == TP_OK) return queue(batch, err);
+    guard.unlock();
+    return tp_cuda_is_out_of_memory(*err) ? reclaim_and_queue(batch, err) : status;
+}
+
 cudaError_t wait_for(tp_cuda_batch &batch) {
     batch.is_running = false;
     cudaError_t result = cudaStreamSynchronize(batch.stream);
-    std::lock_guard<std::mutex> guard(batch.plan->lock);
+    std::lock_guard<std::mutex> guard(batch.lock);
     return result != cudaSuccess ? result : batch.lost;
 }
 
-tp_status finish_part(tp_cuda_batch &batch, tp_error *err) {
-    TP_TRY(tp_cuda_check(wait_for(batch), "compute the features", err));
-    TP_TRY(tp_deliver_part(batch.part, batch.staging.data, err));
-    batch.n_jobs_done += batch.part.n_jobs;
-    batch.n_samples_done += static_cast<size_t>(batch.part.n_samples);
+/* Only the last part can lend its features, since each part overwrites those of the one before. */
+tp_status finish_parts(tp_cuda_batch &batch, tp_cuda_loan *loans, tp_error *err) {
+    while (batch.n_jobs_done < batch.n_jobs) {
+        if (!batch.is_running) TP_TRY(start_part(batch, err));
+        TP_TRY(tp_cuda_check(wait_for(batch), "compute the features", err));
+        bool lends = loans && batch.n_jobs_done + batch.part.n_jobs == batch.n_jobs;
+        TP_TRY(tp_deliver_part(batch.part, batch.staging.data, lends ? loans + batch.n_jobs_done : nullptr, err));
+        batch.n_jobs_done += batch.part.n_jobs;
+        batch.n_samples_done += static_cast<size_t>(batch.part.n_samples);
+    }
     return TP_OK;
 }
 
-/* Takes the batch off the plan's list. Its GPU memory is freed under the same lock, since reclaim_gpu_memory can
- * free only that of batches on the list. */
-void retire(tp_cuda_batch *batch) {
+/* Before the batch leaves the plan's list, since reclaim_gpu_memory can free only the memory of batches on it. */
+void release_buffers(tp_cuda_batch &batch) {
+    if (batch.is_running) tp_cuda_discard(cudaStreamSynchronize(batch.stream));
+    std::lock_guard<std::mutex> guard(batch.lock);
+    tp_cuda_discard(tp_cuda_release(&batch.gpu));
+    tp_cuda_discard(tp_cuda_release(&batch.staging));
+    tp_cuda_discard(tp_cuda_release(&batch.samples));
+    tp_cuda_discard(cudaStreamDestroy(batch.stream));
+}
+
+void unlist(tp_cuda_batch *batch) {
     std::lock_guard<std::mutex> guard(batch->plan->lock);
-    tp_cuda_discard(tp_cuda_release(&batch->gpu));
     tp_cuda_batch **link = &batch->plan->batches;
     while (*link != batch) link = &(*link)->next;
     *link = batch->next;
@@ -126,16 +171,13 @@ void retire(tp_cuda_batch *batch) {
 
 tp_status tp_cuda_batch_create(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_error *err) {
     *batch = nullptr;
-    cudaStream_t stream = nullptr;
-    TP_TRY(tp_cuda_select(err));
-    TP_TRY(tp_cuda_check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream", err));
     auto *created = new (std::nothrow) tp_cuda_batch();
-    if (!created) {
-        tp_cuda_discard(cudaStreamDestroy(stream));
-        return tp_cuda_fail_memory(err);
+    if (!created) return tp_cuda_fail_memory(err);
+    if (tp_status status = tp_cuda_create_stream(*plan->gpu, &created->stream, err); status != TP_OK) {
+        delete created;
+        return status;
     }
     created->plan = plan;
-    created->stream = stream;
     created->samples.place = created->staging.place = tp_cuda_place::pinned_host;
     created->gpu.place = tp_cuda_place::device;
     created->limit_bytes = SIZE_MAX;
@@ -149,19 +191,17 @@ tp_status tp_cuda_batch_create(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_err
 
 void tp_cuda_batch_destroy(tp_cuda_batch *batch) {
     if (!batch) return;
-    if (batch->is_running) tp_cuda_discard(cudaStreamSynchronize(batch->stream));
-    retire(batch);
-    tp_cuda_discard(tp_cuda_release(&batch->staging));
-    tp_cuda_discard(tp_cuda_release(&batch->samples));
-    tp_cuda_discard(cudaStreamDestroy(batch->stream));
+    tp_cuda_clean_up(*batch->plan->gpu, [&] { release_buffers(*batch); });
+    unlist(batch);
     delete batch;
 }
 
 tp_status tp_cuda_batch_add(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err) {
     if (job->n_samples > 0) {
-        TP_TRY(make_room_for_samples(*batch, *job, err));
-        memcpy(batch->samples.data + batch->n_samples * sizeof *samples, samples,
-               static_cast<size_t>(job->n_samples) * sizeof *samples);
+        if ((batch->n_samples + static_cast<size_t>(job->n_samples)) * sizeof *samples > batch->samples.capacity_bytes)
+            TP_TRY(tp_cuda_within(*batch->plan->gpu, err, [&] { return make_room_for_samples(*batch, *job, err); }));
+        copy_past_cache(reinterpret_cast<float *>(batch->samples.data) + batch->n_samples, samples,
+                        static_cast<size_t>(job->n_samples));
     }
     batch->n_samples += static_cast<size_t>(job->n_samples);
     batch->jobs[batch->n_jobs++] = *job;
@@ -177,14 +217,12 @@ bool tp_cuda_batch_is_full(const tp_cuda_batch *batch) {
 }
 
 tp_status tp_cuda_batch_start(tp_cuda_batch *batch, tp_error *err) {
-    return batch->n_jobs > 0 ? start_part(*batch, err) : TP_OK;
+    if (batch->n_jobs == 0) return TP_OK;
+    return tp_cuda_within(*batch->plan->gpu, err, [&] { return start_part(*batch, err); });
 }
 
-tp_status tp_cuda_batch_finish(tp_cuda_batch *batch, tp_error *err) {
-    while (batch->n_jobs_done < batch->n_jobs) {
-        if (!batch->is_running) TP_TRY(start_part(*batch, err));
-        TP_TRY(finish_part(*batch, err));
-    }
+tp_status tp_cuda_batch_finish(tp_cuda_batch *batch, tp_cuda_loan *loans, tp_error *err) {
+    TP_TRY(tp_cuda_within(*batch->plan->gpu, err, [&] { return finish_parts(*batch, loans, err); }));
     batch->n_jobs = batch->n_samples = batch->n_jobs_done = batch->n_samples_done = 0;
     return TP_OK;
 }

@@ -120,17 +120,22 @@ tp_status tp_queue_part(const tp_cuda_plan &plan, const feature_part &part, cons
         "copy the results from the GPU", err);
 }
 
-tp_status tp_deliver_part(const feature_part &part, const char *staging, tp_error *err) {
-    const char *checks = staging + CHECKS_AT;
+tp_status tp_deliver_part(const feature_part &part, char *staging, tp_cuda_loan *loans, tp_error *err) {
+    char *checks = staging + CHECKS_AT;
     tp_check_result results[TP_CUDA_MAX_JOBS];
     if (!tp_unpack_batch(part.items, part.checks, checks, results)) return tp_cuda_fail_unwritten(err);
     for (size_t i = 0; i < part.n_jobs; i++) {
         const tp_cuda_job &job = part.jobs[i];
         *job.result = results[i];
-        for (int track = 0; track < TP_N_TRACKS; track++)
-            if (job.outputs[track])
-                memcpy(job.outputs[track], checks + tp_packed_values_at(checks, i, track),
-                       static_cast<size_t>(tp_track_count(&job.item.tracks[track])) * sizeof(float));
+        for (int track = 0; track < TP_N_TRACKS; track++) {
+            if (!job.outputs[track]) continue;
+            auto *values = reinterpret_cast<float *>(checks + tp_packed_values_at(checks, i, track));
+            auto count = static_cast<size_t>(tp_track_count(&job.item.tracks[track]));
+            if (loans)
+                loans[i].tracks[track] = values;
+            else
+                memcpy(job.outputs[track], values, count * sizeof *values);
+        }
     }
     return TP_OK;
 }

@@ -26,7 +26,8 @@ void tp_plan_part(const tp_cuda_plan &plan, const tp_cuda_job *jobs, size_t n_jo
 tp_status tp_queue_part(const tp_cuda_plan &plan, const feature_part &part, const float *samples, char *staging,
                         char *gpu, cudaStream_t stream, tp_error *err);
 
-/* Copies the features, means and findings to the jobs, once the stream has finished. */
-tp_status tp_deliver_part(const feature_part &part, const char *staging, tp_error *err);
+/* Copies the features, means and findings to the jobs, once the stream has finished. With `loans`, one for each job,
+ * the features stay in `staging` instead. */
+tp_status tp_deliver_part(const feature_part &part, char *staging, tp_cuda_loan *loans, tp_error *err);
 
 #endif

@@ -34,7 +34,8 @@ tp_status install_tables(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, size_
     return status;
 }
 
-/* A kernel's limit belongs to the whole process, so every plan sets the same one: all that the GPU has. */
+/* A kernel's limit belongs to the context, which plans may share, so every plan sets the same one: all that the GPU
+ * has. */
 tp_status allow_shared_memory(size_t *shared_bytes, tp_error *err) {
     const char *action = "raise a kernel's limit on shared memory";
     TP_TRY(tp_cuda_max_shared(shared_bytes, err));
@@ -46,7 +47,6 @@ tp_status allow_shared_memory(size_t *shared_bytes, tp_error *err) {
 tp_status fill_plan(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_plan &plan, unsigned *tracks,
                     tp_error *err) {
     size_t shared_bytes = 0, total_bytes = 0;
-    TP_TRY(tp_cuda_select(err));
     TP_TRY(allow_shared_memory(&shared_bytes, err));
     table_writer sizes = {nullptr, 0};
     write_tables(mel, pyin, plan, sizes);
@@ -60,12 +60,13 @@ tp_status fill_plan(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_pl
 
 } // namespace
 
-tp_status tp_cuda_plan_create(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_plan **plan, unsigned *tracks,
-                              tp_error *err) {
+tp_status tp_cuda_plan_create(const tp_cuda_gpu *gpu, const tp_cuda_mel *mel, const tp_cuda_pyin *pyin,
+                              tp_cuda_plan **plan, unsigned *tracks, tp_error *err) {
     *plan = new (std::nothrow) tp_cuda_plan();
     if (!*plan) return tp_cuda_fail_memory(err);
     (*plan)->tables.place = tp_cuda_place::device;
-    tp_status status = fill_plan(mel, pyin, **plan, tracks, err);
+    (*plan)->gpu = gpu;
+    tp_status status = tp_cuda_within(*gpu, err, [&] { return fill_plan(mel, pyin, **plan, tracks, err); });
     if (status != TP_OK) {
         tp_cuda_plan_destroy(*plan);
         *plan = nullptr;
@@ -74,6 +75,6 @@ tp_status tp_cuda_plan_create(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, 
 }
 
 void tp_cuda_plan_destroy(tp_cuda_plan *plan) {
-    if (plan) tp_cuda_discard(tp_cuda_release(&plan->tables));
+    if (plan) tp_cuda_clean_up(*plan->gpu, [&] { tp_cuda_discard(tp_cuda_release(&plan->tables)); });
     delete plan;
 }

@@ -1,45 +1,43 @@
 /* The module's table, and the checker: one stream that carries a batch to the GPU and its results back. */
 #include "compute/cuda_module.h"
+#include "context.h"
 #include "feature_batch.h"
 #include "feature_plan.h"
-#include "runtime.h"
 #include "verify_pack.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct tp_cuda_checker {
+    const tp_cuda_gpu *gpu;
     cudaStream_t stream;
     tp_cuda_buffer staging, batch;
 };
 
 namespace {
 
-/* About ten utterances: long enough to copy that the launches matter little, and little to hold for each worker. */
-constexpr size_t ADVISED_BATCH_BYTES = size_t{4} << 20;
-
 /* Longer lists are split, which bounds pinned memory by this or by the largest utterance. */
-constexpr size_t MAX_BATCH_BYTES = 2 * ADVISED_BATCH_BYTES;
+constexpr size_t MAX_BATCH_BYTES = size_t{8} << 20;
 
-tp_status checker_create(tp_cuda_checker **checker, tp_error *err) {
-    *checker = nullptr;
-    cudaStream_t stream = nullptr;
-    TP_TRY(tp_cuda_select(err));
-    TP_TRY(tp_cuda_check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream", err));
+tp_status checker_create(const tp_cuda_gpu *gpu, tp_cuda_checker **checker, tp_error *err) {
     *checker = static_cast<tp_cuda_checker *>(malloc(sizeof **checker));
-    if (!*checker) {
-        tp_cuda_discard(cudaStreamDestroy(stream));
-        return tp_cuda_fail_memory(err);
+    if (!*checker) return tp_cuda_fail_memory(err);
+    **checker = {gpu, nullptr, {tp_cuda_place::pinned_host, nullptr, 0}, {tp_cuda_place::device, nullptr, 0}};
+    tp_status status = tp_cuda_create_stream(*gpu, &(*checker)->stream, err);
+    if (status != TP_OK) {
+        free(*checker);
+        *checker = nullptr;
     }
-    **checker = {stream, {tp_cuda_place::pinned_host, nullptr, 0}, {tp_cuda_place::device, nullptr, 0}};
-    return TP_OK;
+    return status;
 }
 
 void checker_destroy(tp_cuda_checker *checker) {
     if (!checker) return;
-    tp_cuda_discard(tp_cuda_release(&checker->batch));
-    tp_cuda_discard(tp_cuda_release(&checker->staging));
-    tp_cuda_discard(cudaStreamDestroy(checker->stream));
+    tp_cuda_clean_up(*checker->gpu, [&] {
+        tp_cuda_discard(tp_cuda_release(&checker->batch));
+        tp_cuda_discard(tp_cuda_release(&checker->staging));
+        tp_cuda_discard(cudaStreamDestroy(checker->stream));
+    });
     free(checker);
 }
 
@@ -70,9 +68,8 @@ tp_status run_batch(tp_cuda_checker &checker, const tp_check_item *items, const 
     return TP_OK;
 }
 
-tp_status checker_run(tp_cuda_checker *checker, const tp_check_item *items, size_t n_items, tp_check_result *results,
+tp_status run_batches(tp_cuda_checker *checker, const tp_check_item *items, size_t n_items, tp_check_result *results,
                       tp_error *err) {
-    if (n_items > 0) TP_TRY(tp_cuda_select(err));
     for (size_t done = 0, most = n_items; done < n_items;) {
         batch_layout layout =
             tp_plan_batch(items + done, nullptr, n_items - done < most ? n_items - done : most, MAX_BATCH_BYTES);
@@ -87,6 +84,11 @@ tp_status checker_run(tp_cuda_checker *checker, const tp_check_item *items, size
     return TP_OK;
 }
 
+tp_status checker_run(tp_cuda_checker *checker, const tp_check_item *items, size_t n_items, tp_check_result *results,
+                      tp_error *err) {
+    return tp_cuda_within(*checker->gpu, err, [&] { return run_batches(checker, items, n_items, results, err); });
+}
+
 } // namespace
 
 const tp_cuda_module *TP_CUDA_ENTRY(void) {
@@ -94,8 +96,8 @@ const tp_cuda_module *TP_CUDA_ENTRY(void) {
         TP_CUDA_KIND,
         sizeof(tp_check_item),
         sizeof(tp_check_result),
-        ADVISED_BATCH_BYTES,
         tp_cuda_open,
+        tp_cuda_close,
         checker_create,
         checker_destroy,
         checker_run,

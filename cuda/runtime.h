@@ -1,4 +1,4 @@
-/* Checked CUDA calls, finding the GPU, and buffers that grow. Host code in the module uses no exceptions. */
+/* Checked CUDA calls, and buffers that grow. Host code in the module uses no exceptions. */
 #ifndef TP_CUDA_RUNTIME_H
 #define TP_CUDA_RUNTIME_H
 
@@ -28,15 +28,6 @@ inline tp_status tp_cuda_check(cudaError_t result, const char *action, tp_error 
 
 /* For clean-up alone, where every result is already delivered or an earlier error is already on its way out. */
 inline void tp_cuda_discard(cudaError_t /*result*/) {}
-
-/* Checks the driver and the first visible GPU, and gives the GPU's name. */
-tp_status tp_cuda_open(char *name, size_t name_bytes, tp_error *err);
-
-/* Makes that GPU the calling thread's current one. */
-tp_status tp_cuda_select(tp_error *err);
-
-/* The most shared memory that a block can ask for. */
-tp_status tp_cuda_max_shared(size_t *bytes, tp_error *err);
 
 enum class tp_cuda_place { pinned_host, device };
 

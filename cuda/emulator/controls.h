@@ -21,6 +21,11 @@ typedef struct {
     uint64_t gpu_bytes;   /* allocations beyond this fail; starts as TTSPREP_EMULATOR_GPU_BYTES, or 16 GiB */
     long n_out_of_memory; /* how many have */
 
+    long n_primary_users;       /* above 0 if the program itself uses the GPU */
+    long n_contexts;            /* created and not yet destroyed */
+    long n_pushed;              /* contexts on the stacks of all threads */
+    void (*before_start)(void); /* if set, cuInit calls it first, outside the emulator's lock */
+
     long n_live;    /* allocations and streams not yet released */
     long n_reports; /* misuses found so far */
 } tp_emulator_controls;

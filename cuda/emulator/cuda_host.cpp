@@ -17,6 +17,8 @@ struct operation {
     std::vector<const allocation *> uses;
 };
 
+struct context {};
+
 struct stream {
     std::vector<operation> pending;
 };
@@ -42,6 +44,9 @@ tp_emulator_controls initial_controls() {
 std::mutex lock;
 tp_emulator_controls controls = initial_controls();
 std::list<stream> streams;
+std::list<context> contexts;
+context primary;
+thread_local std::vector<context *> context_stack;
 std::map<const void *, size_t> allowed_shared_bytes; /* by kernel */
 std::list<report> reports;                           /* all are kept, since callers hold their text outside the lock */
 
@@ -62,6 +67,19 @@ cudaError_t misuse(const report &fault) {
     reports.push_back(
         describe("emulator, seed %llu: %s", static_cast<unsigned long long>(controls.seed), fault.c_str()));
     return cudaErrorLaunchFailure;
+}
+
+bool exists(const context *wanted) {
+    if (wanted == &primary) return controls.n_primary_users > 0;
+    return std::any_of(contexts.begin(), contexts.end(), [wanted](const context &c) { return &c == wanted; });
+}
+
+bool lacks_context() {
+    return context_stack.empty() || !exists(context_stack.back());
+}
+
+cudaError_t fail_no_context() {
+    return misuse("a call needs a context, and none is current");
 }
 
 bool exists(const stream *wanted) {
@@ -93,6 +111,7 @@ size_t max_shared_bytes() {
 
 cudaError_t allocate_call(place where, void **data, size_t bytes) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     bool is_too_much = where == place::device && bytes > free_gpu_bytes();
     controls.n_out_of_memory += is_too_much;
     *data = call.must_fail() || is_too_much ? nullptr : allocate(where, bytes);
@@ -104,6 +123,7 @@ cudaError_t allocate_call(place where, void **data, size_t bytes) {
 /* A release that is made to fail still releases, so that whatever stays live is the caller's leak. */
 cudaError_t release_call(place where, void *data) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (data) {
         const allocation *memory = find_allocation(where, data, 0);
         if (!memory || memory->data != data)
@@ -124,6 +144,7 @@ cudaError_t check_gpu(const api_call &call, int gpu) {
 
 cudaError_t allow_shared(const void *address, size_t bytes) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (call.must_fail()) return cudaErrorUnknown;
     if (bytes > max_shared_bytes()) return misuse(describe("the GPU has no %zu bytes of shared memory", bytes));
     allowed_shared_bytes[address] = bytes;
@@ -133,6 +154,7 @@ cudaError_t allow_shared(const void *address, size_t bytes) {
 cudaError_t launch(const void *address, const std::function<void()> &kernel, launch_size size, cudaStream_t stream,
                    const std::vector<const void *> &pointers) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (call.must_fail()) return cudaErrorUnknown;
     unsigned n_blocks = size.n_blocks, n_threads = size.n_threads;
     size_t allowed_bytes = allowed_shared_bytes.try_emplace(address, DEFAULT_SHARED_BYTES).first->second;
@@ -203,13 +225,76 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr /*attribute*/, int
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     *free_bytes = free_gpu_bytes();
     *total_bytes = controls.gpu_bytes;
     return call.must_fail() ? cudaErrorUnknown : cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int gpu) {
-    return check_gpu(api_call(), gpu);
+CUresult cuInit(unsigned /*flags*/) {
+    if (controls.before_start) controls.before_start();
+    return check_gpu(api_call(), 0);
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    *device = ordinal;
+    return check_gpu(api_call(), ordinal);
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active) {
+    api_call call;
+    *flags = 0;
+    *is_active = controls.n_primary_users > 0;
+    return check_gpu(call, device);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    api_call call;
+    if (cudaError_t result = check_gpu(call, device); result != cudaSuccess) return result;
+    *context = &primary;
+    controls.n_primary_users++;
+    return cudaSuccess;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+    api_call call;
+    if (!exists(&primary)) return misuse("the primary context is released more often than it was retained");
+    controls.n_primary_users--;
+    return check_gpu(call, device);
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned /*flags*/, CUdevice device) {
+    api_call call;
+    if (cudaError_t result = check_gpu(call, device); result != cudaSuccess) return result;
+    *context = context_stack.emplace_back(&contexts.emplace_back());
+    controls.n_contexts++;
+    controls.n_pushed++;
+    return cudaSuccess;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+    api_call call;
+    if (context == &primary || !exists(context)) return misuse("the context being destroyed was not created");
+    contexts.remove_if([context](const emulator::context &other) { return &other == context; });
+    controls.n_contexts--;
+    return call.must_fail() ? cudaErrorUnknown : cudaSuccess;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+    std::lock_guard<std::mutex> guard(lock);
+    if (!exists(context)) return misuse("the context being pushed does not exist");
+    context_stack.push_back(context);
+    controls.n_pushed++;
+    return cudaSuccess;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context) {
+    std::lock_guard<std::mutex> guard(lock);
+    if (context_stack.empty()) return fail_no_context();
+    *context = context_stack.back();
+    context_stack.pop_back();
+    controls.n_pushed--;
+    return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void **data, size_t bytes) {
@@ -230,6 +315,7 @@ cudaError_t cudaFreeHost(void *data) {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (call.must_fail()) return cudaErrorUnknown;
     *stream = &streams.emplace_back();
     controls.n_live++;
@@ -238,6 +324,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) 
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (!exists(stream)) return misuse("the stream being destroyed does not exist");
     if (!stream->pending.empty()) return misuse("a stream is destroyed with work pending");
     streams.remove_if([stream](const emulator::stream &other) { return &other == stream; });
@@ -248,6 +335,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 /* As on a GPU, work queued behind a failure is lost. */
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (!exists(stream)) return misuse("the stream being synchronised does not exist");
     std::vector<operation> pending;
     pending.swap(stream->pending);
@@ -260,6 +348,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (call.must_fail()) return cudaErrorUnknown;
     bool upload = kind == cudaMemcpyHostToDevice;
     const allocation *gpu = find_allocation(place::device, upload ? to : from, bytes);
@@ -277,6 +366,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
 
 cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t stream) {
     api_call call;
+    if (lacks_context()) return fail_no_context();
     if (call.must_fail()) return cudaErrorUnknown;
     const allocation *gpu = find_allocation(place::device, data, bytes);
     if (!gpu) return misuse(describe("a memset of %zu bytes is not inside device memory", bytes));

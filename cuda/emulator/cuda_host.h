@@ -4,6 +4,7 @@
  *   - a copy's direction and range are checked, and its host side must be pinned;
  *   - a launch gets only the shared memory that its kernel was allowed, and that a GPU of that capability has;
  *   - nothing queued on a stream happens until that stream is synchronised;
+ *   - a call that needs a context must find one current, where CUDA would start the primary one for good;
  *   - memory or a stream with work pending cannot be released.
  *
  * A misuse is cudaErrorLaunchFailure, and cudaGetErrorString then gives the latest report with the seed. Threads may
@@ -40,8 +41,9 @@ struct cudaDeviceProp {
 };
 
 namespace emulator {
+struct context;
 struct stream;
-}
+} // namespace emulator
 using cudaStream_t = emulator::stream *;
 
 const char *cudaGetErrorString(cudaError_t error);
@@ -49,7 +51,6 @@ cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int gpu);
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int gpu);
-cudaError_t cudaSetDevice(int gpu);
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaMalloc(void **data, size_t bytes);
@@ -62,6 +63,23 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t stream);
+
+/* The driver's contexts. Pushing and popping are not counted as calls, and fail only when they are misused. */
+using CUresult = cudaError_t;
+using CUdevice = int;
+using CUcontext = emulator::context *;
+
+constexpr unsigned CU_CTX_SCHED_BLOCKING_SYNC = 4;
+
+CUresult cuInit(unsigned flags);
+CUresult cuDeviceGet(CUdevice *device, int ordinal);
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active);
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device);
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device);
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
+CUresult cuCtxDestroy_v2(CUcontext context);
+CUresult cuCtxPushCurrent_v2(CUcontext context);
+CUresult cuCtxPopCurrent_v2(CUcontext *context);
 
 namespace emulator {
 

@@ -40,7 +40,7 @@ TTSPREP_API void ttsprep_settings_destroy(ttsprep_settings *settings);
 /* ---- How to run */
 
 typedef enum {
-    TTSPREP_DEVICE_AUTO, /* verify on a GPU if there is one, which starts CUDA in this process */
+    TTSPREP_DEVICE_AUTO, /* a long run verifies on a GPU if there is one, which starts CUDA in this process */
     TTSPREP_DEVICE_CPU,
     TTSPREP_DEVICE_CUDA /* build makes the features there too; fail if there is no GPU */
 } ttsprep_device;

@@ -35,7 +35,7 @@ static const char build[] =
     "  --recheck            hash every recording and file, even if it looks untouched\n"
     "  --shard I/N          prepare every Nth entry from the Ith, counted from 0; then run merge\n"
     "  --depfile FILE       write make rules that tie DIR/build.json to every input\n"
-    "  --device DEVICE      auto (verify on a GPU if there is one), cpu, or cuda (features too)\n";
+    "  --device DEVICE      auto (a long run verifies on a GPU), cpu, or cuda (features too)\n";
 
 static const char align[] =
     "Usage: ttsprep align MANIFEST... -o DIR [SETTINGS]\n"
@@ -56,7 +56,7 @@ static const char merge[] =
     "that is missing or was made with other settings; that one can be run again alone.\n"
     "\n"
     "  --depfile FILE       write make rules that tie DIR/build.json to every input\n"
-    "  --device DEVICE      auto (verify on a GPU if there is one), cpu, or cuda\n";
+    "  --device DEVICE      auto (a long run verifies on a GPU), cpu, or cuda\n";
 
 static const char relocate[] =
     "Usage: ttsprep relocate DIR [--to PATH]\n"
@@ -80,7 +80,7 @@ static const char verify[] =
     "  --nemo VERSION       2.4 or 3.0, which will train; without it, what stops only one is a warning\n"
     "  --vocoder FILE       a vocoder's YAML or .nemo file, whose mel must be the acoustic model's\n"
     "  --strict             fail on warnings too\n"
-    "  --device DEVICE      auto (a GPU if there is one), cpu, or cuda\n";
+    "  --device DEVICE      auto (a GPU for a long run), cpu, or cuda\n";
 
 static const char text[] =
     "Usage: ttsprep text [DIR] [SETTINGS] < LINES\n"

@@ -11,9 +11,9 @@
 
 _Static_assert((int)TP_MAX_BATCH_JOBS >= (int)TP_CUDA_MAX_JOBS, "the caller has room for a full batch");
 
-/* The most jobs in a batch whose features are made on the CPU. The caller keeps buffers for each, so this bounds
- * memory. */
-enum { MAX_CHECKED_JOBS = 16 };
+/* Limits of a batch whose features are made on the CPU and checked on a GPU. The caller writes them afterwards, which
+ * is slower once they have left the core's cache. */
+enum { MAX_CHECKED_JOBS = 16, MAX_CHECKED_BYTES = 256 << 10 };
 
 /* Values of tp_backend_variant that no tp_simd has. The emulator takes logarithms with the host's library, so its bits
  * are not a GPU's. */
@@ -30,12 +30,17 @@ struct tp_batch {
     const tp_backend *backend;
     tp_feature_work features;
 
-    tp_cuda_batch *on_gpu; /* holds the jobs if the GPU makes features; otherwise NULL */
-    tp_floats scaled;
+    tp_job *jobs[TP_MAX_BATCH_JOBS];
+    size_t n_jobs;
 
-    tp_checker *checker; /* for `jobs`, if the CPU makes all the features */
-    tp_job *jobs[MAX_CHECKED_JOBS];
-    size_t n_jobs, bytes;
+    tp_cuda_batch *on_gpu; /* if the GPU makes features; otherwise NULL */
+    tp_floats scaled;
+    tp_cuda_loan loans[TP_MAX_BATCH_JOBS]; /* during a loan, these hold the jobs' own buffers */
+    size_t n_loans;
+
+    tp_checker *checker; /* if the CPU makes all the features */
+    tp_check_item items[MAX_CHECKED_JOBS];
+    size_t bytes;
 };
 
 void tp_backend_note_supplied(const tp_backend *backend, unsigned features) {
@@ -47,9 +52,8 @@ void tp_backend_note_supplied(const tp_backend *backend, unsigned features) {
 
 static tp_status fill_backend(tp_backend *backend, const tp_feature_spec *spec, tp_error *err) {
     TP_TRY(tp_feature_plan_init(&backend->plan, spec, backend->simd, err));
-    const tp_cuda_features *calls = tp_device_feature_calls(backend->device);
-    if (!calls) return TP_OK;
-    TP_TRY(tp_gpu_features_open(&backend->gpu, calls, &backend->plan.spec, err));
+    if (!tp_device_feature_calls(backend->device)) return TP_OK;
+    TP_TRY(tp_gpu_features_open(&backend->gpu, backend->device, &backend->plan.spec, err));
     TP_TRY(tp_gpu_trial(&backend->gpu, &backend->plan, err));
     tp_backend_note_supplied(backend, 0);
     return TP_OK;
@@ -77,6 +81,10 @@ void tp_backend_close(tp_backend *backend) {
     free(backend);
 }
 
+void tp_backend_note_work(const tp_backend *backend, size_t index, size_t n_utterances) {
+    tp_device_note_work(backend->device, index, n_utterances);
+}
+
 int tp_backend_variant(const tp_backend *backend, tp_kind track) {
     if (backend->gpu.features >> track & 1)
         return strcmp(tp_device_kind(backend->device), "cuda") == 0 ? CUDA_VARIANT : EMULATED_VARIANT;
@@ -97,6 +105,7 @@ tp_status tp_batch_create(const tp_backend *backend, tp_batch **batch, tp_error 
 
 void tp_batch_destroy(tp_batch *batch) {
     if (!batch) return;
+    tp_batch_end_loan(batch);
     if (batch->on_gpu) batch->backend->gpu.calls->batch_destroy(batch->on_gpu);
     tp_feature_work_free(&batch->features);
     tp_floats_free(&batch->scaled);
@@ -108,31 +117,59 @@ tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64
     const tp_backend *backend = batch->backend;
     tp_kind_set on_cpu = job->to_make & ~backend->gpu.features;
     TP_TRY(tp_job_compute(&backend->plan, &batch->features, job, samples, n_samples, on_cpu, err));
+    batch->jobs[batch->n_jobs++] = job;
     if (batch->on_gpu)
         return tp_gpu_features_add(&backend->gpu, batch->on_gpu, &backend->plan.spec, job, samples, n_samples,
                                    &batch->scaled, err);
     for (int k = 0; k < TP_N_TRACKS; k++) batch->bytes += (size_t)tp_track_count(&job->item.tracks[k]) * sizeof(float);
-    batch->jobs[batch->n_jobs++] = job;
+    batch->items[batch->n_jobs - 1] = job->item;
+    tp_drop_finite_values(&batch->items[batch->n_jobs - 1]);
     return TP_OK;
 }
 
 bool tp_batch_is_full(const tp_batch *batch) {
     if (batch->on_gpu) return batch->backend->gpu.calls->batch_is_full(batch->on_gpu);
-    return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= tp_device_batch_bytes(batch->backend->device);
+    return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= MAX_CHECKED_BYTES ||
+           !tp_device_is_gpu(batch->backend->device);
 }
 
 tp_status tp_batch_start(tp_batch *batch, tp_error *err) {
     if (batch->on_gpu) return batch->backend->gpu.calls->batch_start(batch->on_gpu, err);
-    tp_check_item items[MAX_CHECKED_JOBS];
     tp_check_result results[MAX_CHECKED_JOBS];
-    for (size_t i = 0; i < batch->n_jobs; i++) items[i] = batch->jobs[i]->item;
-    if (batch->n_jobs > 0) TP_TRY(tp_checker_run(batch->checker, items, batch->n_jobs, results, err));
+    if (batch->n_jobs > 0) TP_TRY(tp_checker_run(batch->checker, batch->items, batch->n_jobs, results, err));
     for (size_t i = 0; i < batch->n_jobs; i++) batch->jobs[i]->result = results[i];
     return TP_OK;
 }
 
-tp_status tp_batch_finish(tp_batch *batch, tp_error *err) {
-    if (batch->on_gpu) return batch->backend->gpu.calls->batch_finish(batch->on_gpu, err);
+static tp_status finish(tp_batch *batch, tp_cuda_loan *loans, tp_error *err) {
     batch->n_jobs = batch->bytes = 0;
+    return batch->on_gpu ? batch->backend->gpu.calls->batch_finish(batch->on_gpu, loans, err) : TP_OK;
+}
+
+tp_status tp_batch_finish(tp_batch *batch, tp_error *err) {
+    return finish(batch, NULL, err);
+}
+
+static void swap_loans(tp_batch *batch) {
+    for (size_t i = 0; i < batch->n_loans; i++)
+        for (int track = 0; track < TP_N_TRACKS; track++) {
+            float *lent = batch->loans[i].tracks[track];
+            if (!lent) continue;
+            batch->loans[i].tracks[track] = batch->jobs[i]->tracks[track].data;
+            batch->jobs[i]->tracks[track].data = lent;
+        }
+}
+
+tp_status tp_batch_finish_on_loan(tp_batch *batch, tp_error *err) {
+    size_t n_jobs = batch->n_jobs;
+    memset(batch->loans, 0, n_jobs * sizeof *batch->loans);
+    TP_TRY(finish(batch, batch->loans, err));
+    batch->n_loans = n_jobs;
+    swap_loans(batch);
     return TP_OK;
+}
+
+void tp_batch_end_loan(tp_batch *batch) {
+    swap_loans(batch);
+    batch->n_loans = 0;
 }

@@ -23,6 +23,9 @@ void tp_backend_close(tp_backend *backend);
 /* Records that the caller makes these features itself, so that tp_device_features lists them as made on the CPU. */
 void tp_backend_note_supplied(const tp_backend *backend, unsigned features);
 
+/* As tp_device_note_work. */
+void tp_backend_note_work(const tp_backend *backend, size_t index, size_t n_utterances);
+
 /* For a file's key: a small number that differs between two back ends whenever that track's bits may. */
 int tp_backend_variant(const tp_backend *backend, tp_kind track);
 
@@ -44,5 +47,11 @@ bool tp_batch_is_full(const tp_batch *batch);
  * Both accept an empty batch. After a failure the batch can only be destroyed. */
 tp_status tp_batch_start(tp_batch *batch, tp_error *err);
 tp_status tp_batch_finish(tp_batch *batch, tp_error *err);
+
+/* Finishes the batch, but saves copying what a GPU made: a job's `tracks` may point into the batch's own memory, and
+ * its `item` is then out of date. tp_batch_end_loan gives the jobs their buffers back, and must come before they are
+ * resized or freed, and before the next job is added. Destroying the batch also ends the loan. */
+tp_status tp_batch_finish_on_loan(tp_batch *batch, tp_error *err);
+void tp_batch_end_loan(tp_batch *batch);
 
 #endif

@@ -47,14 +47,20 @@ typedef struct {
     tp_check_result *result;
 } tp_cuda_job;
 
+/* Where a job's tracks lie in its batch's pinned memory, until that batch is started again or destroyed. */
+typedef struct {
+    float *tracks[TP_N_TRACKS];
+} tp_cuda_loan;
+
+typedef struct tp_cuda_gpu tp_cuda_gpu;     /* threads share it; it must outlive all that is made on it */
 typedef struct tp_cuda_plan tp_cuda_plan;   /* threads share it */
 typedef struct tp_cuda_batch tp_cuda_batch; /* one thread's; its plan must outlive it */
 
 typedef struct {
     /* Either stage may be NULL. `tracks` gets the bits of those that the plan can make: a stage whose frames do not fit
      * in this GPU's shared memory is left out. Creation leaves NULL on failure, and destruction accepts NULL. */
-    tp_status (*plan_create)(const tp_cuda_mel *mel, const tp_cuda_pyin *pyin, tp_cuda_plan **plan, unsigned *tracks,
-                             tp_error *err);
+    tp_status (*plan_create)(const tp_cuda_gpu *gpu, const tp_cuda_mel *mel, const tp_cuda_pyin *pyin,
+                             tp_cuda_plan **plan, unsigned *tracks, tp_error *err);
     void (*plan_destroy)(tp_cuda_plan *plan);
 
     /* As their namesakes in compute/backend.h. Adding copies the job and its samples. */
@@ -63,7 +69,8 @@ typedef struct {
     tp_status (*batch_add)(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err);
     bool (*batch_is_full)(const tp_cuda_batch *batch);
     tp_status (*batch_start)(tp_cuda_batch *batch, tp_error *err);
-    tp_status (*batch_finish)(tp_cuda_batch *batch, tp_error *err);
+    /* `loans` is NULL, or has a zeroed one for each job. A track that is lent there is not copied to its output. */
+    tp_status (*batch_finish)(tp_cuda_batch *batch, tp_cuda_loan *loans, tp_error *err);
 } tp_cuda_features;
 
 #endif

@@ -39,8 +39,8 @@ static bool find_module(char path[PATH_MAX]) {
     return false;
 }
 
-static bool driver_is_installed(void) {
-    void *driver = dlopen("libcuda.so.1", LOAD_FLAGS);
+static bool can_load_driver(int flags) {
+    void *driver = dlopen("libcuda.so.1", LOAD_FLAGS | flags);
     if (driver) dlclose(driver);
     return driver != NULL;
 }
@@ -61,7 +61,7 @@ static tp_status load(const char *path, const char *fix, const tp_cuda_module **
 
 bool tp_cuda_is_expected(void) {
     const char *named = secure_getenv("TTSPREP_CUDA_MODULE");
-    return (named && *named) || driver_is_installed();
+    return (named && *named) || access("/dev/nvidiactl", F_OK) == 0 || can_load_driver(RTLD_NOLOAD);
 }
 
 tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err) {
@@ -74,7 +74,7 @@ tp_status tp_cuda_module_load(const tp_cuda_module **module, tp_error *err) {
                                    "../lib/ttsprep); install the CUDA Toolkit and rebuild with -DTTSPREP_CUDA=ON, or "
                                    "use --device cpu");
     /* Asked first, so that a machine with no driver does not pay for loading the CUDA runtime. */
-    if (!driver_is_installed())
+    if (!can_load_driver(0))
         return fail_no_device(err, "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded); install one, or "
                                    "use --device cpu");
     const char *fix = "rebuild or reinstall ttsprep, or use --device cpu";

@@ -1,5 +1,6 @@
 #include "compute/gpu_features.h"
 
+#include "compute/cuda_module.h"
 #include "dsp/mel_bank.h"
 #include "dsp/pcm.h"
 #include "dsp/pyin_candidates.h"
@@ -69,21 +70,23 @@ static tp_status describe_pyin(const tp_pyin_spec *spec, tables *t, tp_cuda_pyin
     return TP_OK;
 }
 
-static tp_status make_plan(tp_gpu_features *gpu, const tp_feature_spec *spec, tables *t, tp_error *err) {
+static tp_status make_plan(tp_gpu_features *gpu, const tp_device *device, const tp_feature_spec *spec, tables *t,
+                           tp_error *err) {
     tp_cuda_mel mel;
     tp_cuda_pyin pyin;
     bool has_mel = spec->features & TP_MEL_KINDS;
     bool has_pyin = (spec->features & TP_PITCH_KINDS) && !spec->pyin.reflects; /* the kernel pads with zeros */
     if (has_mel) TP_TRY(describe_mel(&spec->mel, t, &mel, err));
     if (has_pyin) TP_TRY(describe_pyin(&spec->pyin, t, &pyin, err));
-    return gpu->calls->plan_create(has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &gpu->plan, &gpu->features, err);
+    return gpu->calls->plan_create(tp_device_gpu(device), has_mel ? &mel : NULL, has_pyin ? &pyin : NULL, &gpu->plan,
+                                   &gpu->features, err);
 }
 
-tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_cuda_features *calls, const tp_feature_spec *spec,
+tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_device *device, const tp_feature_spec *spec,
                                tp_error *err) {
     tables t = {0};
-    gpu->calls = calls;
-    tp_status status = make_plan(gpu, spec, &t, err);
+    gpu->calls = tp_device_feature_calls(device);
+    tp_status status = make_plan(gpu, device, spec, &t, err);
     if (spec->prior == TP_PRIOR_TRUNCATED) gpu->features &= ~TP_BIT(TP_KIND_PRIOR); /* it has no kernel */
     tp_mel_bank_free(&t.bank);
     free(t.window);

@@ -12,8 +12,9 @@ typedef struct {
     tp_kind_set features; /* the tracks that the GPU can make */
 } tp_gpu_features;
 
-/* `spec` has passed tp_feature_plan_init. Close it even if this fails. */
-tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_cuda_features *calls, const tp_feature_spec *spec,
+/* The device was opened with TP_DEVICE_CUDA, and `spec` has passed tp_feature_plan_init. Close it even if this fails.
+ */
+tp_status tp_gpu_features_open(tp_gpu_features *gpu, const tp_device *device, const tp_feature_spec *spec,
                                tp_error *err);
 void tp_gpu_features_close(tp_gpu_features *gpu);
 

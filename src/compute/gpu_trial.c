@@ -78,7 +78,7 @@ static tp_status run_clips(trial *t, const tp_gpu_features *gpu, tp_cuda_batch *
         TP_TRY(tp_gpu_features_add(gpu, batch, spec, &t->gpu[clip].job, t->samples.data, n_samples, &t->scaled, err));
     }
     TP_TRY(gpu->calls->batch_start(batch, err));
-    return gpu->calls->batch_finish(batch, err);
+    return gpu->calls->batch_finish(batch, NULL, err);
 }
 
 static bool track_agrees(const tp_floats *found, const tp_floats *expected, int track) {

@@ -81,25 +81,37 @@ typedef struct {
     tp_fault faults[TP_MAX_FAULTS];
 } tp_check_result;
 
+/* Leaves the shape alone of each track that is finite and gives no token means. The item's result stays the same, and
+ * a GPU is not sent values that take longer to copy than to test. */
+void tp_drop_finite_values(tp_check_item *item);
+
 typedef enum { TP_DEVICE_AUTO, TP_DEVICE_CPU, TP_DEVICE_CUDA } tp_device_choice;
 
 /* What --device chose: the CPU, or a GPU with the CPU to fall back on. Threads share it. */
 typedef struct tp_device tp_device;
 
-/* CUDA that cannot be used is TP_ERR_SYSTEM ("no_device") for TP_DEVICE_CUDA, and gives the CPU for TP_DEVICE_AUTO. */
+/* TP_DEVICE_CUDA starts the GPU at once, and fails with TP_ERR_SYSTEM ("no_device") if it cannot. TP_DEVICE_AUTO leaves
+ * that to tp_device_note_work. Closing releases the GPU, and accepts NULL. */
 tp_status tp_device_open(tp_device_choice choice, tp_device **device, tp_error *err);
 void tp_device_close(tp_device *device);
-/* "cpu", "cuda" or "cuda-emulated". */
+
+/* Workers call this for each utterance that has something to check, with its place among all. Under TP_DEVICE_AUTO,
+ * once their pace shows that the run will outlast a GPU's start-up, a thread starts one while the CPU goes on checking.
+ * TTSPREP_GPU_MIN_RUN_S sets the time that must be left; at 0, the first call starts the GPU and waits for it. */
+void tp_device_note_work(tp_device *device, size_t index, size_t n_utterances);
+
+/* Whether checks now go to a GPU, and so are worth gathering. The CPU is fastest on data still in its cache. */
+bool tp_device_is_gpu(const tp_device *device);
+
+/* The next three are for the end of a run. "cpu", "cuda" or "cuda-emulated". */
 const char *tp_device_kind(const tp_device *device);
-/* The GPU's name, or why TP_DEVICE_AUTO fell back to the CPU, or "". */
+/* The GPU's name, or why TP_DEVICE_AUTO kept to the CPU, or "". */
 const char *tp_device_detail(const tp_device *device);
 /* The same for a summary, which has nothing to say on a machine without an NVIDIA driver. */
 const char *tp_device_remark(const tp_device *device);
 /* Where the last back end opened on this device makes features: a kind as above, perhaps followed by
  * " (pitch on cpu)" or the like. "cpu" until one says otherwise. */
 const char *tp_device_features(const tp_device *device);
-/* Bytes of arrays worth gathering into one batch. 0 on the CPU, which is fastest on data still in its cache. */
-size_t tp_device_batch_bytes(const tp_device *device);
 
 /* One thread's buffers and stream. */
 typedef struct tp_checker tp_checker;

@@ -112,6 +112,18 @@ static void check_values(const tp_check_item *item, tp_check_result *result) {
     }
 }
 
+void tp_drop_finite_values(tp_check_item *item) {
+    for (tp_kind kind = 0; kind < TP_N_TRACKS; kind++) {
+        tp_track *track = &item->tracks[kind];
+        const float *means = kind == TP_KIND_PITCH    ? item->token_pitch
+                             : kind == TP_KIND_ENERGY ? item->token_energy
+                                                      : NULL;
+        int64_t count = tp_track_count(track);
+        if (!tp_means_wanted(item, track, means) && first_not_finite(track->values, count) == count)
+            track->values = NULL;
+    }
+}
+
 /* Summed in double in frame order, which a GPU can repeat exactly. */
 static void average_tokens(const tp_check_item *item, const tp_track *track, float *means) {
     if (!tp_means_wanted(item, track, means)) return;

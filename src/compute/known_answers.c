@@ -78,9 +78,9 @@ static bool cpu_agrees(const trial *t, int index) {
     return memcmp((const void *)means, (const void *)t->means[index], sizeof means) == 0;
 }
 
-static tp_status run_trial(const tp_cuda_module *module, trial *t, tp_error *err) {
+static tp_status run_trial(const tp_cuda_module *module, const tp_cuda_gpu *gpu, trial *t, tp_error *err) {
     tp_cuda_checker *checker;
-    TP_TRY(module->checker_create(&checker, err));
+    TP_TRY(module->checker_create(gpu, &checker, err));
     tp_status status = module->checker_run(checker, t->items, N_ITEMS, t->results, err);
     module->checker_destroy(checker);
     for (int i = 0; i < N_ITEMS && status == TP_OK; i++)
@@ -92,12 +92,12 @@ static tp_status run_trial(const tp_cuda_module *module, trial *t, tp_error *err
     return status;
 }
 
-tp_status tp_check_known_answers(const tp_cuda_module *module, tp_error *err) {
+tp_status tp_check_known_answers(const tp_cuda_module *module, const tp_cuda_gpu *gpu, tp_error *err) {
     trial *t = calloc(1, sizeof *t);
     if (!t) return tp_fail_memory(err);
     fill_arrays(t);
     fill_items(t);
-    tp_status status = run_trial(module, t, err);
+    tp_status status = run_trial(module, gpu, t, err);
     free(t);
     return status;
 }

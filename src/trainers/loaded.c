@@ -9,7 +9,7 @@
 static void reset_file(tp_loaded_file *f) {
     f->values = NULL;
     f->parsed.count = 0;
-    f->is_absent = f->is_older_than_audio = false;
+    f->had_values = f->is_absent = f->is_older_than_audio = false;
     tp_buf_clear(&f->path);
     tp_buf_clear(&f->bytes);
 }
@@ -22,6 +22,23 @@ void tp_loaded_reset(tp_loaded *loaded, tp_sample *sample) {
     loaded->from_entry = loaded->from_files = (tp_check_item){0};
     for (tp_kind kind = 0; kind < TP_N_TENSORS; kind++) reset_file(&loaded->files[kind]);
     reset_file(&loaded->other_file);
+}
+
+static void pass_file(tp_loaded_file *f, tp_loaded_file *next) {
+    tp_buf bytes = next->bytes;
+    tp_floats converted = next->converted;
+    next->bytes = f->bytes;
+    next->converted = f->converted;
+    f->bytes = bytes;
+    f->converted = converted;
+    f->had_values = f->values != NULL;
+    f->values = NULL;
+}
+
+void tp_loaded_pass_wide_files(tp_loaded *loaded, tp_loaded *next) {
+    pass_file(&loaded->files[TP_KIND_LOG_MEL], &next->files[TP_KIND_LOG_MEL]);
+    pass_file(&loaded->files[TP_KIND_PRIOR], &next->files[TP_KIND_PRIOR]);
+    pass_file(&loaded->other_file, &next->other_file);
 }
 
 static void free_file(tp_loaded_file *f) {

@@ -25,7 +25,8 @@ typedef struct {
     tp_ints ints;
     const float *values; /* NULL unless it is a float file that was read and has a right shape */
     int64_t n_values;
-    bool is_absent; /* the trainer will compute it */
+    bool had_values; /* until tp_loaded_pass_wide_files */
+    bool is_absent;  /* the trainer will compute it */
     bool is_older_than_audio;
 } tp_loaded_file;
 
@@ -63,6 +64,10 @@ typedef struct {
 /* Readies it for another sample. */
 void tp_loaded_reset(tp_loaded *loaded, tp_sample *sample);
 void tp_loaded_free(tp_loaded *loaded);
+
+/* Gives up the values of the log-mel, the prior and other_file, so that the next sample is read into the same memory,
+ * which is still in the cache. */
+void tp_loaded_pass_wide_files(tp_loaded *loaded, tp_loaded *next);
 
 /* An error finding for the sample; a NULL `fix` is verify->rebuild. */
 #define tp_loaded_fault(scan, loaded, code, fix, err, ...)                                                             \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define EMULATOR "TTSPREP_CUDA_MODULE=" EMULATED_MODULE
+#define AT_ONCE "TTSPREP_GPU_MIN_RUN_S=0"
 #define SMALL_GPU "TTSPREP_EMULATOR_GPU_BYTES=500000"
 
 enum { N_CLIPS = 40 }; /* more than a batch holds */
@@ -44,21 +45,35 @@ static void test_same_bytes_for_any_threads_order_and_memory(void **state) {
     assert_string_equal(changed_bytes(first, take_snapshot(c.dir)), "");
 }
 
-/* The GPU passes its start-up check, and then has room for one of the clips, or for neither. */
-static void test_checks_on_a_busy_gpu(void **state) {
+static const cJSON *on_auto(corpus c, const char *variable) {
+    return report_of(
+        test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "-j1", "--json"), WORDS(EMULATOR, variable)}));
+}
+
+static void test_auto_starts_the_gpu_only_for_work(void **state) {
     (void)state;
-    corpus c = make_corpus(ENTRY("a.wav", "one", "") ENTRY("b.wav", "two", ""));
-    const char *const *env = WORDS(EMULATOR, "TTSPREP_EMULATOR_GPU_BYTES=1200000");
-    test_write_speech(c.in, "a.wav", (test_speech){.seconds = 24});
-    test_write_speech(c.in, "b.wav", (test_speech){.seconds = 24});
-    const cJSON *report =
-        report_of(test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "-j1", "--json"), env}));
-    assert_string_equal(test_text_at(report, "device"), "cuda-emulated");
-    test_write_speech(c.in, "b.wav", (test_speech){.seconds = 60});
-    report = report_of(test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "-j1", "--json"), env}));
+    corpus c = make_corpus(THREE_ENTRIES);
+    const cJSON *report = on_auto(c, "TTSPREP_GPU_MIN_RUN_S=1000");
     assert_string_equal(test_text_at(report, "device"), "cpu");
-    assert_contains(test_text_at(report, "device_detail"), "memory");
-    expect_exit(3, test_run((test_command){WORDS("verify", c.dir, "--device=cuda"), env}));
+    assert_contains(test_text_at(report, "device_detail"), "too short");
+    report = on_auto(c, AT_ONCE);
+    expect_counts(report, 0, 3, 0, 0);
+    assert_string_equal(test_text_at(report, "device"), "cpu");
+    assert_string_equal(test_text_at(report, "device_detail"), "");
+    set_aside(c);
+    assert_string_equal(test_text_at(on_auto(c, AT_ONCE), "device"), "cuda-emulated");
+}
+
+/* The clip's log-mel alone would not fit in this GPU, which has just the room for its start-up check. */
+static void test_checks_need_no_room_for_finite_tracks(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "one", ""));
+    const char *const *env = WORDS(EMULATOR, AT_ONCE, "TTSPREP_EMULATOR_GPU_BYTES=500000");
+    test_write_speech(c.in, "a.wav", (test_speech){.seconds = 24});
+    const cJSON *report = report_of(test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "--json"), env}));
+    assert_string_equal(test_text_at(report, "device"), "cuda-emulated");
+    report = report_of(test_run((test_command){WORDS("verify", c.dir, "--json"), env}));
+    assert_string_equal(test_text_at(report, "device"), "cuda-emulated");
 }
 
 static void test_a_merge_keeps_the_gpus_features(void **state) {
@@ -134,7 +149,8 @@ static void test_device_failure_loses_nothing_done(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_same_bytes_for_any_threads_order_and_memory),
-        cmocka_unit_test(test_checks_on_a_busy_gpu),
+        cmocka_unit_test(test_auto_starts_the_gpu_only_for_work),
+        cmocka_unit_test(test_checks_need_no_room_for_finite_tracks),
         cmocka_unit_test(test_a_merge_keeps_the_gpus_features),
         cmocka_unit_test(test_another_device_remakes_the_features_alone),
         cmocka_unit_test(test_deep_verification_accepts_each_layout_and_method),

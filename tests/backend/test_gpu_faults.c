@@ -1,6 +1,5 @@
 /* The GPU's back end on small, failing and wrong GPUs, as the emulator plays them. */
 #include "clips.h"
-#include "compute/cuda_module.h"
 #include "compute/gpu_trial.h"
 #include "emulator/controls.h"
 
@@ -25,6 +24,7 @@ static int use_working_emulator(void **state) {
 
 static void expect_tidy(void) {
     assert_int_equal(emulator->n_live, 0);
+    assert_int_equal(emulator->n_pushed, 0);
     assert_int_equal(emulator->n_reports, 0);
 }
 
@@ -115,6 +115,38 @@ static void test_batches_take_turns_on_a_gpu_that_holds_one_clip(void **state) {
     }
 }
 
+/* On the smaller GPU the batch runs in parts, of which only the last can lend. */
+static void test_a_loan_gives_the_same_features_and_ends(void **state) {
+    (void)state;
+    tp_error err;
+    for (int is_small = 0; is_small < 2; is_small++) {
+        tp_backend *backend = open_backend(&spec);
+        tp_batch *batch;
+        clip *found = make_jobs(&spec, clips, N_CLIPS);
+        const float *own[N_CLIPS];
+        assert_ok(tp_batch_create(backend, &batch, &err));
+        for (int i = 0; i < N_CLIPS; i++) {
+            own[i] = found[i].tracks[TP_KIND_LOG_MEL].data;
+            assert_ok(tp_batch_add(batch, &found[i].job, found[i].samples, found[i].n_samples, &err));
+        }
+        if (is_small) emulator->gpu_bytes = 200000;
+        assert_ok(tp_batch_start(batch, &err));
+        assert_ok(tp_batch_finish_on_loan(batch, &err));
+        int n_lent = 0;
+        for (int i = 0; i < N_CLIPS; i++) {
+            n_lent += found[i].tracks[TP_KIND_LOG_MEL].data != own[i];
+            for (int k = 0; k < TP_N_TRACKS; k++) found[i].job.item.tracks[k].values = found[i].tracks[k].data;
+        }
+        assert_in_range(n_lent, is_small ? 1 : N_CLIPS, is_small ? N_CLIPS - 1 : N_CLIPS);
+        expect_same_bits(found, expected, N_CLIPS);
+        if (is_small) tp_batch_end_loan(batch);
+        tp_batch_destroy(batch);
+        for (int i = 0; i < N_CLIPS; i++) assert_ptr_equal(found[i].tracks[TP_KIND_LOG_MEL].data, own[i]);
+        tp_backend_close(backend);
+        expect_tidy();
+    }
+}
+
 static tp_status open_and_run(clip *found, tp_error *err) {
     tp_backend *backend;
     TP_TRY(tp_backend_open(gpu, &spec, tp_simd_best(), &backend, err));
@@ -170,7 +202,7 @@ static void expect_trial_to_fail(const tp_feature_spec *given, const tp_feature_
     tp_feature_plan plan;
     tp_gpu_features wrong = {0};
     assert_ok(tp_feature_plan_init(&plan, wanted, tp_simd_best(), &err));
-    assert_ok(tp_gpu_features_open(&wrong, tp_device_feature_calls(gpu), given, &err));
+    assert_ok(tp_gpu_features_open(&wrong, gpu, given, &err));
     assert_fails(tp_gpu_trial(&wrong, &plan, &err), TP_ERR_SYSTEM, "no_device", symptom);
     tp_gpu_features_close(&wrong);
     tp_feature_plan_free(&plan);
@@ -251,6 +283,7 @@ int main(void) {
         cmocka_unit_test_setup(test_batches_are_sized_to_free_memory, use_working_emulator),
         cmocka_unit_test_setup(test_running_out_of_memory_shrinks_the_batch, use_working_emulator),
         cmocka_unit_test_setup(test_batches_take_turns_on_a_gpu_that_holds_one_clip, use_working_emulator),
+        cmocka_unit_test_setup(test_a_loan_gives_the_same_features_and_ends, use_working_emulator),
         cmocka_unit_test_setup(test_each_call_fails, use_working_emulator),
         cmocka_unit_test_setup(test_kernel_that_does_nothing_is_not_trusted, use_working_emulator),
         cmocka_unit_test_setup(test_small_errors_are_noticed, use_working_emulator),

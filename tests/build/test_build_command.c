@@ -117,8 +117,9 @@ static corpus varied_corpus(void) {
 }
 
 static test_result build_on_emulator(corpus c, const char *jobs, int failing_call) {
-    return test_run((test_command){WORDS("build", c.manifest, "-o", c.dir, "--device", "auto", jobs),
-                                   WORDS(EMULATOR, test_format("TTSPREP_EMULATOR_FAIL_CALL=%d", failing_call))});
+    return test_run((test_command){
+        WORDS("build", c.manifest, "-o", c.dir, "--device", "auto", jobs),
+        WORDS(EMULATOR, "TTSPREP_GPU_MIN_RUN_S=0", test_format("TTSPREP_EMULATOR_FAIL_CALL=%d", failing_call))});
 }
 
 static void test_same_bytes_for_any_threads_and_device(void **state) {

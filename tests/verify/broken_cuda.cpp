@@ -20,12 +20,14 @@ const char *outcome(cudaError_t result, bool right_answer = true) {
     return right_answer ? "" : "wrong answer";
 }
 
-/* A stream, and COUNT numbers on the GPU and in pinned memory. */
+/* A context, a stream, and COUNT numbers on the GPU and in pinned memory. */
 struct rig {
+    CUcontext context = nullptr;
     cudaStream_t stream = nullptr;
     unsigned *gpu = nullptr, *host = nullptr;
 
     rig() {
+        must(cuCtxCreate_v2(&context, 0, 0));
         must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
         must(cudaMalloc(reinterpret_cast<void **>(&gpu), BYTES));
         must(cudaMallocHost(reinterpret_cast<void **>(&host), BYTES));
@@ -35,6 +37,8 @@ struct rig {
         must(cudaFree(gpu));
         must(cudaFreeHost(host));
         must(cudaStreamDestroy(stream));
+        must(cuCtxPopCurrent_v2(&context));
+        must(cuCtxDestroy_v2(context));
     }
     void clear() const { must(cudaMemsetAsync(gpu, 0, BYTES, stream)); }
     void queue_download() const { must(cudaMemcpyAsync(host, gpu, BYTES, cudaMemcpyDeviceToHost, stream)); }
@@ -256,6 +260,14 @@ const char *reads_device_memory_on_host(bool broken) {
     return outcome(cudaSuccess, (broken ? r.gpu : r.host)[0] == 0);
 }
 
+const char *calls_without_a_context(bool broken) {
+    rig r;
+    if (broken) must(cuCtxPopCurrent_v2(&r.context));
+    cudaError_t result = cudaMemsetAsync(r.gpu, 0, BYTES, r.stream);
+    if (broken) must(cuCtxPushCurrent_v2(r.context));
+    return outcome(result);
+}
+
 unsigned n_started;
 
 __global__ void note_place(unsigned *places) {
@@ -315,6 +327,7 @@ const cuda_mistake cuda_mistakes[] = {
     ON_HOST(frees_memory_in_use, "queued work still uses it"),
     ON_HOST(frees_pinned_memory_as_device_memory, "not a live allocation of that kind"),
     ON_HOST(destroys_busy_stream, "work pending"),
+    ON_HOST(calls_without_a_context, "none is current"),
     ON_HOST(uses_default_stream, "stream that does not exist"),
     ON_HOST(reads_device_memory_on_host, nullptr),
     {},

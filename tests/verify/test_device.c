@@ -5,17 +5,43 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 static tp_emulator_controls *emulator, working;
 
 static int use_working_emulator(void **state) {
     (void)state;
     *emulator = working;
-    return setenv("TTSPREP_CUDA_MODULE", EMULATED_MODULE, 1);
+    return setenv("TTSPREP_GPU_MIN_RUN_S", "0", 1) || setenv("TTSPREP_CUDA_MODULE", EMULATED_MODULE, 1);
+}
+
+static void expect_released(void) {
+    assert_int_equal(emulator->n_live, 0);
+    assert_int_equal(emulator->n_contexts, 0);
+    assert_int_equal(emulator->n_pushed, 0);
+    assert_int_equal(emulator->n_reports, 0);
+}
+
+static tp_device *open_auto(const char *min_run_s) {
+    tp_error err;
+    tp_device *device;
+    setenv("TTSPREP_GPU_MIN_RUN_S", min_run_s, 1);
+    assert_ok(tp_device_open(TP_DEVICE_AUTO, &device, &err));
+    return device;
+}
+
+static void check_one_fault(tp_device *device) {
+    batch b = {0};
+    utterance *u = add_utterance(&b, 5);
+    u->durations[2]++;
+    expect(u, TP_FAULT_DURATION_SUM, .found = u->item.n_frames + 1, .expected = u->item.n_frames);
+    check_batch(device, &b);
 }
 
 /* TP_DEVICE_CUDA is an error with cause and fix, and TP_DEVICE_AUTO gives the CPU with the cause alone. */
@@ -28,14 +54,14 @@ static void expect_no_device(const char *cause, const char *fix) {
     assert_null(device);
     emulator->n_calls = before.n_calls;
     emulator->n_launches = before.n_launches;
-    assert_ok(tp_device_open(TP_DEVICE_AUTO, &device, &err));
+    device = open_auto("0");
+    tp_device_note_work(device, 0, 1);
     assert_string_equal(tp_device_kind(device), "cpu");
     assert_contains(tp_device_detail(device), cause);
     assert_null(strstr(tp_device_detail(device), fix));
-    assert_int_equal(tp_device_batch_bytes(device), 0);
+    assert_false(tp_device_is_gpu(device));
+    expect_released();
     tp_device_close(device);
-    assert_int_equal(emulator->n_live, 0);
-    assert_int_equal(emulator->n_reports, 0);
 }
 
 static void test_cpu_never_calls_cuda(void **state) {
@@ -43,6 +69,7 @@ static void test_cpu_never_calls_cuda(void **state) {
     tp_error err;
     tp_device *device;
     assert_ok(tp_device_open(TP_DEVICE_CPU, &device, &err));
+    tp_device_note_work(device, 0, 1);
     assert_string_equal(tp_device_kind(device), "cpu");
     assert_string_equal(tp_device_detail(device), "");
     assert_int_equal(emulator->n_calls, 0);
@@ -51,15 +78,131 @@ static void test_cpu_never_calls_cuda(void **state) {
     tp_checker_destroy(NULL);
 }
 
-static void test_auto_takes_a_working_device(void **state) {
+static void test_auto_takes_a_working_device_and_releases_it(void **state) {
+    (void)state;
+    emulator->seed = 42;
+    tp_device *device = open_auto("0");
+    tp_device_note_work(device, 0, 1);
+    long n_launches = emulator->n_launches;
+    check_one_fault(device);
+    assert_true(emulator->n_launches > n_launches);
+    assert_string_equal(tp_device_kind(device), "cuda-emulated");
+    assert_contains(tp_device_detail(device), "seed 42");
+    assert_int_equal(emulator->n_contexts, 1);
+    assert_int_equal(emulator->n_pushed, 0); /* between calls the thread has the context that it had before */
+    tp_device_close(device);
+    expect_released();
+}
+
+static void test_auto_leaves_the_gpu_alone_without_enough_work(void **state) {
+    (void)state;
+    tp_device *device = open_auto("0");
+    check_one_fault(device);
+    assert_string_equal(tp_device_detail(device), "");
+    tp_device_close(device);
+
+    device = open_auto("0.02"); /* the last utterance comes late, but then nothing is left */
+    tp_device_note_work(device, 0, 1000);
+    usleep(2000);
+    tp_device_note_work(device, 999, 1000);
+    assert_string_equal(tp_device_kind(device), "cpu");
+    assert_contains(tp_device_remark(device), "too short");
+    tp_device_close(device);
+
+    device = open_auto("100000"); /* much is left, but the pace is not yet known */
+    for (size_t i = 0; i < 100; i++) tp_device_note_work(device, i, SIZE_MAX);
+    tp_device_close(device);
+    assert_int_equal(emulator->n_calls, 0);
+}
+
+static sem_t has_begun, may_go_on;
+
+static void hold_start(void) {
+    sem_post(&has_begun);
+    sem_wait(&may_go_on);
+}
+
+/* Gives a device whose GPU is in the middle of starting, and stays so until may_go_on. */
+static tp_device *begin_slow_start(void) {
+    assert_int_equal(sem_init(&has_begun, 0, 0) || sem_init(&may_go_on, 0, 0), 0);
+    emulator->before_start = hold_start;
+    tp_device *device = open_auto("0.02");
+    tp_device_note_work(device, 0, 1000);
+    usleep(2000);
+    tp_device_note_work(device, 1, 1000);
+    assert_int_equal(sem_timedwait(&has_begun, &(struct timespec){time(NULL) + 60}), 0);
+    return device;
+}
+
+static void test_the_cpu_checks_while_the_gpu_starts(void **state) {
+    (void)state;
+    tp_device *device = begin_slow_start();
+    check_one_fault(device);
+    assert_int_equal(emulator->n_launches, 0);
+    sem_post(&may_go_on);
+    for (int waited_ms = 0; !tp_device_is_gpu(device); waited_ms++) {
+        check(waited_ms < 60000, "%s", tp_device_detail(device));
+        usleep(1000);
+    }
+    assert_string_equal(tp_device_kind(device), "cpu"); /* it has checked nothing yet */
+    check_one_fault(device);
+    assert_string_equal(tp_device_kind(device), "cuda-emulated");
+    tp_device_close(device);
+    expect_released();
+}
+
+static void test_a_gpu_that_comes_too_late_is_released(void **state) {
+    (void)state;
+    tp_device *device = begin_slow_start();
+    sem_post(&may_go_on);
+    tp_device_close(device);
+    assert_true(emulator->n_launches > 0);
+    expect_released();
+}
+
+static void test_a_program_that_uses_the_gpu_keeps_its_context(void **state) {
     (void)state;
     tp_error err;
     tp_device *device;
-    emulator->seed = 42;
-    assert_ok(tp_device_open(TP_DEVICE_AUTO, &device, &err));
-    assert_string_equal(tp_device_kind(device), "cuda-emulated");
-    assert_contains(tp_device_detail(device), "seed 42");
-    assert_true(tp_device_batch_bytes(device) > 0);
+    emulator->n_primary_users = 1;
+    assert_ok(tp_device_open(TP_DEVICE_CUDA, &device, &err));
+    check_one_fault(device);
+    assert_int_equal(emulator->n_contexts, 0);
+    assert_int_equal(emulator->n_primary_users, 2);
+    tp_device_close(device);
+    assert_int_equal(emulator->n_primary_users, 1);
+    expect_released();
+}
+
+static void test_a_bad_time_is_refused(void **state) {
+    (void)state;
+    static const char *const texts[] = {"soon", "-1", "5s", "nan"};
+    for (size_t i = 0; i < TP_COUNT(texts); i++) {
+        tp_error err;
+        tp_device *device;
+        setenv("TTSPREP_GPU_MIN_RUN_S", texts[i], 1);
+        assert_fails(tp_device_open(TP_DEVICE_AUTO, &device, &err), TP_ERR_USAGE, "usage", texts[i]);
+    }
+}
+
+/* What stays is what a mean needs, and what has a fault to find. */
+static void test_finite_values_are_not_sent(void **state) {
+    (void)state;
+    tp_error err;
+    tp_device *device;
+    batch b = {0};
+    assert_ok(tp_device_open(TP_DEVICE_CUDA, &device, &err));
+    utterance *sound = add_utterance(&b, 40), *faulty = add_utterance(&b, 40);
+    faulty->item.has_durations = false;
+    faulty->values[TP_KIND_PRIOR][700] = INFINITY;
+    expect(faulty, TP_FAULT_NOT_FINITE, .track = TP_KIND_PRIOR, .index = 700);
+    tp_drop_finite_values(&sound->item);
+    tp_drop_finite_values(&faulty->item);
+    for (tp_kind kind = 0; kind < TP_N_TRACKS; kind++) {
+        assert_int_equal(sound->item.tracks[kind].values != NULL, kind == TP_KIND_PITCH || kind == TP_KIND_ENERGY);
+        assert_int_equal(faulty->item.tracks[kind].values != NULL, kind == TP_KIND_PRIOR);
+    }
+    check_batch(device, &b);
     tp_device_close(device);
 }
 
@@ -80,9 +223,11 @@ static void test_unusable_machines(void **state) {
     emulator->n_gpus = 0;
     expect_no_device("sees no GPU", "nvidia-smi");
     emulator->driver_version = 11040;
-    expect_no_device("too old: it supports CUDA 11.4 and ttsprep was built with CUDA 12.0", "update the driver");
+    expect_no_device(
+        "too old: it supports CUDA 11.4 and ttsprep was built with CUDA 12.0, which needs driver 525 or later",
+        "update the driver");
     emulator->driver_version = 0;
-    expect_no_device("no NVIDIA driver", "install one");
+    expect_no_device("no NVIDIA driver", "install driver 525 or later");
 }
 
 static void test_variable_names_no_module(void **state) {
@@ -120,7 +265,11 @@ static void test_known_answers_cover_every_fault_and_the_last_bit(void **state) 
     assert_ok(tp_cuda_module_load(&honest, &err));
     tp_cuda_module wrong = *honest;
     wrong.checker_run = run_one_bit_off;
-    assert_fails(tp_check_known_answers(&wrong, &err), TP_ERR_SYSTEM, "no_device", "disagrees with the CPU");
+    tp_cuda_gpu *gpu;
+    char name[256];
+    assert_ok(honest->open(&gpu, name, sizeof name, &err));
+    assert_fails(tp_check_known_answers(&wrong, gpu, &err), TP_ERR_SYSTEM, "no_device", "disagrees with the CPU");
+    honest->close(gpu);
     assert_int_equal(kinds_seen, (2U << TP_FAULT_NOT_FINITE) - 1);
 }
 
@@ -132,8 +281,8 @@ static void test_each_call_fails_while_opening(void **state) {
     tp_error err;
     tp_device *device;
     assert_ok(tp_device_open(TP_DEVICE_CUDA, &device, &err));
-    tp_device_close(device);
     long n_calls = emulator->n_calls - CLEAN_UP_CALLS;
+    tp_device_close(device);
     assert_true(n_calls >= 10);
     int n_recovered = 0;
     for (long i = 0; i < 2 * n_calls; i++) {
@@ -263,7 +412,13 @@ int main(void) {
     printf("Emulator seed: %llu\n", (unsigned long long)working.seed);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_cpu_never_calls_cuda, use_working_emulator),
-        cmocka_unit_test_setup(test_auto_takes_a_working_device, use_working_emulator),
+        cmocka_unit_test_setup(test_auto_takes_a_working_device_and_releases_it, use_working_emulator),
+        cmocka_unit_test_setup(test_auto_leaves_the_gpu_alone_without_enough_work, use_working_emulator),
+        cmocka_unit_test_setup(test_the_cpu_checks_while_the_gpu_starts, use_working_emulator),
+        cmocka_unit_test_setup(test_a_gpu_that_comes_too_late_is_released, use_working_emulator),
+        cmocka_unit_test_setup(test_a_program_that_uses_the_gpu_keeps_its_context, use_working_emulator),
+        cmocka_unit_test_setup(test_a_bad_time_is_refused, use_working_emulator),
+        cmocka_unit_test_setup(test_finite_values_are_not_sent, use_working_emulator),
         cmocka_unit_test_setup(test_known_answers_hold_in_many_thread_orders, use_working_emulator),
         cmocka_unit_test_setup(test_unusable_machines, use_working_emulator),
         cmocka_unit_test_setup(test_variable_names_no_module, use_working_emulator),

@@ -42,8 +42,9 @@ static tp_status turn_over(worker *w, tp_error *err) {
     TP_TRY(tp_batch_start(w->loads[w->filling].batch, err));
     if (++w->filling == w->n_loads) w->filling = 0;
     load *oldest = &w->loads[w->filling];
-    TP_TRY(tp_batch_finish(oldest->batch, err));
+    TP_TRY(tp_batch_finish_on_loan(oldest->batch, err));
     for (size_t i = 0; i < oldest->count; i++) TP_TRY(settle(w, &oldest->slots[i], err));
+    tp_batch_end_loan(oldest->batch);
     oldest->count = 0;
     return TP_OK;
 }
@@ -66,6 +67,7 @@ static tp_status take_item(void *shared, void *state, size_t index, tp_error *er
     tp_status status = tp_prepare(&w->work, item, p, err);
     if (status != TP_OK)
         return (p->is_filtered ? tp_item_filter : tp_item_reject)(corpus, item, u->entry.audio_filepath, status, err);
+    if (u->computed) tp_backend_note_work(w->work.stage->backend, index, corpus->n_items);
     TP_TRY(tp_batch_add(filling->batch, &p->job, tp_prepared_samples(&w->work, p), tp_facts_output_samples(&u->facts),
                         err));
     filling->count++;

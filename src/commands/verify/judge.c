@@ -141,7 +141,8 @@ static void count_files(const tp_scan *scan, const tp_loaded *loaded) {
     pthread_mutex_lock(&verify->lock);
     for (int file = 0; file < TP_N_TRACKS; file++) {
         const tp_loaded_file *f = &loaded->files[file];
-        bool is_sound = f->values && loaded->from_files.tracks[file].n_frames == loaded->from_files.n_frames;
+        bool is_sound =
+            (f->values || f->had_values) && loaded->from_files.tracks[file].n_frames == loaded->from_files.n_frames;
         verify->n_absent[file] += f->is_absent;
         verify->n_sound[file] += is_sound;
         verify->n_sound_older[file] += is_sound && f->is_older_than_audio;

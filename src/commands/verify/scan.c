@@ -4,7 +4,8 @@
 #include "commands/verify/recompute.h"
 #include "trainers/reader.h"
 
-enum { MAX_BATCH = 64 };
+/* For a GPU. A larger batch would leave the core's cache before it is judged. */
+enum { MAX_BATCH = 16 };
 
 typedef struct {
     tp_scan scan;
@@ -16,7 +17,7 @@ typedef struct {
     tp_chain audio;
     tp_recompute_work recompute;
     tp_loaded batch[MAX_BATCH];
-    size_t n_batched, batched_bytes;
+    size_t n_batched;
     tp_check_item items[2 * MAX_BATCH];
     tp_check_result results[2 * MAX_BATCH];
 } worker;
@@ -25,15 +26,24 @@ static tp_status flush_batch(void *shared, void *state, tp_error *err) {
     const tp_scan *scan = &((shared_state *)shared)->scan;
     worker *w = state;
     size_t count = w->n_batched;
-    w->n_batched = w->batched_bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        w->items[2 * i] = w->batch[i].from_entry;
-        w->items[2 * i + 1] = w->batch[i].from_files;
-    }
+    w->n_batched = 0;
     TP_TRY(tp_checker_run(w->checker, w->items, 2 * count, w->results, err));
     for (size_t i = 0; i < count; i++)
         TP_TRY(tp_judge(scan, &w->batch[i], &w->results[2 * i], &w->results[2 * i + 1], err));
     return TP_OK;
+}
+
+/* Adds the sample's two items to the batch, and says whether they can wait there without the wide files. */
+static bool add_items(worker *w, const tp_loaded *loaded) {
+    tp_check_item *pair = &w->items[2 * w->n_batched++];
+    pair[0] = loaded->from_entry;
+    pair[1] = loaded->from_files;
+    bool can_wait = true;
+    for (tp_check_item *item = pair; item < pair + 2; item++) {
+        tp_drop_finite_values(item);
+        can_wait &= !item->tracks[TP_KIND_LOG_MEL].values && !item->tracks[TP_KIND_PRIOR].values;
+    }
+    return can_wait;
 }
 
 static tp_status take_sample(void *shared, void *state, size_t index, tp_error *err) {
@@ -47,9 +57,12 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     TP_TRY(scan->verify->reader->load(scan, &w->audio, loaded, err));
     if (loaded->from_entry.n_frames == 0) return TP_OK; /* there is no length to hold the rest to */
     TP_TRY(tp_recompute(scan, &s->plan, &w->recompute, &w->audio, loaded, err));
-    for (int file = 0; file < TP_N_TENSORS; file++) w->batched_bytes += loaded->files[file].bytes.size;
-    bool is_full = ++w->n_batched == MAX_BATCH || w->batched_bytes >= tp_device_batch_bytes(scan->verify->device);
-    return is_full ? flush_batch(shared, state, err) : TP_OK;
+    tp_device *device = scan->verify->device;
+    tp_device_note_work(device, (size_t)(loaded->sample - scan->verify->samples), scan->verify->n_samples);
+    if (!add_items(w, loaded) || w->n_batched == MAX_BATCH || !tp_device_is_gpu(device))
+        TP_TRY(flush_batch(shared, state, err));
+    tp_loaded_pass_wide_files(loaded, &w->batch[w->n_batched]);
+    return TP_OK;
 }
 
 static tp_status start_worker(void *shared, void *state, tp_error *err) {
