@@ -8,8 +8,11 @@ import argparse
 import itertools
 import json
 import os
+import random
+import re
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from bench import machine, recordings
@@ -25,8 +28,10 @@ def audio_path(setup: Setup) -> Path:
     return setup.scratch / "recordings" / "recording.wav"
 
 
-def segment(setup: Setup, sentences: list[Sentence], opening_s: float, seed: int) -> tuple[Recording, Verdict, Cost]:
-    recording = recordings.write_recording(audio_path(setup), sentences, opening_s, seed)
+def segment(
+    setup: Setup, sentences: list[Sentence], opening_s: float, seed: int, share: float = 0.02
+) -> tuple[Recording, Verdict, Cost]:
+    recording = recordings.write_recording(audio_path(setup), sentences, opening_s, seed, share)
     manifest = setup.scratch / "clips.jsonl"
     cost = time_ttsprep(setup, ["segment", audio_path(setup), "-o", manifest, "--quiet"], 1)
     verdict = recordings.judge(recordings.read_clips(manifest), recording)
@@ -77,6 +82,20 @@ def by_length(setup: Setup, arctic: list[Sentence], seed: int) -> list[Row]:
     return rows
 
 
+def with_wrong_words(setup: Setup, arctic: list[Sentence], seed: int) -> Row:
+    """One word of five letters or more is replaced in the text of every tenth sentence."""
+    chance, pattern = random.Random(seed), re.compile(r"\b[a-z]{5,}\b")
+    vocabulary = sorted({word for sentence in arctic for word in pattern.findall(sentence.text)})
+    sentences, n_wrong = list(arctic), 0
+    for i in range(0, len(sentences), 10):
+        if words := pattern.findall(arctic[i].text):
+            text = re.sub(rf"\b{chance.choice(words)}\b", chance.choice(vocabulary), arctic[i].text, count=1)
+            sentences[i] = replace(arctic[i], text=text)
+            n_wrong += text != arctic[i].text
+    verdict = segment(setup, sentences, 0, seed, share=0)[1]
+    return Row("arctic_slt with replaced words", f"{len(verdict.wrong)} of {n_wrong} are in clips")
+
+
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
     setup = Setup(arguments.build.resolve(), scratch, Path(), machine.choose_cpus(), 1)
     arctic, seed = recordings.arctic_sentences(arguments.data / "arctic_slt"), arguments.seed
@@ -85,7 +104,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         if arguments.ctc
         else []
     )
-    rows += by_length(setup, arctic, seed)
+    rows += [*by_length(setup, arctic, seed), with_wrong_words(setup, arctic, seed)]
     for name, voice in VOICES.items():
         verdict = segment(setup, recordings.synthesised_sentences(voice, 600, seed), 60, seed)[1]
         rows.append(accuracy(f"eSpeak NG {name}, 10 minutes", verdict))

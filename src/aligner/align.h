@@ -51,9 +51,9 @@ typedef struct {
     double frame_s, span_s;
 } tp_aligned;
 
-static inline bool tp_aligned_is_sure(const tp_aligned *aligned) {
+static inline bool tp_aligned_is_sure(const tp_aligned *aligned, float max_doubt) {
     return aligned->fit.score >= TP_LEAST_SCORE && aligned->fit.worst_score >= TP_LEAST_SECOND_SCORE &&
-           aligned->worst_word.doubt <= TP_MAX_WORD_DOUBT;
+           aligned->worst_word.doubt <= max_doubt;
 }
 
 /* The time before this frame: midway between two frames' centres, and rounded so that it prints briefly. */

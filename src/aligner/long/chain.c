@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LEAST_VOWEL_SHARE 0.25 /* English has 0.38 */
 #define OPEN_JUNCTION_WEIGHT 0.1F
 
 enum { LETTERS_PER_DIGIT = 4, MAX_UNKNOWN_LETTERS = 40, MAX_LEANING_LETTERS = 3 };
-enum { WORD_END = -1, UNKNOWN = -2 };
+enum { WORD_END = -1, UNKNOWN = -2, SCHWA = 0x259 };
 
 typedef struct {
     const tp_pronunciation *text;
@@ -39,6 +40,14 @@ static tp_status spell_word(speller *s, const tp_word *word, tp_model_kind kind,
         for (size_t i = 0; i == 0 || (i < n_unknown && i < MAX_UNKNOWN_LETTERS); i++)
             TP_TRY(tp_ints_push(&s->spelling, UNKNOWN, err));
     return tp_ints_push(&s->spelling, WORD_END, err);
+}
+
+static bool is_latin(int64_t letter) {
+    return letter >= 'a' && letter <= 'z';
+}
+
+static bool is_consonant(int64_t letter) {
+    return is_latin(letter) && !strchr("aeiou", (int)letter);
 }
 
 static int compare_ints(const void *a, const void *b) {
@@ -127,8 +136,28 @@ static void count_pairs(tp_letter_chain *chain) {
     }
 }
 
+/* Arabic and Hebrew leave most vowels unwritten. In such a text, one is put between any two consonants. */
+static tp_status supply_vowels(speller *s, tp_error *err) {
+    size_t n_vowels = 0, n_latin = 0;
+    for (size_t i = 0; i < s->spelling.count; i++) {
+        n_vowels += is_latin(s->spelling.data[i]) && !is_consonant(s->spelling.data[i]);
+        n_latin += is_latin(s->spelling.data[i]);
+    }
+    if ((double)n_vowels >= LEAST_VOWEL_SHARE * (double)n_latin) return TP_OK;
+    tp_ints written = s->spelling;
+    s->spelling = s->sorted;
+    s->sorted = written;
+    for (size_t i = 0; i < written.count; i++) {
+        TP_TRY(tp_ints_push(&s->spelling, written.data[i], err));
+        if (is_consonant(written.data[i]) && is_consonant(written.data[i + 1]))
+            TP_TRY(tp_ints_push(&s->spelling, SCHWA, err));
+    }
+    return TP_OK;
+}
+
 static tp_status make(speller *s, tp_model_kind kind, tp_letter_chain *chain, tp_error *err) {
     for (size_t w = 0; w < s->text->n_words; w++) TP_TRY(spell_word(s, &s->text->words[w], kind, err));
+    if (kind == TP_MODEL_OF_LETTERS) TP_TRY(supply_vowels(s, err));
     TP_TRY(choose_letters(s, chain, err));
     TP_TRY(add_states(s, chain, err));
     TP_TRY(place_pauses(s->text, chain, err));

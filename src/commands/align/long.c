@@ -112,7 +112,7 @@ static void put_piece(joiner *j, const tp_buf *segments, const tp_aligned *part,
     uint64_t first_phone = j->text->variants[j->text->words[first_word].first_variant].first_phone;
     put_until(j, TP_SEGMENT_PAUSE, start_s);
     add_fit(j->aligned, part, first_word, (float)start_s);
-    if (!tp_aligned_is_sure(part))
+    if (!tp_aligned_is_sure(part, TP_MAX_WORD_DOUBT))
         tp_segment_put(j->segments, tp_segment_doubt(j->text, first_word + part->worst_word.word), 0);
     for (const uint8_t *at = (const uint8_t *)segments->data, *end = at + segments->size; at < end;) {
         uint64_t number = tp_segment_take(&at, end), n_frames = tp_segment_take(&at, end);

@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define TRAINING_S 1800.0 /* at most; taken evenly from all the cuts */
+/* Names and loan words fit their letters badly. At the limit for a warning, up to a tenth of a right text was lost, and
+ * this lets through 3 more wrong words in 100. */
+#define MAX_DOUBT (1.2F * TP_MAX_WORD_DOUBT)
 
 enum { N_ROUNDS = 2 }; /* the second cuts around the words that the first doubted */
 
@@ -155,7 +158,7 @@ static tp_status judge(const clip *c, tp_error *err) {
     tp_long_recording *r = c->recording;
     tp_heard_word *first = &r->heard.words[c->cut.first];
     if (first->is_start_doubted || first[c->cut.count - 1].is_end_doubted) return TP_OK;
-    if (!c->is_aligned || !tp_aligned_is_sure(&c->aligned)) {
+    if (!c->is_aligned || !tp_aligned_is_sure(&c->aligned, MAX_DOUBT)) {
         first[c->is_aligned ? c->aligned.worst_word.word : 0].is_doubted = true;
         return TP_OK;
     }
