@@ -205,19 +205,12 @@ void tp_doubtful_word_describe(const tp_align_work *work, const tp_pronunciation
     snprintf(worst->label, sizeof worst->label, "%.*s", TP_CUT(label, TP_WORD_LABEL_BYTES - 1));
 }
 
-tp_status tp_loudest_pause_find(const tp_align_work *work, tp_sound_work *sound_work, const tp_floats *samples,
-                                int rate_hz, tp_aligned *aligned, tp_error *err) {
-    tp_recording recording = {samples->data, (int64_t)samples->count, rate_hz, 0, aligned->span_s};
-    tp_sound sound;
-    TP_TRY(tp_sound_measure(sound_work, &recording, &sound, err));
+void tp_loudest_pause_find(const tp_align_work *work, const char *loud, tp_aligned *aligned) {
     for (size_t first = 0, end; first < work->search.path.count; first = end) {
         end = end_of_interval(work, first);
         if (!is_pause(work, first)) continue;
         tp_loud_pause pause = {seconds_at(work, aligned, first), seconds_at(work, aligned, end)};
-        recording.kept_from_s = pause.start_s;
-        recording.kept_to_s = pause.end_s;
-        pause.loud_s = (float)tp_sound_loud_s(&recording, &sound);
+        pause.loud_s = (float)((double)tp_sound_count_loud(loud + first, (int64_t)(end - first)) * aligned->frame_s);
         if (pause.loud_s > aligned->loudest_pause.loud_s) aligned->loudest_pause = pause;
     }
-    return TP_OK;
 }

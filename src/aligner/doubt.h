@@ -17,9 +17,8 @@ float tp_doubt_scale(const tp_acoustic_model *model, const tp_cepstra *cepstra);
 /* Sets the label and the times of aligned->worst_word. */
 void tp_doubtful_word_describe(const tp_align_work *work, const tp_pronunciation *transcript, tp_aligned *aligned);
 
-/* After tp_align_clip has found a path: sets aligned->loudest_pause. It measures the samples as the check of imported
- * labels does, so no pause passes here that would be refused there. */
-tp_status tp_loudest_pause_find(const tp_align_work *work, tp_sound_work *sound_work, const tp_floats *samples,
-                                int rate_hz, tp_aligned *aligned, tp_error *err);
+/* After tp_align_clip has found a path: sets aligned->loudest_pause. `loud` is from tp_sound_mark_loud, which measures
+ * as the check of imported labels does, so no pause passes here that would be refused there. */
+void tp_loudest_pause_find(const tp_align_work *work, const char *loud, tp_aligned *aligned);
 
 #endif

@@ -23,6 +23,14 @@ tp_status tp_chain_decode(tp_chain *chain, const char *path, const tp_audio_span
     return TP_OK;
 }
 
+tp_status tp_chain_take_pcm16(tp_chain *chain, const int16_t *pcm, int64_t n, int rate_hz, tp_error *err) {
+    TP_TRY(tp_floats_resize(&chain->decoded, (size_t)n, err));
+    float *samples = chain->decoded.data;
+    for (int64_t i = 0; i < n; i++) samples[i] = (float)pcm[i] * (1.0F / 32768);
+    hold(chain, &chain->decoded, rate_hz);
+    return TP_OK;
+}
+
 tp_status tp_chain_resample(tp_chain *chain, int rate_hz, tp_resampler_kind kind, tp_error *err) {
     if (rate_hz == chain->rate_hz || chain->n_samples == 0) return TP_OK;
     if (!chain->resampler) TP_TRY(tp_resampler_create(kind, &chain->resampler, err));

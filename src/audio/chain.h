@@ -31,6 +31,9 @@ typedef struct {
 tp_status tp_chain_decode(tp_chain *chain, const char *path, const tp_audio_span *span, tp_read_mode mode,
                           tp_error *err);
 
+/* Starts from 16-bit samples in place of a recording. */
+tp_status tp_chain_take_pcm16(tp_chain *chain, const int16_t *pcm, int64_t n, int rate_hz, tp_error *err);
+
 /* At most once for each decoding, and always with one kind. */
 tp_status tp_chain_resample(tp_chain *chain, int rate_hz, tp_resampler_kind kind, tp_error *err);
 

@@ -82,26 +82,41 @@ tp_status tp_part_decode(tp_part part, const char *path, tp_chain *chain, tp_err
     return tp_chain_decode(chain, path, part.is_cut ? &part.span : NULL, TP_READ_SPEECH, err);
 }
 
-tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path, tp_clip_work *work,
-                       tp_clip_facts *facts, tp_error *err) {
+/* What belongs to the pitch file stays. */
+static void replace_facts(tp_clip_facts *facts, tp_clip_facts fresh) {
+    fresh.pitch = facts->pitch;
+    fresh.melody = facts->melody;
+    fresh.energy_sum = facts->energy_sum;
+    fresh.energy_sum_squares = facts->energy_sum_squares;
+    *facts = fresh;
+}
+
+tp_status tp_clip_finish(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err) {
     tp_chain *chain = &work->chain;
-    TP_TRY(tp_part_decode(part, path, chain, err));
     TP_TRY(tp_chain_resample(chain, spec->rate_hz, spec->resampler, err));
     if (spec->trimming == TP_TRIMMING_FIXED) TP_TRY(tp_chain_trim(chain, &spec->trim, err));
     if (spec->trimming == TP_TRIMMING_AUTO) TP_TRY(tp_chain_trim_to_speech(chain, err));
-    *facts = (tp_clip_facts){.n_samples = chain->n_samples,
-                             .n_trimmed_before = chain->n_cut_before,
-                             .source_rate_hz = chain->info.rate_hz,
-                             .span_s = (double)chain->decoded.count / chain->info.rate_hz,
-                             .source_s = (double)chain->info.n_samples / chain->info.rate_hz,
-                             .pitch = facts->pitch,
-                             .melody = facts->melody,
-                             .energy_sum = facts->energy_sum,
-                             .energy_sum_squares = facts->energy_sum_squares};
+    replace_facts(facts, (tp_clip_facts){.n_samples = chain->n_samples,
+                                         .n_trimmed_before = chain->n_cut_before,
+                                         .source_rate_hz = chain->info.rate_hz,
+                                         .span_s = (double)chain->decoded.count / chain->info.rate_hz,
+                                         .source_s = (double)chain->info.n_samples / chain->info.rate_hz});
     if (facts->n_samples == 0) return TP_OK;
     TP_TRY(measure(spec, work, facts, err));
     facts->link = link_for(spec, &chain->info, facts->n_samples);
     return facts->link ? TP_OK : quantise(spec, work, facts, err);
+}
+
+tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path, tp_clip_work *work,
+                       tp_clip_facts *facts, tp_error *err) {
+    TP_TRY(tp_part_decode(part, path, &work->chain, err));
+    return tp_clip_finish(spec, work, facts, err);
+}
+
+tp_status tp_clip_restore(const tp_clip_spec *spec, const tp_clip_facts *kept, tp_clip_work *work, tp_clip_facts *facts,
+                          tp_error *err) {
+    replace_facts(facts, *kept);
+    return tp_chain_take_pcm16(&work->chain, work->pcm, kept->n_samples, spec->rate_hz, err);
 }
 
 static tp_status fail_silent(tp_part part, bool has_noise, tp_error *err) {

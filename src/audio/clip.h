@@ -72,6 +72,12 @@ tp_status tp_part_decode(tp_part part, const char *path, tp_chain *chain, tp_err
 tp_status tp_clip_load(const tp_clip_spec *spec, tp_part part, const char *path, tp_clip_work *work,
                        tp_clip_facts *facts, tp_error *err);
 
+/* Its second half, after tp_part_decode. It may change the decoded samples. */
+tp_status tp_clip_finish(const tp_clip_spec *spec, tp_clip_work *work, tp_clip_facts *facts, tp_error *err);
+/* In its place, for a clip that it made earlier and whose samples are now in work->pcm. */
+tp_status tp_clip_restore(const tp_clip_spec *spec, const tp_clip_facts *kept, tp_clip_work *work, tp_clip_facts *facts,
+                          tp_error *err);
+
 /* Fails with TP_ERR_DATA "audio_silent" if the clip is digital silence, but for an offset, dither or clicks. */
 tp_status tp_clip_refuse_silence(const tp_clip_spec *spec, tp_part part, const tp_clip_facts *facts, tp_error *err);
 /* The same for samples that have not been measured. It lets clicks pass. */

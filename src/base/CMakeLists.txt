@@ -14,6 +14,7 @@ ttsprep_layer(base
     path.c
     pool.c
     program.c
+    spill.c
     strings.c
     temporary.c
     text_file.c

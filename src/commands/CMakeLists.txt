@@ -13,6 +13,7 @@ ttsprep_layer(commands
   SOURCES
     align/cache.c
     align/command.c
+    align/decoded.c
     align/findings.c
     align/input.c
     align/long.c

@@ -176,20 +176,33 @@ static tp_status measure_bandwidth(const blocks *b, int64_t first, int64_t end, 
     return tp_bandwidth(&b->work->bandwidth, frames, r->rate_hz, &sound->bandwidth_hz, err);
 }
 
-tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, tp_sound *sound, tp_error *err) {
+/* Leaves no blocks if there are too few samples for one. */
+static tp_status scan(blocks *b, tp_sound *sound, tp_error *err) {
+    const tp_recording *recording = b->recording;
     *sound = (tp_sound){.level_db = TP_SILENCE_DB, .noise_db = TP_SILENCE_DB, .peak_db = TP_SILENCE_DB};
-    blocks b = {recording, work, (int64_t)(recording->rate_hz / BLOCKS_PER_S + LANES - 1) / LANES * LANES};
-    if (b.block_samples == 0 || recording->n_samples < b.block_samples) return TP_OK;
-    b.count = (recording->n_samples + b.block_samples - 1) / b.block_samples;
-    b.block_s = (double)b.block_samples / recording->rate_hz;
-    tp_floats *arrays[] = {&work->power, &work->change, &work->peak, &work->level_db};
-    for (size_t i = 0; i < TP_COUNT(arrays); i++) TP_TRY(tp_floats_resize(arrays[i], (size_t)b.count, err));
+    b->block_samples = (int64_t)(recording->rate_hz / BLOCKS_PER_S + LANES - 1) / LANES * LANES;
+    if (b->block_samples == 0 || recording->n_samples < b->block_samples) return TP_OK;
+    b->count = (recording->n_samples + b->block_samples - 1) / b->block_samples;
+    b->block_s = (double)b->block_samples / recording->rate_hz;
+    tp_floats *arrays[] = {&b->work->power, &b->work->change, &b->work->peak, &b->work->level_db};
+    for (size_t i = 0; i < TP_COUNT(arrays); i++) TP_TRY(tp_floats_resize(arrays[i], (size_t)b->count, err));
 
     double sum = 0;
-    for (int64_t i = 0; i < b.count; i++) sum += scan_block(&b, i);
-    sound->dc_offset = (float)fmax(-1, fmin(1, sum / (double)b.count));
+    for (int64_t i = 0; i < b->count; i++) sum += scan_block(b, i);
+    sound->dc_offset = (float)fmax(-1, fmin(1, sum / (double)b->count));
+    measure_levels(b, sound);
+    return TP_OK;
+}
+
+tp_status tp_sound_measure_levels(tp_sound_work *work, const tp_recording *recording, tp_sound *sound, tp_error *err) {
+    return scan(&(blocks){recording, work}, sound, err);
+}
+
+tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, tp_sound *sound, tp_error *err) {
+    blocks b = {recording, work};
+    TP_TRY(scan(&b, sound, err));
+    if (b.count == 0) return TP_OK;
     sound->hash = tp_hash_bytes((uint64_t)recording->n_samples, work->power.data, (size_t)b.count * sizeof(float));
-    measure_levels(&b, sound);
     measure_peaks(&b, sound);
     int64_t first, end;
     find_speech(&b, sound, &first, &end);
@@ -198,20 +211,60 @@ tp_status tp_sound_measure(tp_sound_work *work, const tp_recording *recording, t
     return measure_bandwidth(&b, first, end, sound, err);
 }
 
+static bool is_loud(const float *x, int64_t n, float least_power) {
+    vfloat sums[2] = {{0}}, squares[2] = {{0}}, pivot = splat(x[0]);
+    int64_t i = 0;
+    for (; i + 2 * LANES <= n; i += 2 * LANES)
+        for (int half = 0; half < 2; half++) {
+            vfloat centred = load(x + i + half * LANES) - pivot;
+            sums[half] += centred;
+            squares[half] += centred * centred;
+        }
+    float sum = total(sums[0] + sums[1]), sum_squares = total(squares[0] + squares[1]);
+    for (; i < n; i++) {
+        sum += x[i] - x[0];
+        sum_squares += (x[i] - x[0]) * (x[i] - x[0]);
+    }
+    return !(sum_squares - sum * sum / (float)n < least_power * (float)n);
+}
+
+static float least_loud_power(const tp_sound *sound) {
+    return powf(10, least_speech_db(sound, VOWEL_RANGE_DB) / 10);
+}
+
+/* How many more blocks count as loud once a run of them has this length. */
+static int64_t gain_of_run(int64_t run) {
+    return run == MIN_SPEECH_BLOCKS ? run : run > MIN_SPEECH_BLOCKS;
+}
+
 double tp_sound_loud_s(const tp_recording *recording, const tp_sound *sound) {
     int64_t n = recording->rate_hz / BLOCKS_PER_S, n_loud = 0, run = 0;
     int64_t end = llround(fmin(recording->kept_to_s * recording->rate_hz, (double)recording->n_samples));
-    float least_db = least_speech_db(sound, VOWEL_RANGE_DB);
+    float least_power = least_loud_power(sound);
     for (int64_t start = llround(fmax(0, recording->kept_from_s * recording->rate_hz)); start + n <= end; start += n) {
-        double sum = 0, squares = 0;
-        for (const float *x = recording->samples + start; x < recording->samples + start + n; x++) {
-            sum += *x;
-            squares += (double)*x * *x;
-        }
-        run = decibels((squares - sum * sum / (double)n) / (double)n) >= least_db ? run + 1 : 0;
-        n_loud += run == MIN_SPEECH_BLOCKS ? run : run > MIN_SPEECH_BLOCKS;
+        run = is_loud(recording->samples + start, n, least_power) ? run + 1 : 0;
+        n_loud += gain_of_run(run);
     }
     return (double)(n_loud * n) / recording->rate_hz;
+}
+
+void tp_sound_mark_loud(const tp_recording *recording, const tp_sound *sound, double frame_s, int64_t n_frames,
+                        char *marks) {
+    int64_t n = recording->rate_hz / BLOCKS_PER_S;
+    float least_power = least_loud_power(sound);
+    for (int64_t t = 0; t < n_frames; t++) {
+        int64_t start = t > 0 ? llround(((double)t - 0.5) * frame_s * recording->rate_hz) : 0;
+        marks[t] = (char)(start + n <= recording->n_samples && is_loud(recording->samples + start, n, least_power));
+    }
+}
+
+int64_t tp_sound_count_loud(const char *marks, int64_t n_frames) {
+    int64_t n_loud = 0;
+    for (int64_t t = 0, run = 0; t < n_frames; t++) {
+        run = marks[t] ? run + 1 : 0;
+        n_loud += gain_of_run(run);
+    }
+    return n_loud;
 }
 
 void tp_sound_work_free(tp_sound_work *work) {

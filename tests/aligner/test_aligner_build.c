@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define ALIGN "durations=align", "features=[energy]"
 #define FRAME_S ((double)HOP_SAMPLES / RATE_HZ)
@@ -67,6 +68,34 @@ static void test_a_rerun_decodes_nothing_and_an_edit_redoes_one_clip(void **stat
     watch = watch_recordings(c.in);
     expect_counts(build(c, 0, ALIGN, saved_model), 1, 1, 0, 0);
     assert_true(count_opened_recordings(watch) > 0);
+}
+
+/* A build that has the audio's facts from an earlier one keeps no clips, so its bytes are those of decoding again.
+ * Opens of one file that follow each other count as one. */
+static void test_a_recording_is_decoded_once(void **state) {
+    (void)state;
+    corpus c = make_corpus("");
+    const char *lines = "";
+    uint64_t seed = 5;
+    enum { N_CLIPS = 12 };
+    for (int i = 0; i < N_CLIPS; i++) {
+        const char *text = toy_sentence(&seed, 4);
+        toy_say(c.in, test_format("x%d", i), text, (toy_voice){(uint64_t)i + 1});
+        lines = test_format("%s" ENTRY("x%d.wav", "%s", ""), lines, i, text);
+    }
+    set_manifest(c, lines);
+    build(c, 0, "features=[]", "trim=auto", "loudness=-23");
+    build(c, 0, ALIGN, "trim=auto", "loudness=-23");
+    expect_fresh_bytes(c, ALIGN, "trim=auto", "loudness=-23");
+    int nameless = open(set_aside(c), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (nameless < 0) {
+        print_message("skipped the count of decodings: this file system has no files without names\n");
+        skip();
+    }
+    close(nameless);
+    int watch = watch_recordings(c.in);
+    expect_counts(build(c, 0, ALIGN, "trim=auto", "loudness=-23", "-j", "1"), 12, 0, 0, 0);
+    assert_int_equal(count_opened_recordings(watch), N_CLIPS);
 }
 
 static void test_trimming_and_letters_without_a_tokenizer(void **state) {
@@ -138,6 +167,7 @@ static void test_shards_need_a_model_and_then_agree(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_each_nemo_token_gets_a_duration),
                                        cmocka_unit_test(test_a_rerun_decodes_nothing_and_an_edit_redoes_one_clip),
+                                       cmocka_unit_test(test_a_recording_is_decoded_once),
                                        cmocka_unit_test(test_trimming_and_letters_without_a_tokenizer),
                                        cmocka_unit_test(test_a_lexicon_and_listed_tokens_share_a_model),
                                        cmocka_unit_test(test_a_phoneme_tokenizer),

@@ -151,7 +151,7 @@ int open64(const char *path, int flags, ...) {
     FIND_NEXT(open64);
     va_list args;
     va_start(args, flags);
-    mode_t mode = flags & O_CREAT ? va_arg(args, mode_t) : 0;
+    mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0;
     va_end(args);
     int kinds = flags & O_CREAT ? CREATES : (flags & O_ACCMODE) != O_RDONLY ? ALTERS : CALL_IS_IO;
     return FAILS(kinds, path) ? -1 : next(path, flags, mode);

@@ -153,6 +153,7 @@ static tp_status get_ready(command *c, tp_error *err) {
     TP_TRY(tp_store_create(&c->store, err));
     TP_TRY(tp_store_open(&c->store, TP_STATE_SOURCES, c->corpus.n_items, err));
     if (!request->model_only) TP_TRY(tp_textgrids_protect(&c->textgrids, err));
+    if (!request->model_only) TP_TRY(tp_decoded_open(&c->aligning.decoded, &c->corpus, TP_KEEPS_FEATURES, err));
     return tp_aligner_model_get(&c->aligning, false, err);
 }
 

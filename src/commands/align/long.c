@@ -53,8 +53,9 @@ static tp_status load_piece(long_entry *e, const tp_cut *piece, tp_training_clip
     tp_aligner_input *input = e->input;
     tp_audio_span span = {e->span.offset_s + piece->start_s, piece->end_s - piece->start_s};
     input->cepstra.simd = e->simd;
-    TP_TRY(tp_chain_decode(&input->chain, input->path.data, &span, TP_READ_SPEECH, err));
-    TP_TRY(tp_cepstra_compute(&input->cepstra, &input->chain.decoded, input->chain.rate_hz, &loaded->cepstra, err));
+    TP_TRY(tp_chain_decode(&input->clip.chain, input->path.data, &span, TP_READ_SPEECH, err));
+    TP_TRY(tp_cepstra_compute(&input->cepstra, &input->clip.chain.decoded, input->clip.chain.rate_hz, &loaded->cepstra,
+                              err));
     return tp_pronunciation_part(&input->transcript.pronunciation, e->heard.words[piece->first].word, piece->count,
                                  &loaded->transcript, err);
 }

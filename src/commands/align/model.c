@@ -37,7 +37,7 @@ static tp_status load(tp_aligning *a, tp_buf *file, tp_error *err) {
 static tp_status train(tp_aligning *a, tp_error *err) {
     const tp_corpus *corpus = a->corpus;
     tp_training_sample sample = {0};
-    tp_status status = tp_training_sample_take(corpus, a->simd, a->takes_long_entries, &sample, err);
+    tp_status status = tp_training_sample_take(corpus, a->simd, &a->decoded, a->takes_long_entries, &sample, err);
     if (status == TP_OK)
         status = tp_aligner_train(sample.clips, sample.count, kind_of(corpus), a->simd, corpus->pool, &a->model, err);
     tp_training_sample_free(&sample);

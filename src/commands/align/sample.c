@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "commands/align/long.h"
 #include "commands/align/readings.h"
+#include "store/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     const tp_corpus *corpus;
     tp_simd simd;
+    tp_decoded *decoded;
     candidate *candidates;
     size_t n_candidates, n_read, n_left_out;
     tp_training_clip *batch;
@@ -73,7 +75,10 @@ static tp_status load(const sampler *s, const tp_item *item, tp_aligner_input *i
     const tp_corpus *corpus = s->corpus;
     TP_TRY(tp_aligner_input_read(corpus, item, input, err));
     TP_TRY(check_length(input, err));
-    TP_TRY(tp_aligner_input_analyse(corpus, input, s->simd, &clip->cepstra, err));
+    if (s->decoded->keeping != TP_KEEPS_NOTHING)
+        TP_TRY(tp_store_identify_source(corpus->store, tp_item_record(corpus, item), input->path.data,
+                                        tp_entry_part(&input->entry), &(bool){0}, err));
+    TP_TRY(tp_aligner_input_analyse(corpus, s->decoded, true, input, s->simd, &clip->cepstra, err));
     const tp_pronunciation *t = &input->transcript.pronunciation;
     size_t n_phones = 0, n_unknown = 0;
     for (const tp_word *word = t->words; word < t->words + t->n_words; word++) {
@@ -175,10 +180,11 @@ static tp_status take(sampler *s, tp_training_sample *sample, tp_error *err) {
     return sample->seconds >= least_s ? TP_OK : fail_too_little(s, sample->seconds, err);
 }
 
-tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, bool with_long_entries,
+tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_decoded *decoded, bool with_long_entries,
                                   tp_training_sample *sample, tp_error *err) {
     sampler s = {.corpus = corpus,
                  .simd = simd,
+                 .decoded = decoded,
                  .with_long_entries = with_long_entries,
                  .candidates = calloc(corpus->n_items, sizeof(candidate)),
                  .faults = calloc(BATCH, sizeof(tp_error))};

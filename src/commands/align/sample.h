@@ -4,7 +4,7 @@
 #define TP_COMMANDS_ALIGN_SAMPLE_H
 
 #include "aligner/train.h"
-#include "corpus/corpus.h"
+#include "commands/align/decoded.h"
 
 enum {
     TP_MIN_TRAINING_S = 30, /* or the next two, for short clips */
@@ -23,7 +23,7 @@ typedef struct {
 } tp_training_sample;
 
 /* Fails with TP_ERR_DATA "too_little_audio". Free the sample after a failure too. */
-tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, bool with_long_entries,
+tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_decoded *decoded, bool with_long_entries,
                                   tp_training_sample *sample, tp_error *err);
 void tp_training_sample_free(tp_training_sample *sample);
 

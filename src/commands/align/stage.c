@@ -14,9 +14,10 @@
 #define SHARD_EXTENSION ".aligned"
 
 /* Raise this when the same model and clip come to give another alignment, so that reruns redo it. */
-enum { ALGORITHM_VERSION = 5 };
+enum { ALGORITHM_VERSION = 6 };
 
 void tp_aligning_free(tp_aligning *a) {
+    tp_decoded_close(&a->decoded);
     tp_model_free(&a->model);
     tp_buf_free(&a->model_path);
     tp_buf_free(&a->trained);
@@ -39,26 +40,24 @@ typedef struct {
     tp_read_ahead ahead;
     tp_cepstra cepstra;
     tp_align_work align;
-    tp_sound_work sound;
     tp_buf segments;
 } worker;
 
-static tp_status take_cepstra(const tp_aligning *a, worker *w, tp_error *err) {
-    TP_TRY(tp_aligner_input_analyse(a->corpus, &w->input, a->simd, &w->cepstra, err));
+static tp_status take_cepstra(tp_aligning *a, worker *w, bool is_needed_again, tp_error *err) {
+    TP_TRY(tp_aligner_input_analyse(a->corpus, &a->decoded, is_needed_again, &w->input, a->simd, &w->cepstra, err));
     tp_model_normalise(&a->model, w->input.speaker.data, &w->cepstra);
     w->align.kernel = tp_mixture_kernel_for(a->simd);
     return TP_OK;
 }
 
-static tp_status align_afresh(const tp_aligning *a, worker *w, tp_aligned_record *record, tp_error *err) {
-    const tp_chain *audio = &w->input.chain;
-    TP_TRY(take_cepstra(a, w, err));
+static tp_status align_afresh(tp_aligning *a, worker *w, tp_aligned_record *record, tp_error *err) {
+    TP_TRY(take_cepstra(a, w, false, err));
     TP_TRY(tp_align_clip(&w->align, &a->model, &w->input.transcript.pronunciation, &w->cepstra, &record->aligned,
                          &w->segments, err));
     record->segments = (const uint8_t *)tp_buf_text(&w->segments);
     record->size = w->segments.size;
-    if (record->size == 0) return TP_OK;
-    return tp_loudest_pause_find(&w->align, &w->sound, &audio->decoded, audio->rate_hz, &record->aligned, err);
+    if (record->size > 0) tp_loudest_pause_find(&w->align, w->input.loud.data, &record->aligned);
+    return TP_OK;
 }
 
 static uint64_t key_of(const tp_aligning *a, const tp_aligner_input *input, const tp_record *record) {
@@ -85,7 +84,7 @@ static tp_status choose_readings(stage *s, worker *w, size_t index, tp_error *er
     tp_aligned_record record = {.key = tp_readings_hash(key, &input->transcript.expansions)};
     bool is_new = !tp_aligned_cache_find(&s->cache, record.key, &record);
     if (is_new) {
-        TP_TRY(take_cepstra(a, w, err));
+        TP_TRY(take_cepstra(a, w, true, err));
         TP_TRY(tp_align_adapt(&w->align, &a->model, &input->transcript.pronunciation, &w->cepstra, err));
         TP_TRY(tp_readings_choose(corpus, &a->model, input, &w->cepstra, &w->align, &w->segments, err));
         record.segments = (const uint8_t *)w->segments.data;
@@ -151,7 +150,6 @@ static void stop_worker(void *state) {
     tp_read_ahead_free(&w->ahead);
     tp_floats_free(&w->cepstra.values);
     tp_align_work_free(&w->align);
-    tp_sound_work_free(&w->sound);
     tp_buf_free(&w->segments);
 }
 

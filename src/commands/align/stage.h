@@ -5,7 +5,7 @@
 
 #include "aligner/timeline.h"
 #include "commands/align/cache.h"
-#include "corpus/corpus.h"
+#include "commands/align/decoded.h"
 
 #define TP_ALIGNER_MODEL "aligner.model"
 #define TP_UNKNOWN_WORDS_TXT "unknown_words.txt"
@@ -23,6 +23,7 @@ typedef struct {
     tp_buf trained; /* the model's file, if this run trained it */
     uint64_t model_hash;
 
+    tp_decoded decoded; /* the command opens it before there is a model */
     tp_aligned_cache results;
     int64_t *result_offsets; /* [n_items] into `results`, or -1 */
     size_t n_computed;

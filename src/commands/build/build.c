@@ -55,6 +55,8 @@ static tp_status get_ready(tp_build *build, tp_error *err) {
     TP_TRY(tp_tokenizers_record(corpus, err));
     if (build->trainer->check_corpus) TP_TRY(build->trainer->check_corpus(corpus, err));
     TP_TRY(tp_pitch_ranges_find(&build->pitch_ranges, build->simd, err));
+    if (tp_corpus_aligns(corpus))
+        TP_TRY(tp_decoded_open(&build->aligning.decoded, corpus, TP_KEEPS_FEATURES_AND_CLIPS, err));
     return tp_aligner_model_get(&build->aligning, request->shard.count > 0 || request->manifests_hash, err);
 }
 
@@ -86,7 +88,8 @@ static tp_status prepare_items(tp_build *build, tp_error *err) {
     if (build->aligning.trained.size > 0) TP_TRY(tp_store_will_change(&build->store, err));
     TP_TRY(tp_aligner_model_save(&build->aligning, err));
     TP_TRY(tp_aligning_run(&build->aligning, true, err));
-    tp_prepare_stage stage = {&build->corpus, &build->tokens, &build->pitch_ranges, build->simd};
+    tp_prepare_stage stage = {&build->corpus, &build->tokens, &build->pitch_ranges, &build->aligning.decoded,
+                              build->simd};
     return tp_workers_run(&stage, build->device, err);
 }
 

@@ -201,8 +201,11 @@ static tp_status find_facts(tp_prepare_work *work, tp_prepared *p, bool *was_rea
         TP_TRY(size_up(work, p, err));
         if ((p->was_known = !needs_samples(u))) return TP_OK;
     }
-    *was_read = true;
-    TP_TRY(tp_clip_load(&corpus->clip, tp_entry_part(&u->entry), p->source_path.data, &work->clip, &u->facts, err));
+    bool was_kept;
+    TP_TRY(tp_decoded_take_clip(work->stage->decoded, u->item, &work->clip, &u->facts, &was_kept, err));
+    *was_read |= !was_kept;
+    if (!was_kept)
+        TP_TRY(tp_clip_load(&corpus->clip, tp_entry_part(&u->entry), p->source_path.data, &work->clip, &u->facts, err));
     u->facts.audio_key = tp_clip_key(&corpus->clip, record->source.key, u->facts.source_rate_hz);
     return size_up(work, p, err);
 }

@@ -13,6 +13,7 @@ typedef struct {
     const tp_corpus *corpus;
     tp_token_stage *tokens;
     const tp_pitch_ranges *pitch_ranges;
+    tp_decoded *decoded;
     tp_simd simd;
     tp_backend *backend;
 } tp_prepare_stage;
