@@ -140,3 +140,14 @@ void tp_stray_phrases_mark(const tp_heard *heard, const uint8_t *breaks, size_t 
             memset(is_stray + first, true, end - first);
     }
 }
+
+void tp_ends_doubt_near_sounds(tp_heard *heard) {
+    for (size_t i = 1; i < heard->count; i++) {
+        tp_heard_word *last = &heard->words[i - 1], *next = &heard->words[i];
+        double sound_s =
+            ((double)(next->start - next->pause_before) - (last->end + last->pause_after)) * TP_COARSE_FRAME_S;
+        if (next->follows || sound_s <= 0 || sound_s > LEAST_OUTER_PHRASE_S) continue;
+        last->is_end_doubted |= last->pause_after * TP_COARSE_FRAME_S < AMPLE_PAUSE_S;
+        next->is_start_doubted |= next->pause_before * TP_COARSE_FRAME_S < AMPLE_PAUSE_S;
+    }
+}

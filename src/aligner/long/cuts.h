@@ -33,6 +33,10 @@ tp_status tp_cuts_choose(const tp_heard *heard, const tp_cut_rules *rules, tp_cu
 /* Divides all the heard words into pieces that are short enough to align, at the longest pauses that there are. */
 tp_status tp_pieces_choose(const tp_heard *heard, double span_s, tp_cuts *pieces, tp_error *err);
 
+/* Doubts the ends of words that are close to a brief sound which is not in the text. It may be the word itself, with
+ * the words before it squeezed into too little time. */
+void tp_ends_doubt_near_sounds(tp_heard *heard);
+
 /* Marks each brief phrase at which the reader left the text or came back to it, unless it belongs to a longer sentence
  * that is whole on that side. A word or two fit anywhere by chance.
  */

@@ -44,6 +44,7 @@ static tp_status cut(const tp_segmenting *s, tp_long_recording *r, uint8_t *brea
     tp_breaks_confine(breaks, n_words);
     for (size_t i = 0; i < r->heard.count; i++)
         is_barred[i] = r->fates[i] != TP_FATE_UNCUT && r->fates[i] != TP_FATE_DOUBTFUL;
+    tp_ends_doubt_near_sounds(&r->heard);
     tp_stray_phrases_mark(&r->heard, breaks, n_words, is_barred);
     tp_cut_rules rules = {breaks, is_barred, s->min_duration_s, s->max_duration_s, r->span.duration_s};
     TP_TRY(tp_cuts_choose(&r->heard, &rules, cuts, err));
