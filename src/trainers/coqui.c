@@ -283,6 +283,7 @@ static tp_status fill_config(tp_index_writer *out, tp_error *err) {
     if (has_energy) TP_TRY(put_cache(out, &json, "compute_energy", "energy_cache_path", TP_KIND_ENERGY, err));
     tp_json_bool(&json, "use_speaker_embedding", has_speakers);
     tp_json_open(&json, "model_args", '{');
+    tp_json_bool(&json, "use_speaker_embedding", has_speakers); /* the one that counts */
     tp_json_int(&json, "out_channels", corpus->settings->n_mels);
     tp_json_bool(&json, "use_energy", has_energy);
     tp_json_close(&json, '}');
@@ -458,8 +459,11 @@ static tp_status read_model(tp_verify *verify, tp_error *err) {
             verify, err,
             "all but the lists and whether the audio can be read: the model \"%.*s\" is not FastPitch or its kin",
             TP_CUT(model, 40));
-    r->has_speakers =
-        truth_of(r->config, "use_speaker_embedding", false) || truth_of(args, "use_speaker_embedding", false);
+    r->has_speakers = truth_of(args, "use_speaker_embedding", false);
+    if (!r->has_speakers && truth_of(r->config, "use_speaker_embedding", false))
+        TP_TRY(tp_trainer_config_fault(
+            verify, "settings_disagree", "turn it on in model_args too", err,
+            "%s: use_speaker_embedding is on, and off in model_args, which is where Coqui looks", r->path));
     r->needs_masks = !truth_of(args, "use_aligner", true);
     /* Given any model_args, it takes the rest from FastPitch's, whatever the model. */
     TP_TRY(read_cache_path(verify, TP_KIND_PITCH, truth_of(args, "use_pitch", has_pitch || args),
@@ -1030,11 +1034,12 @@ static tp_status check_key(tp_verify *verify, size_t index, census *c, tp_error 
 
 static tp_status take_census(tp_verify *verify, census *c, tp_error *err) {
     const reading *r = verify->state;
-    size_t n_loaded = 0;
+    size_t n_loaded = 0, n_filtered = 0;
     for (size_t i = 0; i < verify->n_samples; i++) {
         const list_source *source = source_of(verify, &verify->samples[i]);
         const char *speaker = source->is_ljspeech ? "ljspeech" : r->lists.lines[i].fields[2];
-        n_loaded += !verify->samples[i].is_filtered && !tp_set_of(verify, &verify->samples[i])->is_validation;
+        if (!tp_set_of(verify, &verify->samples[i])->is_validation)
+            ++*(verify->samples[i].is_filtered ? &n_filtered : &n_loaded);
         if (verify->samples[i].audio_s == 0) continue;
         TP_TRY(tp_names_add(&c->speakers, speaker, NULL, err));
         if (r->has_speakers && has_outer_space(speaker))
@@ -1044,7 +1049,7 @@ static tp_status take_census(tp_verify *verify, census *c, tp_error *err) {
         if (r->caches[TP_KIND_PITCH] || r->caches[TP_KIND_ENERGY] || r->phoneme_cache)
             TP_TRY(check_key(verify, i, c, err));
     }
-    if (n_loaded == 0)
+    if (n_loaded == 0 && n_filtered > 0)
         TP_TRY(tp_trainer_config_fault(verify, "empty_dataset", "widen the limits", err,
                                        "%s: its limits on the lengths of audio and text leave no clip", r->path));
     size_t count = c->speakers.count;

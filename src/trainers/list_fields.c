@@ -57,8 +57,11 @@ tp_status tp_list_check_token_bounds(const tp_scan *scan, const tp_loaded *loade
     if (most <= n_frames) return TP_OK;
     return tp_verify_find(scan->verify, least > n_frames ? TP_ERROR : TP_WARNING, "too_many_tokens", loaded->place,
                           NULL, "check that the transcript belongs to this clip, or remove the line", err,
-                          "the text will have %lld to %lld tokens, and the audio has %lld frames", (long long)least,
-                          (long long)most, (long long)n_frames);
+                          "the text will have %s%lld tokens, and the audio has %lld frames",
+                          least == most      ? ""
+                          : least > n_frames ? "at least "
+                                             : "up to ",
+                          (long long)(least > n_frames ? least : most), (long long)n_frames);
 }
 
 tp_status tp_list_note_form(const tp_scan *scan, const char *form, bool way, tp_error *err) {

@@ -345,21 +345,21 @@ static bool is_ascii(const char *text) {
     return !*text;
 }
 
-/* Whether eSpeak NG gets the same words from Matcha-TTS as from us: no number, abbreviation or other sign is read. */
+/* Whether eSpeak NG gets the same words from Matcha-TTS as from us: there is no number, abbreviation, quote or other
+ * sign. */
 static bool is_plain_english(const char *text) {
     static const char abbreviations[] = " mrs mr dr st co jr maj gen drs rev lt hon sgt capt esq ltd col ft ";
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
     for (const char *at = text; *at;) {
         size_t size = strspn(at, letters);
-        if (size == 0 && !strchr(" ',.;:?!\"", *at)) return false;
+        if (size == 0 && !strchr(" ',.;:?!-", *at)) return false;
         if (at[size] == '.' && tp_word_is_listed(at, size, abbreviations)) return false;
         at += size > 0 ? size : 1;
     }
     return true;
 }
 
-/* Its eSpeak NG is the system's, but that may be of another version where it trains. So a number of durations is an
- * error only if no version could give it. */
+/* Its eSpeak NG is the system's, as ours is, so the count is exact for plain English. Otherwise there are bounds. */
 static tp_status check_phonemes(const tp_scan *scan, tp_loaded *loaded, tp_error *err) {
     const reading *r = scan->verify->state;
     const tp_check_item *item = &loaded->from_files;
@@ -369,19 +369,22 @@ static tp_status check_phonemes(const tp_scan *scan, tp_loaded *loaded, tp_error
     int64_t step = r->has_blanks ? 2 : 1, least = step * count.least + step - 1, most = step * count.most + step - 1;
     int64_t n_here = step * ((int64_t)loaded->transcript.pronunciation.roles.size - 2) + step - 1,
             n_listed = item->n_durations;
-    if (!item->has_durations) return tp_list_check_token_bounds(scan, loaded, least, most, err);
+    bool is_exact = count.is_read && loaded->transcript.expansions.count == 0 && is_plain_english(text);
+    TP_TRY(tp_verify_unchecked(scan->verify, err, "the ids that english_cleaners2 will make%s",
+                               is_exact ? "" : ", and for some lines their exact number"));
+    if (!item->has_durations)
+        return tp_list_check_token_bounds(scan, loaded, is_exact ? n_here : least, is_exact ? n_here : most, err);
     const char *path = loaded->files[TP_KIND_DURATIONS].path.data;
     if (n_listed < least || n_listed > most || (r->has_blanks && n_listed % 2 == 0))
         return tp_loaded_fault(scan, loaded, "duration_count", NULL, err,
                                "%s has %lld durations, and the text will have %s%lld to %lld tokens", path,
                                (long long)n_listed, r->has_blanks ? "an odd number of " : "", (long long)least,
                                (long long)most);
-    if (n_listed == n_here || !count.is_read || loaded->transcript.expansions.count > 0 || !is_plain_english(text))
-        return TP_OK;
-    return tp_verify_find(scan->verify, TP_WARNING, "duration_count", loaded->place, NULL,
-                          "make the durations again if you train with this version of eSpeak NG", err,
-                          "%s has %lld durations, and this machine's eSpeak NG gives %lld tokens", path,
-                          (long long)n_listed, (long long)n_here);
+    if (n_listed == n_here || !is_exact) return TP_OK;
+    return tp_loaded_fault(scan, loaded, "duration_count",
+                           "make the durations again, or verify with the version of eSpeak NG that will train", err,
+                           "%s has %lld durations, and this machine's eSpeak NG gives %lld tokens", path,
+                           (long long)n_listed, (long long)n_here);
 }
 
 static tp_status load_text(const tp_scan *scan, tp_loaded *loaded, size_t field, tp_error *err) {
@@ -393,8 +396,8 @@ static tp_status load_text(const tp_scan *scan, tp_loaded *loaded, size_t field,
     if (!has_words) return TP_OK;
     TP_TRY(clean(r, text, field + 1 == line->n_fields, loaded, err));
     if (r->cleaning <= LOWERS || (r->cleaning == TRANSLITERATES && is_ascii(text))) return spell_ids(scan, loaded, err);
-    TP_TRY(tp_verify_unchecked(scan->verify, err, "the exact tokens, which the trainer's cleaners decide"));
-    return r->cleaning == PHONEMIZES ? check_phonemes(scan, loaded, err) : TP_OK;
+    if (r->cleaning == PHONEMIZES) return check_phonemes(scan, loaded, err);
+    return tp_verify_unchecked(scan->verify, err, "the tokens, which the trainer's cleaners decide");
 }
 
 static tp_status check_each_has_frame(const tp_scan *scan, const tp_loaded *loaded, tp_error *err) {
