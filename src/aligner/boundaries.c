@@ -5,8 +5,8 @@ enum { REACH = 6 }; /* in states */
 /* The less audio a model has heard, the less its likelihoods count against the usual lengths of phones. */
 #define ROUGH_WEIGHT 0.1F
 #define FINE_WEIGHT 0.2F
-#define ROUGH_LOG_PRIOR_OF_SKIP (-6.0F)
-#define FINE_LOG_PRIOR_OF_SKIP (-3.0F)
+#define ROUGH_SKIP_FACTOR 1.5F /* of the search's prior */
+#define FINE_SKIP_FACTOR 0.75F
 #define ROUGH_S 300
 #define FINE_S 1200
 
@@ -60,6 +60,11 @@ static tp_status link_states(tp_boundary_work *work, const tp_graph *graph, floa
         state->frames_to_end = i + 1 + n_left < count;
         add_arc(chain, i + 1, 0);
         if (n_left > 0) add_arc(chain, i + 1 + n_left, log_prior_of_skip * (float)n_left);
+        /* After a pause a phone may start in its second state, since the closure of a stop is then only more silence.
+         */
+        if (state->phone == TP_NO_PHONE && i + 1 < count &&
+            graph->states[work->origins.data[i + 1]].context.unit >= TP_FIRST_PHONE_UNIT)
+            add_arc(chain, i + 2, 0);
         state->n_arcs = (uint32_t)chain->n_arcs - state->first_arc;
     }
     return TP_OK;
@@ -80,7 +85,8 @@ static bool is_path(const tp_graph *chain, const tp_ints *states) {
 tp_status tp_boundaries_place(tp_boundary_work *work, const tp_acoustic_model *model, tp_mixture_kernel *kernel,
                               const tp_graph *graph, const tp_cepstra *cepstra, tp_ints *path, tp_error *err) {
     TP_TRY(list_states(work, graph, path, err));
-    TP_TRY(link_states(work, graph, by_experience(model, ROUGH_LOG_PRIOR_OF_SKIP, FINE_LOG_PRIOR_OF_SKIP), err));
+    float skip_factor = by_experience(model, ROUGH_SKIP_FACTOR, FINE_SKIP_FACTOR);
+    TP_TRY(link_states(work, graph, skip_factor * tp_log_prior_of_skip(model), err));
     tp_guide guide = {work->guide.data, REACH, by_experience(model, ROUGH_WEIGHT, FINE_WEIGHT)};
     TP_TRY(tp_posterior_run(&work->posterior, model, kernel, &work->chain, cepstra, guide, err));
     if (!work->posterior.is_found || !is_path(&work->chain, &work->guide)) return TP_OK;

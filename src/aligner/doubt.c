@@ -38,11 +38,12 @@ float tp_frame_score(const tp_align_work *work, const tp_cepstra *cepstra, size_
     return score < LEAST_FRAME_SCORE ? LEAST_FRAME_SCORE : score;
 }
 
-/* The states that a phone left out, if it ends with this frame. */
-static int n_skipped(const tp_align_work *work, size_t frame) {
+/* For the states that a phone left out, if it ends with this frame. */
+static float skip_cost(const tp_align_work *work, const tp_acoustic_model *model, size_t frame) {
     const tp_state *state = state_at(work, frame);
     bool is_last = frame + 1 == work->search.path.count || state_at(work, frame + 1)->phone != state->phone;
-    return is_last ? TP_N_POSITIONS - 1 - state->context.position : 0;
+    int n_skipped = is_last ? TP_N_POSITIONS - 1 - state->context.position : 0;
+    return -SKIP_WEIGHT * tp_log_prior_of_skip(model) * (float)n_skipped;
 }
 
 /* How unlikely it is that the frame's state stays, or that it ever leaves, counted where it starts. */
@@ -76,19 +77,19 @@ static void examine_block(tp_align_work *work, const tp_acoustic_model *model, c
         float *shortfall = &work->shortfalls.data[t];
         *shortfall = (gap - MARGIN) / TP_PRIOR_WEIGHT;
         if (is_pause(work, t)) continue;
-        *shortfall +=
-            timing_cost(work, model, t) - USUAL_TIMING - SKIP_WEIGHT * TP_LOG_PRIOR_OF_SKIP * (float)n_skipped(work, t);
+        *shortfall += timing_cost(work, model, t) - USUAL_TIMING + skip_cost(work, model, t);
     }
 }
 
 /* How far a block and half of each neighbour lie under the clip's score, against the cheap model of any sound. */
-static float suspicion_of(const tp_align_work *work, const tp_cepstra *cepstra, float usual, size_t first) {
+static float suspicion_of(const tp_align_work *work, const tp_acoustic_model *model, const tp_cepstra *cepstra,
+                          float usual, size_t first) {
     size_t reach = TP_BLOCK_FRAMES / 2, end = first + TP_BLOCK_FRAMES + reach;
     float sum = 0, n_doubtful = 0;
     for (size_t t = first < reach ? 0 : first - reach; t < end && t < work->search.path.count; t++) {
         if (is_beyond_doubt(work, cepstra, t)) continue;
         sum += usual - fminf(tp_frame_score(work, cepstra, t), 1.5F * usual);
-        if (!is_pause(work, t)) sum -= TP_PRIOR_WEIGHT * SKIP_WEIGHT * TP_LOG_PRIOR_OF_SKIP * (float)n_skipped(work, t);
+        if (!is_pause(work, t)) sum += TP_PRIOR_WEIGHT * skip_cost(work, model, t);
         n_doubtful++;
     }
     return n_doubtful > 0 ? sum : -INFINITY;
@@ -110,7 +111,7 @@ static void examine_stretch(tp_align_work *work, const tp_acoustic_model *model,
     float suspicions[STRETCH_BLOCKS];
     size_t count = 0;
     for (; count < STRETCH_BLOCKS && first + count * TP_BLOCK_FRAMES < work->search.path.count; count++)
-        suspicions[count] = suspicion_of(work, cepstra, usual, first + count * TP_BLOCK_FRAMES);
+        suspicions[count] = suspicion_of(work, model, cepstra, usual, first + count * TP_BLOCK_FRAMES);
     for (size_t n_examined = 0; count > 0 && (n_examined < MIN_EXAMINED_BLOCKS || 2 * n_examined < count);
          n_examined++) {
         size_t worst = 0;

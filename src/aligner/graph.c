@@ -138,7 +138,7 @@ static void add_copy(tp_graph *g, const tp_acoustic_model *model, node *n, tp_co
                             .context = context};
         if (!is_last) add_arc(g, first + i + 1, 0);
         if (is_last || is_phone)
-            add_exits(g, n, context.right, is_last ? 0 : TP_LOG_PRIOR_OF_SKIP * (float)(n->n_states - 1 - i));
+            add_exits(g, n, context.right, is_last ? 0 : tp_log_prior_of_skip(model) * (float)(n->n_states - 1 - i));
         state->n_arcs = (uint32_t)g->n_arcs - state->first_arc;
     }
 }

@@ -10,7 +10,11 @@
 
 /* Neighbouring frames are far from independent, so their likelihoods overstate the evidence about this many times. */
 #define TP_PRIOR_WEIGHT 5
-#define TP_LOG_PRIOR_OF_SKIP (-4) /* for each state that a phone leaves out */
+
+/* For each state that a phone leaves out. Letters are often silent, or share a sound. */
+static inline float tp_log_prior_of_skip(const tp_acoustic_model *model) {
+    return model->kind == TP_MODEL_OF_LETTERS ? -2 : -4;
+}
 
 typedef struct {
     uint32_t to;

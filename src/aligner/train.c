@@ -7,19 +7,19 @@
 
 #define OUTLIER_DEVIATIONS 6 /* median absolute ones, so about four standard ones */
 #define BEAM 100
-/* With less audio, a state learns what the likeliest path happened to give it, unless the boundaries are placed. */
-#define PLENTY_S 600
 
 enum { SEED_FRAMES = 300 * TP_FRAMES_PER_S, MEASURED_CLIPS = 200 };
 
 /* A round aligns with the model so far, and fits the mixtures to that. */
 typedef struct {
     size_t n_gaussians;
+    bool is_for_scarce_audio;
     bool grows_trees; /* in place of revising the transcripts and adapting to the speakers */
 } round_plan;
 
 /* States in context come last and have one round: with more they drift into their neighbours, pauses most of all. */
-static const round_plan rounds[] = {{1}, {2}, {4}, {4, .grows_trees = true}};
+static const round_plan rounds[] = {{1, .is_for_scarce_audio = true}, {1, .is_for_scarce_audio = true}, {1}, {2}, {4},
+                                    {4, .grows_trees = true}};
 
 typedef struct {
     tp_model_training trainer;
@@ -68,7 +68,7 @@ static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error
     tp_fit fit;
     TP_TRY(tp_find_path(work, t->model, cepstra, BEAM, &fit, err));
     t->scores[index] = fit.score;
-    if (t->model->trained_s < PLENTY_S)
+    if (!tp_model_training_has_plenty(t))
         TP_TRY(tp_boundaries_place(&work->boundaries, t->model, t->kernel, &work->graph, cepstra, &work->search.path,
                                    err));
     note_contexts(work, contexts);
@@ -101,6 +101,7 @@ static tp_status realign(course *c, tp_error *err) {
 
 static tp_status run_round(course *c, const round_plan *plan, tp_error *err) {
     tp_model_training *t = &c->trainer;
+    if (plan->is_for_scarce_audio && tp_model_training_has_plenty(t)) return TP_OK;
     c->revises = !plan->grows_trees;
     TP_TRY(realign(c, err));
     if (plan->grows_trees) {

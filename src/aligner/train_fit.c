@@ -1,11 +1,11 @@
 #include "aligner/training.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     FRAMES_PER_GAUSSIAN = 60,
+    SCARCE_FRAMES_PER_GAUSSIAN = 200,
     PAUSE_FACTOR = 3, /* a pause has one mixture where a phone has three */
     ANY_GAUSSIANS = 32,
     FRAMES_PER_ANY_GAUSSIAN = 500, /* with fewer it would outdo the phones' own states, and be no yardstick */
@@ -18,8 +18,6 @@ enum {
 #define PAUSE_VARIANCE_FRAMES 100000
 #define STRAY_SOUND_WEIGHT 1e-9F /* with more, pauses would hide a transcript that is wrong throughout */
 #define USUAL_VISITS 5           /* the weight of TP_USUAL_STAY in a state's own */
-#define LEAST_STAY 0.2F
-#define MOST_STAY 0.95F
 
 /* A counting sort, which keeps the frames of each mixture in the corpus's order. */
 tp_status tp_model_training_sort(tp_model_training *t, tp_error *err) {
@@ -54,7 +52,8 @@ static size_t size_of_mixture(const tp_model_training *t, size_t index, size_t m
     size_t n_any = 1 + t->firsts[t->n_clips] / FRAMES_PER_ANY_GAUSSIAN;
     if (index == TP_UNIT_ANY) return most <= 1 ? 1 : n_any < ANY_GAUSSIANS ? n_any : ANY_GAUSSIANS;
     if (index == TP_UNIT_PAUSE) most = most == 0 ? PAUSE_FACTOR : PAUSE_FACTOR * most;
-    size_t count = tp_frames_of(&t->sorted, index).count / FRAMES_PER_GAUSSIAN;
+    size_t count = tp_frames_of(&t->sorted, index).count /
+                   (tp_model_training_has_plenty(t) ? FRAMES_PER_GAUSSIAN : SCARCE_FRAMES_PER_GAUSSIAN);
     size_t n_had = t->model->starts[index + 1] - t->model->starts[index];
     if (count > most) count = most;
     return count > n_had ? count : n_had > 0 ? n_had : 1;
@@ -119,8 +118,7 @@ tp_status tp_model_training_time(tp_model_training *t, tp_error *err) {
         visits[t->mixtures[i]] += (float)(i == 0 || t->mixtures[i] != t->mixtures[i - 1]);
     for (size_t i = 0; i < model->n_mixtures; i++) {
         float n_frames = (float)tp_frames_of(&t->sorted, i).count + USUAL_VISITS / (1 - TP_USUAL_STAY);
-        float stay = fminf(fmaxf(1 - (visits[i] + USUAL_VISITS) / n_frames, LEAST_STAY), MOST_STAY);
-        model->stays[i] = i < TP_FIRST_PHONE_UNIT ? TP_USUAL_STAY : stay;
+        model->stays[i] = i < TP_FIRST_PHONE_UNIT ? TP_USUAL_STAY : tp_stay_of(visits[i] + USUAL_VISITS, n_frames);
     }
     return TP_OK;
 }

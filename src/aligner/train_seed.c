@@ -144,6 +144,21 @@ static tp_status fit(const seeding *s, tp_error *err) {
     return TP_OK;
 }
 
+/* Every state lasts as long as the corpus's pace gives it. */
+static tp_status set_pace(const tp_model_training *t, float n_spoken_frames, tp_error *err) {
+    tp_acoustic_model *model = t->model;
+    float n_states = 0;
+    for (size_t clip = 0; clip < t->n_clips; clip++) {
+        const tp_pronunciation *said = &t->clips[clip].transcript;
+        for (const tp_word *w = said->words; w < said->words + said->n_words; w++)
+            n_states +=
+                TP_N_POSITIONS * (float)(w->n_letters ? w->n_letters : said->variants[w->first_variant].n_phones);
+    }
+    if (!(model->stays = calloc(model->n_mixtures, sizeof *model->stays))) return tp_fail_memory(err);
+    for (size_t i = 0; i < model->n_mixtures; i++) model->stays[i] = tp_stay_of(n_states, n_spoken_frames + 1);
+    return TP_OK;
+}
+
 /* The pause starts as the quiet stretches, and every phone as all the rest. */
 static tp_status start_flat(const seeding *s, tp_error *err) {
     tp_model_training *t = s->trainer;
@@ -157,7 +172,7 @@ static tp_status start_flat(const seeding *s, tp_error *err) {
     TP_TRY(tp_model_training_sort(t, err));
     tp_spread_measure((tp_frame_list){t->sorted.frames, t->firsts[t->n_clips]}, &t->spread);
     t->within = t->spread;
-    return TP_OK;
+    return set_pace(t, speech.sum[TP_N_FEATURES], err);
 }
 
 static tp_status run_rounds(seeding *s, size_t *n_rounds_done, tp_error *err) {

@@ -28,6 +28,17 @@ static inline const float *tp_model_training_frame(const tp_model_training *t, s
     return tp_frame_at(&t->clips[clip].cepstra, (int64_t)(frame - t->firsts[clip]));
 }
 
+/* With less audio, a state is apt to learn what one alignment happened to give it. Training then takes more rounds and
+ * fewer Gaussians, and learns from placed boundaries rather than from the likeliest path. */
+static inline bool tp_model_training_has_plenty(const tp_model_training *t) {
+    return t->model->trained_s >= 600;
+}
+
+/* The probability that a state takes one more frame, kept from the extremes. */
+static inline float tp_stay_of(float n_visits, float n_frames) {
+    return fminf(fmaxf(1 - n_visits / n_frames, 0.2F), 0.95F);
+}
+
 /* For a task whose workers own nothing. */
 static inline void tp_stop_nothing(void *worker) {
     (void)worker;
