@@ -24,7 +24,7 @@ enum { TP_WORD_LABEL_BYTES = 44 };
 /* The word that fits worst. Each frame is held against the best of all that could have been said there (the "goodness
  * of pronunciation" of Witt and Young, 2000). Its shortfall is how far it lies under that, beyond a margin; states that
  * are left out, or are unusually short or long, add to it. The doubt is the greatest sum of shortfalls over a run of
- * frames, scaled so that a right transcript has about a third of TP_MAX_WORD_DOUBT with any model. It shows a word that
+ * frames, scaled so that a right transcript has about 40% of TP_MAX_WORD_DOUBT with any model. It shows a word that
  * was replaced, one that was not said, and one that the text lacks, for which a neighbour is named. */
 typedef struct {
     uint32_t word;                   /* in the transcript */

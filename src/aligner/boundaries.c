@@ -7,13 +7,6 @@ enum { REACH = 6 }; /* in states */
 #define FINE_WEIGHT 0.2F
 #define ROUGH_SKIP_FACTOR 1.5F /* of the search's prior */
 #define FINE_SKIP_FACTOR 0.75F
-#define ROUGH_S 300
-#define FINE_S 1200
-
-static float by_experience(const tp_acoustic_model *model, float rough, float fine) {
-    float share = (model->trained_s - ROUGH_S) / (FINE_S - ROUGH_S);
-    return share <= 0 ? rough : share >= 1 ? fine : rough + share * (fine - rough);
-}
 
 /* A phone or pause has the states from `first` on that carry its index. */
 static size_t count_states(const tp_graph *graph, size_t first) {
@@ -85,9 +78,9 @@ static bool is_path(const tp_graph *chain, const tp_ints *states) {
 tp_status tp_boundaries_place(tp_boundary_work *work, const tp_acoustic_model *model, tp_mixture_kernel *kernel,
                               const tp_graph *graph, const tp_cepstra *cepstra, tp_ints *path, tp_error *err) {
     TP_TRY(list_states(work, graph, path, err));
-    float skip_factor = by_experience(model, ROUGH_SKIP_FACTOR, FINE_SKIP_FACTOR);
+    float skip_factor = tp_by_experience(model, ROUGH_SKIP_FACTOR, FINE_SKIP_FACTOR);
     TP_TRY(link_states(work, graph, skip_factor * tp_log_prior_of_skip(model), err));
-    tp_guide guide = {work->guide.data, REACH, by_experience(model, ROUGH_WEIGHT, FINE_WEIGHT)};
+    tp_guide guide = {work->guide.data, REACH, tp_by_experience(model, ROUGH_WEIGHT, FINE_WEIGHT)};
     TP_TRY(tp_posterior_run(&work->posterior, model, kernel, &work->chain, cepstra, guide, err));
     if (!work->posterior.is_found || !is_path(&work->chain, &work->guide)) return TP_OK;
     for (size_t t = 0; t < path->count; t++) path->data[t] = work->origins.data[work->guide.data[t]];

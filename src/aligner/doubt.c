@@ -8,21 +8,23 @@
 #define LEAST_FRAME_SCORE (-20.0F) /* so that one click does not condemn a clip */
 #define MOST_GAP 14.0F             /* so that a few odd frames do not count as much as a wrong word */
 #define MARGIN 5.0F                /* some other state nearly always fits a frame a little better */
-#define SKIP_WEIGHT 0.6F           /* a word that was not said is squeezed, and has few frames to show it */
-#define USUAL_TIMING 0.62F         /* the mean of what timing_cost gives */
-#define PAUSE_CREDIT 0.1F          /* for each frame, so that a run does not reach across a long pause */
-#define SOUND_CREDIT 0.5F          /* for each frame that fits too well to be examined */
+#define SKIP_WEIGHT 0.8F           /* a word that was not said is squeezed, and has few frames to show it */
+#define TIMING_WEIGHT 0.7F
+#define USUAL_TIMING 0.62F /* the mean of what timing_cost gives */
+#define PAUSE_CREDIT 0.1F  /* for each frame, so that a run does not reach across a long pause */
+#define SOUND_CREDIT 0.5F  /* for each frame that fits too well to be examined */
 
-/* The limit, as a multiple of the model's usual doubt, which counts only within these bounds. Speech that is too
- * regular leaves next to none, and a corpus of wrong transcripts must not excuse itself. */
-#define LIMIT_OVER_USUAL 3
-#define LEAST_USUAL 5.5F
-#define MOST_USUAL 15.0F
+/* The limit in nats is a multiple of the model's usual doubt, within bounds: very regular speech leaves next to none,
+ * and a corpus of wrong transcripts must not excuse itself. A model of little audio tells sounds apart by less. */
+#define LIMIT_OVER_USUAL 2.5F
+#define LEAST_ROUGH_LIMIT 13.5F
+#define LEAST_FINE_LIMIT 17.0F
+#define MOST_LIMIT 40.0F
 #define STRANGER_ALLOWANCE 1.5F /* for a speaker whom the model has not heard */
 
 /* Scoring every state is costly, so of each stretch of blocks only the worse half is examined, and a large model's
  * mixtures are sampled. */
-enum { STRETCH_BLOCKS = 30, MIN_EXAMINED_BLOCKS = 8, MAX_RIVAL_GAUSSIANS = 3000 };
+enum { STRETCH_BLOCKS = 30, MIN_EXAMINED_BLOCKS = 8, MAX_RIVAL_GAUSSIANS = 1500 };
 
 static const tp_state *state_at(const tp_align_work *work, size_t frame) {
     return &work->graph.states[work->search.path.data[frame]];
@@ -77,7 +79,7 @@ static void examine_block(tp_align_work *work, const tp_acoustic_model *model, c
         float *shortfall = &work->shortfalls.data[t];
         *shortfall = (gap - MARGIN) / TP_PRIOR_WEIGHT;
         if (is_pause(work, t)) continue;
-        *shortfall += timing_cost(work, model, t) - USUAL_TIMING + skip_cost(work, model, t);
+        *shortfall += TIMING_WEIGHT * (timing_cost(work, model, t) - USUAL_TIMING) + skip_cost(work, model, t);
     }
 }
 
@@ -186,7 +188,8 @@ tp_status tp_doubtful_word_find(tp_align_work *work, const tp_acoustic_model *mo
 }
 
 float tp_doubt_scale(const tp_acoustic_model *model, const tp_cepstra *cepstra) {
-    float limit = LIMIT_OVER_USUAL * fminf(fmaxf(model->usual_doubt, LEAST_USUAL), MOST_USUAL);
+    float least = tp_by_experience(model, LEAST_ROUGH_LIMIT, LEAST_FINE_LIMIT);
+    float limit = fminf(fmaxf(LIMIT_OVER_USUAL * model->usual_doubt, least), MOST_LIMIT);
     return TP_MAX_WORD_DOUBT / (cepstra->is_adapted ? limit : STRANGER_ALLOWANCE * limit);
 }
 

@@ -66,6 +66,12 @@ static inline float tp_model_stay(const tp_acoustic_model *model, size_t mixture
     return model->stays ? model->stays[mixture] : TP_USUAL_STAY;
 }
 
+/* `rough` for a model that learned from up to 5 minutes, `fine` from 20 minutes on, and between them in proportion. */
+static inline float tp_by_experience(const tp_acoustic_model *model, float rough, float fine) {
+    float share = (model->trained_s - 300) / 900;
+    return share <= 0 ? rough : share >= 1 ? fine : rough + share * (fine - rough);
+}
+
 void tp_model_free(tp_acoustic_model *model);
 
 /* Replaces `name` with that of the phone's unit, and gives its tone. */
