@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LINE_VALUES = 16 };
+
 typedef struct {
     FLAC__StreamDecoder *stream;
     FLAC__StreamMetadata_StreamInfo format;
@@ -68,6 +70,8 @@ static void interleave(const flac *f, const FLAC__int32 *const *channels, int64_
     float step = 1 / (float)(1 << (f->format.bits_per_sample - 1));
     int64_t n_channels = f->format.channels;
     const FLAC__int32 *left = channels[0] + first, *right = channels[n_channels - 1] + first;
+    /* A clip outgrows the nearer caches, and the stores alone would wait for a few of its lines at a time. */
+    for (int64_t i = 0; i < n * n_channels; i += LINE_VALUES) __builtin_prefetch(values + i, 1, 2);
     if (n_channels == 1) { /* these two become vectors */
         for (int64_t i = 0; i < n; i++) values[i] = (float)left[i] * step;
     } else if (n_channels == 2) {

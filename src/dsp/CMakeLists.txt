@@ -10,7 +10,7 @@ ttsprep_layer(dsp
 # The kernels are compiled once for each SIMD level; simd.c chooses among them at run time.
 function(ttsprep_kernels level)
   add_library(ttsprep_kernels_${level} OBJECT kernels/install.c kernels/blocks.c kernels/fft.c
-              kernels/spectrum.c kernels/pitch.c)
+              kernels/samples.c kernels/spectrum.c kernels/pitch.c)
   if(NOT level STREQUAL avx512)
     target_sources(ttsprep_kernels_${level} PRIVATE kernels/periodicity.c)
   endif()
@@ -19,7 +19,7 @@ function(ttsprep_kernels level)
   target_sources(ttsprep_dsp PRIVATE $<TARGET_OBJECTS:ttsprep_kernels_${level}>)
 endfunction()
 
-set_source_files_properties(kernels/blocks.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(kernels/blocks.c kernels/samples.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 ttsprep_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   ttsprep_kernels(avx2 -DTP_LEVEL_AVX2 -mavx2 -mfma -ffp-contract=fast)

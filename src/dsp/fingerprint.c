@@ -1,5 +1,7 @@
 #include "dsp/fingerprint.h"
 
+#include "dsp/kernels/vector.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,6 +10,8 @@ enum {
     LOWEST_HZ = 80,
     HIGHEST_HZ = 700,
     CELL_SAMPLES = 20, /* at that rate */
+    RUNS_AT_ONCE = 4,
+    AHEAD_SAMPLES = 1024,
     SHAPE_BITS = 112,
     EXTENT_SHIFT = SHAPE_BITS - 64,
     EXTENT_STEPS_PER_OCTAVE = 1024,
@@ -27,16 +31,22 @@ enum {
 static void take_contour(const float *x, int n_averaged, int rate_hz, tp_floats *cells) {
     double radians_per_hz = 2 * M_PI * n_averaged / rate_hz;
     float fast = (float)exp(-HIGHEST_HZ * radians_per_hz), slow = (float)exp(-LOWEST_HZ * radians_per_hz);
+    ptrdiff_t run = n_averaged;
     float once = 0, twice = 0, drift = 0;
     for (size_t cell = 0; cell < cells->count; cell++) {
         float power = 0;
-        for (int i = 0; i < CELL_SAMPLES; i++) {
-            float sum = i % 2 ? 1e-9F : -1e-9F;
-            for (int j = 0; j < n_averaged; j++) sum += *x++;
-            once = fast * once + sum;
-            twice = fast * twice + once;
-            drift = slow * drift + (1 - slow) * twice;
-            power += (twice - drift) * (twice - drift);
+        for (int first = 0; first < CELL_SAMPLES; first += RUNS_AT_ONCE, x += RUNS_AT_ONCE * run) {
+            float sums[RUNS_AT_ONCE] = {-1e-9F, 1e-9F, -1e-9F, 1e-9F};
+            UNROLLED for (int i = 0; i < RUNS_AT_ONCE; i++) fetch_ahead(x + i * run, AHEAD_SAMPLES);
+            for (ptrdiff_t j = 0; j < run; j++) {
+                UNROLLED for (int i = 0; i < RUNS_AT_ONCE; i++) sums[i] += x[i * run + j];
+            }
+            UNROLLED for (int i = 0; i < RUNS_AT_ONCE; i++) {
+                once = fast * once + sums[i];
+                twice = fast * twice + once;
+                drift = slow * drift + (1 - slow) * twice;
+                power += (twice - drift) * (twice - drift);
+            }
         }
         cells->data[cell] = sqrtf(power < MOST_POWER ? power : MOST_POWER);
     }

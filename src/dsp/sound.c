@@ -52,25 +52,33 @@ static float larger(float a, float b) {
     return a > b ? a : b;
 }
 
-/* Returns the mean. The power is about it, and is summed about the first sample so that an offset costs no digits. */
-static float scan_block(const blocks *b, int64_t index) {
-    const float *x = block_at(b, index);
-    int64_t n = b->block_samples;
-    vfloat sum = {0}, squares = {0}, changes = {0}, peak = {0}, pivot = splat(x[0]);
-    for (int64_t i = 0; i < n; i += LANES) {
-        vfloat now = load(x + i), centred = now - pivot, size = absolute(now);
-        vfloat change = now - (vfloat){now[1], now[0], now[3], now[2]};
-        sum += centred;
-        squares += centred * centred;
-        changes += change * change;
-        peak = choose(size > peak, size, peak);
-    }
-    float mean = total(sum) / (float)n, power = total(squares) / (float)n - mean * mean;
+/* Returns the mean. The power is about it, and was summed about the first sample so that an offset costs no digits. */
+static float take_block(const blocks *b, int64_t index, const tp_partial_sums *scanned) {
+    int64_t n = b->block_samples, i = index % TP_SCANNED_STRETCHES;
+    const float *peak = scanned->peaks[i];
+    float mean = total(load(scanned->sums[i])) / (float)n,
+          power = total(load(scanned->squares[i])) / (float)n - mean * mean;
     b->work->power.data[index] = power < MOST_POWER ? larger(power, LEAST_POWER) : MOST_POWER;
     b->work->level_db.data[index] = rough_decibels(b->work->power.data[index]);
-    b->work->change.data[index] = total(changes);
+    b->work->change.data[index] = total(load(scanned->changes[i]));
     b->work->peak.data[index] = larger(larger(peak[0], peak[1]), larger(peak[2], peak[3]));
-    return mean + x[0];
+    return mean + *block_at(b, index);
+}
+
+/* Returns the sum of the blocks' means. */
+static double scan_blocks(const blocks *b) {
+    tp_kernels kernels;
+    tp_kernels_init(&kernels, tp_simd_best());
+    double sum = 0;
+    for (int64_t first = 0; first < b->count; first += TP_SCANNED_STRETCHES) {
+        const float *stretches[TP_SCANNED_STRETCHES];
+        tp_partial_sums scanned;
+        for (int i = 0; i < TP_SCANNED_STRETCHES; i++) stretches[i] = block_at(b, first + i);
+        kernels.scan_stretches(stretches, (int)b->block_samples, &scanned);
+        for (int64_t i = first; i < first + TP_SCANNED_STRETCHES && i < b->count; i++)
+            sum += take_block(b, i, &scanned);
+    }
+    return sum;
 }
 
 static double mean_power(const blocks *b, int64_t first, int64_t end) {
@@ -187,9 +195,7 @@ static tp_status scan(blocks *b, tp_sound *sound, tp_error *err) {
     tp_floats *arrays[] = {&b->work->power, &b->work->change, &b->work->peak, &b->work->level_db};
     for (size_t i = 0; i < TP_COUNT(arrays); i++) TP_TRY(tp_floats_resize(arrays[i], (size_t)b->count, err));
 
-    double sum = 0;
-    for (int64_t i = 0; i < b->count; i++) sum += scan_block(b, i);
-    sound->dc_offset = (float)fmax(-1, fmin(1, sum / (double)b->count));
+    sound->dc_offset = (float)fmax(-1, fmin(1, scan_blocks(b) / (double)b->count));
     measure_levels(b, sound);
     return TP_OK;
 }

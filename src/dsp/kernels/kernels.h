@@ -70,6 +70,15 @@ typedef struct {
     tp_weighted_bin *bins;        /* [n_out] in the order that the inverse takes */
 } tp_block_filter;
 
+enum { TP_SCANNED_STRETCHES = 4, TP_PARTIAL_SUMS = 4 };
+
+/* For each stretch, over every fourth of its samples x[i]: the sums of x[i] - x[0], of its square and of
+ * (x[i] - x[i ^ 1])^2, and the greatest magnitude. */
+typedef struct {
+    float sums[TP_SCANNED_STRETCHES][TP_PARTIAL_SUMS], squares[TP_SCANNED_STRETCHES][TP_PARTIAL_SUMS];
+    float changes[TP_SCANNED_STRETCHES][TP_PARTIAL_SUMS], peaks[TP_SCANNED_STRETCHES][TP_PARTIAL_SUMS];
+} tp_partial_sums;
+
 typedef struct {
     int lanes;
 
@@ -89,6 +98,12 @@ typedef struct {
     /* Resamples 2 * lanes blocks into as many results, without their margins. `scratch` is 2 (n_in + n_out) rows. */
     void (*resample_blocks)(const tp_block_filter *filter, const float *const *blocks, float *scratch,
                             float *const *results);
+
+    /* Each of the TP_SCANNED_STRETCHES has n finite samples, a multiple of TP_PARTIAL_SUMS. */
+    void (*scan_stretches)(const float *const *stretches, int n, tp_partial_sums *out);
+
+    /* As tp_quantise_pcm16. */
+    int32_t (*quantise)(float *samples, int32_t n, int16_t *pcm);
 
     /* Replaces row k by sqrt(x[k] gains[k] + epsilon). `norm`, one row, receives the Euclidean norm of the results. */
     void (*magnitudes)(float *rows, const float *gains, int n, float epsilon, float *norm);

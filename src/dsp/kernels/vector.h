@@ -38,6 +38,7 @@ typedef uint32_t vbits __attribute__((vector_size(4 * LANES)));
 /* Each file of kernels puts its own into the table. */
 void AT_LEVEL(tp_install_fft)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_blocks)(tp_kernels *kernels);
+void AT_LEVEL(tp_install_samples)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_spectrum)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_pitch)(tp_kernels *kernels);
 void AT_LEVEL(tp_install_periodicity)(tp_kernels *kernels);
@@ -48,6 +49,13 @@ INLINE vfloat splat(float value) {
 
 INLINE vint splat_int(int32_t value) {
     return value + (vint){0};
+}
+
+/* Asks for the memory `n_ahead` floats on, which need not exist. A clip outgrows the nearer caches, and the processor's
+ * own fetching stops at the end of each page. */
+INLINE void fetch_ahead(const float *from, int n_ahead) {
+    __builtin_prefetch(
+        (const void *)((uintptr_t)from + (size_t)n_ahead * sizeof *from)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* These three take any alignment. */
@@ -102,6 +110,15 @@ INLINE int32_t largest(vint x) {
     return _mm512_reduce_max_epi32((__m512i)x);
 }
 
+INLINE vfloat load_fours(const float *const *from, int at) {
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu2_m128(from[1] + at, from[0] + at)),
+                              _mm256_loadu2_m128(from[3] + at, from[2] + at), 1);
+}
+
+INLINE vfloat swap_pairs(vfloat x) {
+    return _mm512_permute_ps(x, 0xB1);
+}
+
 /* Each line of the cache is read once. Four rounds of interleaving vectors i and i + 8 make a transposition. */
 INLINE void load_rows(const float *const *frames, int at, vfloat out[ROWS_AT_ONCE]) {
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
@@ -146,6 +163,15 @@ INLINE vfloat totals(const vfloat x[LANES]) {
     return _mm256_permute2f128_ps(low, high, 0x20) + _mm256_permute2f128_ps(low, high, 0x31);
 }
 
+/* Four values from each of LANES / 4 places. */
+INLINE vfloat load_fours(const float *const *from, int at) {
+    return _mm256_loadu2_m128(from[1] + at, from[0] + at);
+}
+
+INLINE vfloat swap_pairs(vfloat x) {
+    return _mm256_permute_ps(x, 0xB1);
+}
+
 /* out[i][lane] = frames[lane][at + i]. */
 INLINE void load_rows(const float *const *frames, int at, vfloat out[ROWS_AT_ONCE]) {
     __m256 in[4];
@@ -185,6 +211,14 @@ INLINE vfloat totals(const vfloat x[LANES]) {
     vfloat sum = {0};
     UNROLLED for (int i = 0; i < LANES; i++) sum += (vfloat){x[0][i], x[1][i], x[2][i], x[3][i]};
     return sum;
+}
+
+INLINE vfloat load_fours(const float *const *from, int at) {
+    return load(from[0] + at);
+}
+
+INLINE vfloat swap_pairs(vfloat x) {
+    return (vfloat){x[1], x[0], x[3], x[2]};
 }
 
 INLINE void load_rows(const float *const *frames, int at, vfloat out[ROWS_AT_ONCE]) {
