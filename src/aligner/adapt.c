@@ -123,6 +123,12 @@ void tp_map_identity(tp_feature_map *map) {
 
 void tp_map_apply(const tp_feature_map *map, tp_cepstra *cepstra) {
     enum { PADDED = 16 }; /* whole vectors, for the compiler */
+    tp_feature_map identity;
+    tp_map_identity(&identity);
+    bool is_identity = true; /* as it is for a corpus of one speaker */
+    for (int d = 0; d < TP_N_FEATURES; d++)
+        for (int j = 0; j < INPUTS; j++) is_identity &= map->rows[d][j] == identity.rows[d][j];
+    if (is_identity) return;
     float columns[TP_N_FEATURES / N][INPUTS][PADDED] = {0};
     for (int d = 0; d < TP_N_FEATURES; d++)
         for (int j = 0; j < INPUTS; j++) columns[d / N][j][d % N] = map->rows[d][j];

@@ -8,13 +8,17 @@
 #define OUTLIER_DEVIATIONS 6 /* median absolute ones, so about four standard ones */
 #define BEAM 100
 
-enum { SEED_FRAMES = 300 * TP_FRAMES_PER_S, MEASURED_CLIPS = 200 };
+enum {
+    SEED_FRAMES = 300 * TP_FRAMES_PER_S,
+    VOICE_FRAMES = 1500 * TP_FRAMES_PER_S, /* of one speaker's loud ones, in the rounds before the trees */
+    MEASURED_CLIPS = 200
+};
 
 /* A round aligns with the model so far, and fits the mixtures to that. */
 typedef struct {
     size_t n_gaussians;
     bool is_for_scarce_audio;
-    bool grows_trees; /* in place of revising the transcripts and adapting to the speakers */
+    bool grows_trees; /* from all the clips, in place of adapting to the speakers */
 } round_plan;
 
 /* States in context come last and have one round: with more they drift into their neighbours, pauses most of all. */
@@ -25,7 +29,7 @@ typedef struct {
     tp_model_training trainer;
     const tp_pool *callers_pool;
     size_t round;
-    bool revises;
+    bool is_partial; /* the round aligns only a sample of each speaker's clips */
 } course;
 
 static bool show_round(void *user, const char *name, size_t n_done, size_t n_total) {
@@ -51,6 +55,18 @@ static void note_contexts(const tp_align_work *work, tp_context *contexts) {
     }
 }
 
+/* By the golden ratio, whose multiples spread evenly whatever the order of the speakers. */
+static bool is_in_round(const course *c, size_t clip) {
+    const tp_model_training *t = &c->trainer;
+    double place = fmod((double)clip * 0.6180339887498949, 1);
+    return !c->is_partial || place * t->model->voices[t->voices[clip]].n_loud < VOICE_FRAMES;
+}
+
+static tp_status leave_out(tp_context *contexts, const tp_cepstra *cepstra) {
+    for (int64_t i = 0; i < cepstra->n_frames; i++) contexts[i].unit = TP_UNUSED_FRAME;
+    return TP_OK;
+}
+
 static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error *err) {
     const course *c = shared;
     const tp_model_training *t = &c->trainer;
@@ -59,12 +75,10 @@ static tp_status realign_clip(void *shared, void *worker, size_t index, tp_error
     tp_align_work *work = worker;
     tp_context *contexts = t->contexts + t->firsts[index];
     work->kernel = t->kernel;
-    if (c->revises && clip->revise) TP_TRY(clip->revise(clip, t->model, work, err));
+    if (!is_in_round(c, index)) return leave_out(contexts, cepstra);
+    if (clip->revise) TP_TRY(clip->revise(clip, t->model, work, err));
     TP_TRY(tp_graph_build(t->model, &clip->transcript, &work->graph, err));
-    if (!tp_search_fits(&work->graph, cepstra->n_frames)) {
-        for (int64_t i = 0; i < cepstra->n_frames; i++) contexts[i].unit = TP_UNUSED_FRAME;
-        return TP_OK;
-    }
+    if (!tp_search_fits(&work->graph, cepstra->n_frames)) return leave_out(contexts, cepstra);
     tp_fit fit;
     TP_TRY(tp_find_path(work, t->model, cepstra, BEAM, &fit, err));
     t->scores[index] = fit.score;
@@ -92,17 +106,20 @@ static tp_status realign(course *c, tp_error *err) {
     tp_model_training *t = &c->trainer;
     tp_task task = {"", t->n_clips, c, sizeof(tp_align_work), NULL, realign_clip, NULL, stop_aligning};
     TP_TRY(tp_pool_run(&t->pool, &task, err));
-    float *scratch = memcpy(t->scores + t->n_clips, t->scores, t->n_clips * sizeof *scratch);
-    float usual = median(scratch, t->n_clips);
-    for (size_t i = 0; i < t->n_clips; i++) scratch[i] = fabsf(scratch[i] - usual);
-    t->least_score = usual - OUTLIER_DEVIATIONS * median(scratch, t->n_clips);
+    float *scratch = t->scores + t->n_clips;
+    size_t count = 0; /* the first clip is in every round */
+    for (size_t i = 0; i < t->n_clips; i++)
+        if (is_in_round(c, i)) scratch[count++] = t->scores[i];
+    float usual = median(scratch, count);
+    for (size_t i = 0; i < count; i++) scratch[i] = fabsf(scratch[i] - usual);
+    t->least_score = usual - OUTLIER_DEVIATIONS * median(scratch, count);
     return TP_OK;
 }
 
 static tp_status run_round(course *c, const round_plan *plan, tp_error *err) {
     tp_model_training *t = &c->trainer;
     if (plan->is_for_scarce_audio && tp_model_training_has_plenty(t)) return TP_OK;
-    c->revises = !plan->grows_trees;
+    c->is_partial = !plan->grows_trees;
     TP_TRY(realign(c, err));
     if (plan->grows_trees) {
         TP_TRY(tp_model_training_sort(t, err));
