@@ -119,8 +119,9 @@ test-slurm: all
 	tests/workflow/test_slurm "$(BUILD)/ttsprep"
 
 bench:
-	@scripts/install-deps build
-	$(CONFIGURE) -DTTSPREP_BENCH=ON
+	@scripts/install-deps test
+	$(CONFIGURE) -DTTSPREP_BENCH=ON -DTTSPREP_TESTS=ON
+	$(COMPILE) --target ttsprep_bench_trusting
 	$(COMPILE) --target ttsprep_cli ttsprep_bench_floor ttsprep_bench_kernels ttsprep_bench_measure ttsprep_bench_read
 	nemo=$$(scripts/reference-env nemo) && librosa1=$$(scripts/reference-env librosa1) && \
 	    "$$nemo" -m bench --build "$(BUILD)" --librosa1 "$$librosa1" \

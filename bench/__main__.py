@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import chart, floor, growth, kernels, machine, other_inputs, scale, verify, whole_build
+from bench import chart, devices, floor, growth, kernels, machine, other_inputs, scale, verify, whole_build
 from bench.corpus import Corpus, read_sources, take, write_corpus
 from bench.harness import ROOT, BenchError, Setup, say
 from bench.table import Row, markdown
@@ -90,6 +90,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         corpus = write_corpus(scratch / "wav", take(sources, seconds))
         rows += whole_build.run(setup, sources, corpus)
         rows += floor.run(setup, corpus)
+        rows += devices.run_build(setup, corpus)
         rows += kernels.run(setup, sources)
         rows += other_inputs.run(setup, sources, seconds / 12)
     if arguments.verify_utterances > 0 and not arguments.scale:

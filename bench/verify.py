@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
-from bench import machine
+from bench import devices, machine
 from bench.corpus import Source, write_corpus
 from bench.harness import ROOT, BenchError, Cost, Setup, run_pinned, say, time_ttsprep
 from bench.table import Row, figure
@@ -110,5 +110,6 @@ def run(setup: Setup, sources: Sequence[Source], count: int) -> list[Row]:
     folder = build_folder(setup, sources, count)
     say("timing ttsprep verify")
     rows = [measure(setup, case, count) for case in make_cases(folder)]
+    rows += devices.run_verify(setup, folder)
     shutil.rmtree(folder)
     return rows

@@ -107,7 +107,7 @@ tp_status find_functions(tp_cuda_gpu &gpu, tp_error *err) {
 }
 
 /* A program that already uses the GPU shares its primary context, which is ready at once. A GPU in exclusive mode
- * would refuse a second one. In a context of our own, threads sleep while they wait, and leave their cores to others.
+ * would refuse a second one. In a context of our own, a thread that waits lets others have its core.
  */
 tp_status take_context(tp_cuda_gpu &gpu, tp_error *err) {
     const char *action = "start the GPU";
@@ -118,7 +118,7 @@ tp_status take_context(tp_cuda_gpu &gpu, tp_error *err) {
     TP_TRY(check_driver(gpu.get_primary_state(gpu.device, &flags, &is_active), action, err));
     gpu.is_primary = is_active != 0;
     if (gpu.is_primary) return check_driver(gpu.retain_primary(&gpu.context, gpu.device), action, err);
-    TP_TRY(check_driver(gpu.create(&gpu.context, CU_CTX_SCHED_BLOCKING_SYNC, gpu.device), action, err));
+    TP_TRY(check_driver(gpu.create(&gpu.context, CU_CTX_SCHED_YIELD, gpu.device), action, err));
     tp_cuda_pop(gpu); /* creation has pushed it */
     return TP_OK;
 }

@@ -119,9 +119,11 @@ size_t tp_packed_values_at(const char *staging, size_t item, int track) {
 bool tp_unpack_batch(const tp_check_item *items, const batch_layout &layout, const char *staging,
                      tp_check_result *results) {
     for (size_t i = 0; i < layout.n_items; i++) {
-        memcpy(&results[i], staging + layout.results_at + i * sizeof *results, sizeof *results);
-        if (results[i].n_faults < 0 || results[i].n_faults > TP_MAX_FAULTS) return false;
-        if (results[i].n_faults > 0) continue;
+        const auto &found = reinterpret_cast<const tp_check_result *>(staging + layout.results_at)[i];
+        if (found.n_faults < 0 || found.n_faults > TP_MAX_FAULTS) return false;
+        results[i].n_faults = found.n_faults;
+        memcpy(results[i].faults, found.faults, static_cast<size_t>(found.n_faults) * sizeof *found.faults);
+        if (found.n_faults > 0 || !items[i].has_durations) continue;
         packed_item packed;
         memcpy(&packed, staging + i * sizeof packed, sizeof packed);
         for (int kind = 0; kind < TP_N_TRACKS; kind++)

@@ -69,7 +69,7 @@ using CUresult = cudaError_t;
 using CUdevice = int;
 using CUcontext = emulator::context *;
 
-constexpr unsigned CU_CTX_SCHED_BLOCKING_SYNC = 4;
+constexpr unsigned CU_CTX_SCHED_YIELD = 2;
 
 CUresult cuInit(unsigned flags);
 CUresult cuDeviceGet(CUdevice *device, int ordinal);

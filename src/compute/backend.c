@@ -11,9 +11,9 @@
 
 _Static_assert((int)TP_MAX_BATCH_JOBS >= (int)TP_CUDA_MAX_JOBS, "the caller has room for a full batch");
 
-/* Limits of a batch whose features are made on the CPU and checked on a GPU. The caller writes them afterwards, which
- * is slower once they have left the core's cache. */
-enum { MAX_CHECKED_JOBS = 16, MAX_CHECKED_BYTES = 256 << 10 };
+/* Limits of a batch whose features are made on the CPU. The caller keeps buffers for each job, so these bound memory.
+ */
+enum { MAX_CHECKED_JOBS = 16, MAX_CHECKED_BYTES = 4 << 20 };
 
 /* Values of tp_backend_variant that no tp_simd has. The emulator takes logarithms with the host's library, so its bits
  * are not a GPU's. */
@@ -129,8 +129,7 @@ tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64
 
 bool tp_batch_is_full(const tp_batch *batch) {
     if (batch->on_gpu) return batch->backend->gpu.calls->batch_is_full(batch->on_gpu);
-    return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= MAX_CHECKED_BYTES ||
-           !tp_device_is_gpu(batch->backend->device);
+    return batch->n_jobs == MAX_CHECKED_JOBS || batch->bytes >= MAX_CHECKED_BYTES || tp_checker_is_due(batch->checker);
 }
 
 tp_status tp_batch_start(tp_batch *batch, tp_error *err) {

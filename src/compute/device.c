@@ -14,6 +14,8 @@
 #define DEFAULT_MIN_RUN_S 5.0
 /* The pace is judged once this share of that time has passed. */
 #define PACE_SHARE 0.05
+/* The share of its time that a worker may spend on trips to the GPU. */
+#define TRIP_SHARE 0.01
 
 /* Under `auto` a device goes through these in order, and may skip some. ON_CPU is for good. */
 typedef enum { NOT_STARTED, STARTING, ON_GPU, ON_CPU } device_state;
@@ -42,6 +44,7 @@ struct tp_device {
 struct tp_checker {
     tp_device *device;
     tp_cuda_checker *cuda; /* NULL until there is a GPU */
+    double due_s;
 };
 
 static tp_status start_gpu(tp_device *device, tp_error *err) {
@@ -202,11 +205,17 @@ void tp_checker_destroy(tp_checker *checker) {
     free(checker);
 }
 
+bool tp_checker_is_due(const tp_checker *checker) {
+    return !tp_device_is_gpu(checker->device) || tp_clock_s() >= checker->due_s;
+}
+
 static tp_status run_on_gpu(tp_checker *checker, const tp_check_item *items, size_t n_items, tp_check_result *results,
                             tp_error *err) {
     tp_device *device = checker->device;
     if (!checker->cuda) TP_TRY(device->module->checker_create(device->gpu, &checker->cuda, err));
+    double start_s = tp_clock_s();
     TP_TRY(device->module->checker_run(checker->cuda, items, n_items, results, err));
+    checker->due_s = start_s + (tp_clock_s() - start_s) / TRIP_SHARE;
     if (!device->has_used_gpu) device->has_used_gpu = true;
     return TP_OK;
 }

@@ -100,7 +100,7 @@ void tp_device_close(tp_device *device);
  * TTSPREP_GPU_MIN_RUN_S sets the time that must be left; at 0, the first call starts the GPU and waits for it. */
 void tp_device_note_work(tp_device *device, size_t index, size_t n_utterances);
 
-/* Whether checks now go to a GPU, and so are worth gathering. The CPU is fastest on data still in its cache. */
+/* Whether checks now go to a GPU. */
 bool tp_device_is_gpu(const tp_device *device);
 
 /* The next three are for the end of a run. "cpu", "cuda" or "cuda-emulated". */
@@ -118,6 +118,10 @@ typedef struct tp_checker tp_checker;
 
 tp_status tp_checker_create(tp_device *device, tp_checker **checker, tp_error *err);
 void tp_checker_destroy(tp_checker *checker);
+
+/* Whether to run the items gathered so far, which leave the cache while they wait. On the CPU they always are due. A
+ * trip to a GPU takes about as long for few as for many, so they wait until it is a small share of the time. */
+bool tp_checker_is_due(const tp_checker *checker);
 
 /* Fills results[n_items]. A fault in the data is a result; only the system makes the call fail, and only with
  * TP_DEVICE_CUDA ("device_error", "device_memory"). A GPU takes any number of items, but each must fit in its memory.

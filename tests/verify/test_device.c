@@ -174,6 +174,30 @@ static void test_a_program_that_uses_the_gpu_keeps_its_context(void **state) {
     expect_released();
 }
 
+/* The emulator's trip takes milliseconds, so the next is not due for a hundred times as long. */
+static void test_items_wait_only_for_a_gpu(void **state) {
+    (void)state;
+    tp_error err;
+    tp_checker *checker;
+    batch b = {0};
+    tp_device *device = open_auto("0");
+    for (int i = 0; i < 50; i++) add_utterance(&b, 40);
+    assert_ok(tp_checker_create(device, &checker, &err));
+    assert_null(batch_problem(checker, &b, &err));
+    assert_true(tp_checker_is_due(checker));
+    tp_device_note_work(device, 0, 1);
+    assert_null(batch_problem(checker, &b, &err));
+    assert_false(tp_checker_is_due(checker));
+    emulator->fail_call = emulator->n_calls + 1;
+    assert_null(batch_problem(checker, &b, &err));
+    assert_contains(tp_device_detail(device), "CUDA could not");
+    assert_true(tp_checker_is_due(checker));
+    tp_checker_destroy(checker);
+    tp_device_close(device);
+    free_batch(&b);
+    expect_released();
+}
+
 static void test_a_bad_time_is_refused(void **state) {
     (void)state;
     static const char *const texts[] = {"soon", "-1", "5s", "nan"};
@@ -417,6 +441,7 @@ int main(void) {
         cmocka_unit_test_setup(test_the_cpu_checks_while_the_gpu_starts, use_working_emulator),
         cmocka_unit_test_setup(test_a_gpu_that_comes_too_late_is_released, use_working_emulator),
         cmocka_unit_test_setup(test_a_program_that_uses_the_gpu_keeps_its_context, use_working_emulator),
+        cmocka_unit_test_setup(test_items_wait_only_for_a_gpu, use_working_emulator),
         cmocka_unit_test_setup(test_a_bad_time_is_refused, use_working_emulator),
         cmocka_unit_test_setup(test_finite_values_are_not_sent, use_working_emulator),
         cmocka_unit_test_setup(test_known_answers_hold_in_many_thread_orders, use_working_emulator),

@@ -4,8 +4,7 @@
 #include "commands/verify/recompute.h"
 #include "trainers/reader.h"
 
-/* For a GPU. A larger batch would leave the core's cache before it is judged. */
-enum { MAX_BATCH = 16 };
+enum { MAX_BATCH = 64 };
 
 typedef struct {
     tp_scan scan;
@@ -57,9 +56,9 @@ static tp_status take_sample(void *shared, void *state, size_t index, tp_error *
     TP_TRY(scan->verify->reader->load(scan, &w->audio, loaded, err));
     if (loaded->from_entry.n_frames == 0) return TP_OK; /* there is no length to hold the rest to */
     TP_TRY(tp_recompute(scan, &s->plan, &w->recompute, &w->audio, loaded, err));
-    tp_device *device = scan->verify->device;
-    tp_device_note_work(device, (size_t)(loaded->sample - scan->verify->samples), scan->verify->n_samples);
-    if (!add_items(w, loaded) || w->n_batched == MAX_BATCH || !tp_device_is_gpu(device))
+    tp_device_note_work(scan->verify->device, (size_t)(loaded->sample - scan->verify->samples),
+                        scan->verify->n_samples);
+    if (!add_items(w, loaded) || w->n_batched == MAX_BATCH || tp_checker_is_due(w->checker))
         TP_TRY(flush_batch(shared, state, err));
     tp_loaded_pass_wide_files(loaded, &w->batch[w->n_batched]);
     return TP_OK;
