@@ -71,7 +71,11 @@ static void refit(tp_mixture_kernel *kernel, const tp_spread *spread, tp_frame_l
         for (int lane = 0; lane < n_lanes; lane++) batch[lane] = frames.frames[(first + lane) * frames.count / n_used];
         for (int lane = 0; lane < n_lanes && count > 1; lane++) tp_block_set(&block, lane, batch[lane]);
         for (size_t i = 0; i < count && count > 1; i++) kernel(&gaussians[i], 1, &block, scores[i]);
-        for (int lane = 0; lane < n_lanes; lane++) share_frame(batch[lane], scores, lane, count, moments);
+        for (int lane = 0; lane < n_lanes; lane++) {
+            size_t ahead = first + lane + TP_FRAMES_AHEAD;
+            if (ahead < n_used) tp_frame_fetch(frames.frames[ahead * frames.count / n_used]);
+            share_frame(batch[lane], scores, lane, count, moments);
+        }
     }
     for (size_t i = 0; i < count; i++) set_gaussian(&gaussians[i], &moments[i], spread, (float)n_used);
 }

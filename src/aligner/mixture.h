@@ -9,6 +9,15 @@ typedef struct {
     float sum[TP_FEATURE_STRIDE], squares[TP_FEATURE_STRIDE];
 } tp_moments;
 
+/* The frames of one sound lie all over the corpus, so each is asked for this many frames before its turn. */
+enum { TP_FRAMES_AHEAD = 16 };
+
+static inline void tp_frame_fetch(const float *frame) {
+    __builtin_prefetch(frame);
+    __builtin_prefetch(frame + TP_FEATURE_STRIDE / 2);
+    __builtin_prefetch(frame + TP_N_FEATURES);
+}
+
 static inline void tp_moments_add(tp_moments *restrict moments, const float *restrict frame, float weight) {
     for (int d = 0; d < TP_FEATURE_STRIDE; d++) {
         moments->sum[d] += weight * frame[d];

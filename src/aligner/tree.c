@@ -112,7 +112,10 @@ static point point_of(const grower *g, size_t unit, tp_question side) {
     tp_moments moments = {0};
     for (size_t position = side == TP_ASK_LEFT, end = position + 2; position < end; position++) {
         tp_frame_list list = tp_frames_of(g->sorted, mixture_of_root(unit * TP_N_POSITIONS + position));
-        for (size_t i = 0; i < list.count; i++) tp_moments_add(&moments, list.frames[i], 1);
+        for (size_t i = 0; i < list.count; i++) {
+            if (i + TP_FRAMES_AHEAD < list.count) tp_frame_fetch(list.frames[i + TP_FRAMES_AHEAD]);
+            tp_moments_add(&moments, list.frames[i], 1);
+        }
     }
     point p = {.unit = (uint32_t)unit};
     for (int d = 0; d < TP_N_FEATURES; d++)
@@ -165,9 +168,11 @@ static double log_likelihood(const tp_moments *m, const tp_spread *spread) {
 /* below[a] becomes the moments of the frames whose answer is less than a. */
 static void sum_by_answer(const grower *g, range frames, tp_question question, size_t n_answers, tp_moments *below) {
     for (size_t a = 0; a <= n_answers; a++) below[a] = (tp_moments){0};
-    for (size_t i = frames.low; i < frames.high; i++)
+    for (size_t i = frames.low; i < frames.high; i++) {
+        if (i + TP_FRAMES_AHEAD < frames.high) tp_frame_fetch(g->sorted->frames[i + TP_FRAMES_AHEAD]);
         tp_moments_add(&below[1 + tp_model_answer(g->model, g->sorted->contexts[i], question)], g->sorted->frames[i],
                        1);
+    }
     for (size_t a = 1; a <= n_answers; a++)
         for (int d = 0; d < TP_FEATURE_STRIDE; d++) {
             below[a].sum[d] += below[a - 1].sum[d];

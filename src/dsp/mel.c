@@ -23,6 +23,7 @@ struct tp_mel_plan {
     float *window;   /* [n_fft] */
     float *gains;    /* [n_fft / 2 + 1] undo the emphasis */
     float *scales;   /* [n_mels] from tp_mel_filter_scale */
+    int n_used_bins; /* up to the last that a filter takes */
     float least_log; /* ln of the floor */
     fftwf_plan fftw; /* for the sizes that `fft` does not support; otherwise NULL */
     tp_lane_fft fft;
@@ -51,6 +52,8 @@ static tp_status fill_plan(tp_mel_plan *plan, tp_error *err) {
     plan->scales = calloc((size_t)plan->spec.n_mels, sizeof *plan->scales);
     if (!plan->window || !plan->gains || !plan->scales) return tp_fail_memory(err);
     for (int m = 0; m < plan->spec.n_mels; m++) plan->scales[m] = tp_mel_filter_scale(&plan->spec, m);
+    for (const tp_mel_filter *f = plan->bank.filters; f < plan->bank.filters + plan->spec.n_mels; f++)
+        if (f->first_bin + f->n_bins > plan->n_used_bins) plan->n_used_bins = f->first_bin + f->n_bins;
     plan->least_log = logf(tp_mel_floor(&plan->spec));
     const double a = 1.0 - EMPHASIS_LEAK;
     for (int k = 0; k <= n_fft / 2; k++) plan->gains[k] = (float)(1 / (1 + a * a - 2 * a * cos(2 * M_PI * k / n_fft)));
@@ -179,6 +182,7 @@ void tp_mel_compute(tp_mel_work *work, const float *samples, int64_t n_samples, 
     assert(n_samples >= tp_grid_min_samples(grid));
     int64_t n_frames = tp_grid_frames(grid, n_samples);
     bool needs_norms = energy && spec->energy_is_mel_norm;
+    int n_bins = energy && !needs_norms ? grid->n_fft / 2 + 1 : plan->n_used_bins;
     tp_frames frames = {samples,     n_samples,         n_frames,        tp_grid_first_start(grid, grid->n_fft),
                         grid->n_fft, grid->hop_samples, TP_EDGE_REFLECT, work->spare};
     for (int64_t t = 0; t < n_frames; t += kernels->lanes) {
@@ -186,7 +190,7 @@ void tp_mel_compute(tp_mel_work *work, const float *samples, int64_t n_samples, 
         int count = tp_frames_batch(&frames, t, kernels->lanes, batch);
         size_t bytes = (size_t)count * sizeof(float);
         power_spectra(work, batch);
-        kernels->magnitudes(work->bins, plan->gains, grid->n_fft / 2 + 1, spec->power_epsilon, work->energy);
+        kernels->magnitudes(work->bins, plan->gains, n_bins, spec->power_epsilon, work->energy);
         if (log_mel || needs_norms) log_mels(work, count);
         if (needs_norms) mel_norms(work);
         if (energy) memcpy(energy + t, work->energy, bytes);
