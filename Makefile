@@ -121,10 +121,11 @@ test-slurm: all
 bench:
 	@scripts/install-deps test
 	$(CONFIGURE) -DTTSPREP_BENCH=ON -DTTSPREP_TESTS=ON
-	$(COMPILE) --target ttsprep_bench_trusting
+	$(COMPILE) --target ttsprep_bench_decode ttsprep_bench_trusting
 	$(COMPILE) --target ttsprep_cli ttsprep_bench_floor ttsprep_bench_kernels ttsprep_bench_measure ttsprep_bench_read
 	nemo=$$(scripts/reference-env nemo) && librosa1=$$(scripts/reference-env librosa1) && \
-	    "$$nemo" -m bench --build "$(BUILD)" --librosa1 "$$librosa1" \
+	    $(if $(MFA),mfa=$$(scripts/reference-env mfa) &&) \
+	    "$$nemo" -m bench --build "$(BUILD)" --librosa1 "$$librosa1" $(if $(MFA),--mfa "$${mfa%/*}/mfa") \
 	    $(if $(MANIFEST),--manifest $(call path,$(MANIFEST))) $(BENCH_FLAGS)
 
 fuzz:

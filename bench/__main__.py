@@ -1,6 +1,6 @@
 """Compares ttsprep's speed with NeMo's and librosa's, and prints a Markdown table. `make bench` runs it.
 
-It needs the Python of `scripts/reference-env nemo`, two idle cores, and about 600 MB of disk for each hour of audio.
+It needs the Python of `scripts/reference-env nemo`, two idle cores, and about 1 GB of disk for each hour of audio.
 The part on `verify` needs 1 MB of disk for each utterance, and 0.7 MB of free memory; it removes its files afterwards.
 A missed target is shown in the table and does not change the exit status.
 """
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import chart, devices, floor, growth, kernels, machine, other_inputs, scale, verify, whole_build
+from bench import chart, devices, floor, growth, kernels, machine, other_inputs, real_job, scale, verify, whole_build
 from bench.corpus import Corpus, read_sources, take, write_corpus
 from bench.harness import ROOT, BenchError, Setup, say
 from bench.table import Row, markdown
@@ -44,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
         help="size of the folder to verify; 0 leaves that part out (default: %(default)s, as LJSpeech)",
     )
     parser.add_argument("--verify-only", action="store_true", help="leave out every other part")
+    parser.add_argument("--flac-only", action="store_true", help="run only the part on 48 kHz FLAC")
+    parser.add_argument("--mfa", type=Path, help="the mfa command, as beside `scripts/reference-env mfa`")
     parser.add_argument("--scale", action="store_true", help="run only the part on scale (7 GB of disk, 40 minutes)")
     parser.add_argument("--chart", type=Path, help="write the ratios against other programs to this SVG file")
     arguments = parser.parse_args()
@@ -85,15 +87,18 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     if arguments.scale:
         rows += scale.run(setup, sources)
         rows += growth.run(setup, sources)
+    elif arguments.flac_only:
+        rows += real_job.run(setup, sources, seconds, arguments.mfa)
     elif not arguments.verify_only:
         say(f"making {arguments.hours:g} h of audio from {manifest}")
         corpus = write_corpus(scratch / "wav", take(sources, seconds))
         rows += whole_build.run(setup, sources, corpus)
+        rows += real_job.run(setup, sources, seconds, arguments.mfa)
         rows += floor.run(setup, corpus)
         rows += devices.run_build(setup, corpus)
         rows += kernels.run(setup, sources)
         rows += other_inputs.run(setup, sources, seconds / 12)
-    if arguments.verify_utterances > 0 and not arguments.scale:
+    if arguments.verify_utterances > 0 and not (arguments.scale or arguments.flac_only):
         rows += verify.run(setup, sources, arguments.verify_utterances)
 
     if arguments.chart:

@@ -18,7 +18,8 @@ import soundfile
 
 from bench import espeak, machine
 from bench.boundaries import Clips, compare, read_ctm, read_textgrids
-from bench.harness import BenchError, Cost, Setup, run_pinned, say, time_ttsprep
+from bench.harness import BenchError, Cost, Setup, say, time_ttsprep
+from bench.mfa import train as train_mfa
 from bench.table import Row, markdown
 
 CMUDICT = "nemo/scripts/tts_dataset_files/cmudict-0.7b_nv22.10"
@@ -49,13 +50,7 @@ def write_mfa_inputs(manifests: list[Path], cmudict: Path, folder: Path) -> None
 def run_mfa(setup: Setup, mfa: Path, manifests: list[Path], cmudict: Path) -> tuple[Clips, Cost]:
     folder = setup.scratch / "mfa"
     write_mfa_inputs(manifests, cmudict, folder)
-    environment = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
-    environment |= {"PATH": f"{mfa.parent}{os.pathsep}{os.environ['PATH']}", "MFA_ROOT_DIR": str(folder / "state")}
-    setup.versions["MFA"] = run_pinned([mfa, "version"], setup.cpus, environment).strip()
-    say("running mfa train, which takes a quarter of an hour or more")
-    paths = [folder / "corpus", folder / "cmu.dict", folder / "model.zip", "--output_directory", folder / "out"]
-    command = [setup.build / "ttsprep_bench_measure", mfa, "train", *paths, "-j", 2, "--clean"]
-    cost = Cost(**json.loads(run_pinned(command, setup.cpus, environment)))
+    cost = train_mfa(setup, mfa, folder, folder / "cmu.dict", jobs=2)
     return read_textgrids(folder / "out"), cost
 
 

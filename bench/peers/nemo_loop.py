@@ -7,6 +7,7 @@ import json
 import resource
 import sys
 import time
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from nemo.collections.tts.data.dataset import TTSDataset
 WORKERS = 2
 
 
-def make_dataset(manifest: str, cache: Path) -> TTSDataset:
+def make_dataset(manifest: str, cache: Path, features: Sequence[str] = ("align_prior_matrix", "pitch")) -> TTSDataset:
     """With the settings of ljspeech/ds_conf/ds_for_fastpitch_align.yaml, but with characters as tokens.
 
     Normalising and tokenizing happen in the constructor, which is not timed.
@@ -25,7 +26,7 @@ def make_dataset(manifest: str, cache: Path) -> TTSDataset:
     return TTSDataset(
         manifest_filepath=manifest,
         sup_data_path=cache,
-        sup_data_types=["align_prior_matrix", "pitch"],
+        sup_data_types=list(features),
         text_tokenizer=EnglishCharsTokenizer(pad_with_space=True),
         sample_rate=22050,
         n_fft=1024,
