@@ -12,6 +12,7 @@ set(sources
   module.cpp
   prior.cu
   runtime.cpp
+  sample_pack.cpp
   verify_kernels.cu
   verify_pack.cpp
   viterbi.cu

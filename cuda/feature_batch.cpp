@@ -1,11 +1,9 @@
 #include "feature_batch.h"
 
 #include "feature_part.h"
+#include "sample_pack.h"
 
 #include <new>
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
 
 struct tp_cuda_batch {
     tp_cuda_plan *plan;
@@ -21,8 +19,8 @@ struct tp_cuda_batch {
     size_t limit_bytes; /* of GPU memory; lowered whenever an allocation fails */
 
     tp_cuda_job jobs[TP_CUDA_MAX_JOBS];
-    size_t n_jobs, n_samples;
-    size_t n_jobs_done, n_samples_done;
+    size_t n_jobs, sample_bytes;
+    size_t n_jobs_done, sample_bytes_done;
     feature_part part; /* all the jobs while they are being added, and then those that are running */
     bool is_running;
 };
@@ -49,7 +47,7 @@ size_t with_spare(const tp_cuda_buffer &buffer, size_t bytes) {
 
 /* Keeps the samples that are there. The first clip suggests how much a full batch will need. */
 tp_status make_room_for_samples(tp_cuda_batch &batch, const tp_cuda_job &job, tp_error *err) {
-    size_t held_bytes = batch.n_samples * sizeof(float), new_bytes = static_cast<size_t>(job.n_samples) * sizeof(float);
+    size_t held_bytes = batch.sample_bytes, new_bytes = tp_packed_sample_bytes(job);
     size_t n_likely = static_cast<size_t>(FULL_FRAMES / job.n_frames);
     size_t likely_bytes = new_bytes * (n_likely < TP_CUDA_MAX_JOBS ? n_likely : size_t{TP_CUDA_MAX_JOBS});
     if (likely_bytes > FULL_PINNED_BYTES) likely_bytes = FULL_PINNED_BYTES;
@@ -61,15 +59,20 @@ tp_status make_room_for_samples(tp_cuda_batch &batch, const tp_cuda_job &job, tp
     return tp_cuda_check(tp_cuda_release(&old), "free memory", err);
 }
 
-/* Only the GPU reads the copy. Streaming stores neither fetch its old contents nor push other data out of the cache. */
-void copy_past_cache(float *to, const float *from, size_t count) {
-    size_t i = 0;
-#ifdef __SSE2__
-    for (; i < count && reinterpret_cast<uintptr_t>(to + i) % sizeof(__m128) != 0; i++) to[i] = from[i];
-    for (; i + 4 <= count; i += 4) _mm_stream_ps(to + i, _mm_loadu_ps(from + i));
-    _mm_sfence(); /* such stores are not otherwise ordered before the upload */
-#endif
-    memcpy(to + i, from + i, (count - i) * sizeof *from);
+/* As 16-bit integers if that loses nothing, which halves the pinned memory and the upload. */
+tp_status pack_samples(tp_cuda_batch &batch, tp_cuda_job &job, const float *samples, tp_error *err) {
+    auto count = static_cast<size_t>(job.n_samples);
+    auto make_room = [&](bool is_pcm16) {
+        job.is_pcm16 = is_pcm16;
+        if (batch.sample_bytes + tp_packed_sample_bytes(job) <= batch.samples.capacity_bytes) return TP_OK;
+        return tp_cuda_within(*batch.plan->gpu, err, [&] { return make_room_for_samples(batch, job, err); });
+    };
+    TP_TRY(make_room(true));
+    if (tp_pack_pcm16(samples, count, reinterpret_cast<int16_t *>(batch.samples.data + batch.sample_bytes)))
+        return TP_OK;
+    TP_TRY(make_room(false));
+    tp_pack_floats(samples, count, reinterpret_cast<float *>(batch.samples.data + batch.sample_bytes));
+    return TP_OK;
 }
 
 tp_status reserve(tp_cuda_batch &batch, tp_error *err) {
@@ -102,9 +105,9 @@ tp_status fit_part(tp_cuda_batch &batch, tp_error *err) {
 }
 
 tp_status queue(tp_cuda_batch &batch, tp_error *err) {
-    const auto *samples = reinterpret_cast<const float *>(batch.samples.data);
+    const char *samples = batch.samples.data;
     batch.is_running = true; /* also after a failure, which may leave some of the work queued */
-    return tp_queue_part(*batch.plan, batch.part, samples ? samples + batch.n_samples_done : nullptr,
+    return tp_queue_part(*batch.plan, batch.part, samples ? samples + batch.sample_bytes_done : nullptr,
                          batch.staging.data, batch.gpu.data, batch.stream, err);
 }
 
@@ -144,7 +147,7 @@ tp_status finish_parts(tp_cuda_batch &batch, tp_cuda_loan *loans, tp_error *err)
         bool lends = loans && batch.n_jobs_done + batch.part.n_jobs == batch.n_jobs;
         TP_TRY(tp_deliver_part(batch.part, batch.staging.data, lends ? loans + batch.n_jobs_done : nullptr, err));
         batch.n_jobs_done += batch.part.n_jobs;
-        batch.n_samples_done += static_cast<size_t>(batch.part.n_samples);
+        batch.sample_bytes_done += batch.part.sample_bytes;
     }
     return TP_OK;
 }
@@ -197,14 +200,10 @@ void tp_cuda_batch_destroy(tp_cuda_batch *batch) {
 }
 
 tp_status tp_cuda_batch_add(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err) {
-    if (job->n_samples > 0) {
-        if ((batch->n_samples + static_cast<size_t>(job->n_samples)) * sizeof *samples > batch->samples.capacity_bytes)
-            TP_TRY(tp_cuda_within(*batch->plan->gpu, err, [&] { return make_room_for_samples(*batch, *job, err); }));
-        copy_past_cache(reinterpret_cast<float *>(batch->samples.data) + batch->n_samples, samples,
-                        static_cast<size_t>(job->n_samples));
-    }
-    batch->n_samples += static_cast<size_t>(job->n_samples);
-    batch->jobs[batch->n_jobs++] = *job;
+    tp_cuda_job &added = batch->jobs[batch->n_jobs] = *job;
+    if (added.n_samples > 0) TP_TRY(pack_samples(*batch, added, samples, err));
+    batch->sample_bytes += tp_packed_sample_bytes(added);
+    batch->n_jobs++;
     tp_plan_part(*batch->plan, batch->jobs, batch->n_jobs, batch->part);
     return TP_OK;
 }
@@ -212,7 +211,7 @@ tp_status tp_cuda_batch_add(tp_cuda_batch *batch, const tp_cuda_job *job, const 
 bool tp_cuda_batch_is_full(const tp_cuda_batch *batch) {
     if (batch->n_jobs == 0) return false;
     return batch->n_jobs == TP_CUDA_MAX_JOBS || batch->part.n_frames >= FULL_FRAMES ||
-           batch->part.staging_bytes + batch->n_samples * sizeof(float) >= FULL_PINNED_BYTES ||
+           batch->part.staging_bytes + batch->sample_bytes >= FULL_PINNED_BYTES ||
            batch->part.gpu_bytes >= allowance(*batch);
 }
 
@@ -223,6 +222,6 @@ tp_status tp_cuda_batch_start(tp_cuda_batch *batch, tp_error *err) {
 
 tp_status tp_cuda_batch_finish(tp_cuda_batch *batch, tp_cuda_loan *loans, tp_error *err) {
     TP_TRY(tp_cuda_within(*batch->plan->gpu, err, [&] { return finish_parts(*batch, loans, err); }));
-    batch->n_jobs = batch->n_samples = batch->n_jobs_done = batch->n_samples_done = 0;
+    batch->n_jobs = batch->sample_bytes = batch->n_jobs_done = batch->sample_bytes_done = 0;
     return TP_OK;
 }

@@ -6,8 +6,12 @@
 #include "compute/cuda_features.h"
 #include "simt.h"
 
+constexpr float PCM16_SCALE = 32768;
+
 struct feature_job {
-    int64_t first_frame, n_frames, first_sample, n_samples;
+    int64_t first_frame, n_frames, n_samples;
+    size_t samples_at; /* among the batch's samples */
+    bool is_pcm16;     /* otherwise they are floats */
     int64_t n_tokens, bank_frames, bank_tokens;
     size_t values_at[TP_N_TRACKS]; /* in the verification batch; 0 for a track that is not to be made */
 };
@@ -18,7 +22,7 @@ struct feature_launch {
     const char *tables;
     const feature_job *jobs;
     unsigned n_jobs, n_frames; /* both at least 1 */
-    const float *samples;
+    const char *samples;
     char *batch;
 };
 

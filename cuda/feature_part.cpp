@@ -1,6 +1,7 @@
 #include "feature_part.h"
 
 #include "prior.h"
+#include "sample_pack.h"
 
 namespace {
 
@@ -14,7 +15,7 @@ void count_job(const tp_cuda_job &job, size_t index, feature_part &part) {
     part.made[index] = made;
     part.all_made |= made;
     part.n_frames += job.n_frames;
-    part.n_samples += job.n_samples;
+    part.sample_bytes += tp_packed_sample_bytes(job);
     int64_t n_factorials =
         tp_factorials_needed(job.n_frames, job.item.tracks[TP_KIND_PRIOR].width, job.bank_frames, job.bank_tokens);
     if ((made & TP_BIT(TP_KIND_PRIOR)) && n_factorials > part.n_factorials) part.n_factorials = n_factorials;
@@ -23,33 +24,28 @@ void count_job(const tp_cuda_job &job, size_t index, feature_part &part) {
 void pack(const feature_part &part, char *staging) {
     tp_pack_batch(part.items, part.made, part.checks, staging + CHECKS_AT);
     memset(staging, 0, CHECKS_AT);
-    int64_t first_frame = 0, first_sample = 0;
+    int64_t first_frame = 0;
+    size_t samples_at = 0;
     for (size_t i = 0; i < part.n_jobs; i++) {
         const tp_cuda_job &job = part.jobs[i];
-        feature_job packed = {first_frame,
-                              job.n_frames,
-                              first_sample,
-                              job.n_samples,
-                              job.item.tracks[TP_KIND_PRIOR].width,
-                              job.bank_frames,
-                              job.bank_tokens,
-                              {}};
+        feature_job packed = {first_frame,     job.n_frames,    job.n_samples,
+                              samples_at,      job.is_pcm16,    job.item.tracks[TP_KIND_PRIOR].width,
+                              job.bank_frames, job.bank_tokens, {}};
         for (int track = 0; track < TP_N_TRACKS; track++)
             if (job.outputs[track]) packed.values_at[track] = tp_packed_values_at(staging + CHECKS_AT, i, track);
         memcpy(staging + i * sizeof packed, &packed, sizeof packed);
         first_frame += job.n_frames;
-        first_sample += job.n_samples;
+        samples_at += tp_packed_sample_bytes(job);
     }
 }
 
-tp_status queue_uploads(const feature_part &part, const float *samples, const char *staging, char *gpu,
+tp_status queue_uploads(const feature_part &part, const char *samples, const char *staging, char *gpu,
                         cudaStream_t stream, tp_error *err) {
     size_t upload_bytes = CHECKS_AT + part.checks.results_at;
-    size_t sample_bytes = static_cast<size_t>(part.n_samples) * sizeof *samples;
-    if (sample_bytes > 0)
-        TP_TRY(
-            tp_cuda_check(cudaMemcpyAsync(gpu + part.samples_at, samples, sample_bytes, cudaMemcpyHostToDevice, stream),
-                          "copy samples to the GPU", err));
+    if (part.sample_bytes > 0)
+        TP_TRY(tp_cuda_check(
+            cudaMemcpyAsync(gpu + part.samples_at, samples, part.sample_bytes, cudaMemcpyHostToDevice, stream),
+            "copy samples to the GPU", err));
     TP_TRY(tp_cuda_check(cudaMemcpyAsync(gpu, staging, upload_bytes, cudaMemcpyHostToDevice, stream),
                          "copy a batch to the GPU", err));
     /* Every feature starts as NaN and every count of faults as -1, so what no kernel wrote cannot pass for a result. */
@@ -77,7 +73,7 @@ tp_status queue_features(const tp_cuda_plan &plan, const feature_part &part, cha
                          reinterpret_cast<const feature_job *>(gpu),
                          static_cast<unsigned>(part.n_jobs),
                          static_cast<unsigned>(part.n_frames),
-                         reinterpret_cast<const float *>(gpu + part.samples_at),
+                         gpu + part.samples_at,
                          gpu + CHECKS_AT};
     if (part.all_made & TP_MEL_KINDS) TP_TRY(tp_cuda_check(tp_launch_mel(plan.mel, on), "launch the mel", err));
     if (part.all_made & TP_PITCH_KINDS) TP_TRY(queue_pyin(plan, part, gpu, on, err));
@@ -92,14 +88,15 @@ void tp_plan_part(const tp_cuda_plan &plan, const tp_cuda_job *jobs, size_t n_jo
     part.jobs = jobs;
     part.n_jobs = n_jobs;
     part.all_made = 0;
-    part.n_frames = part.n_samples = part.n_factorials = 0;
+    part.n_frames = part.n_factorials = 0;
+    part.sample_bytes = 0;
     for (size_t i = 0; i < n_jobs; i++) count_job(jobs[i], i, part);
     part.checks = tp_plan_batch(part.items, part.made, n_jobs, SIZE_MAX);
     part.staging_bytes = CHECKS_AT + part.checks.ends_at;
 
     size_t pitch_frames = part.all_made & TP_PITCH_KINDS ? static_cast<size_t>(part.n_frames) : 0;
     table_writer gpu = {nullptr, CHECKS_AT + part.checks.total_bytes};
-    part.samples_at = gpu.reserve<float>(static_cast<size_t>(part.n_samples));
+    part.samples_at = gpu.reserve<char>(part.sample_bytes);
     part.counts_at = gpu.reserve<int>(pitch_frames);
     part.bests_at = gpu.reserve<tp_score>(pitch_frames);
     part.candidates_at = gpu.reserve<candidate>(pitch_frames * static_cast<size_t>(plan.yin.max_candidates));
@@ -108,7 +105,7 @@ void tp_plan_part(const tp_cuda_plan &plan, const tp_cuda_job *jobs, size_t n_jo
     part.gpu_bytes = gpu.bytes;
 }
 
-tp_status tp_queue_part(const tp_cuda_plan &plan, const feature_part &part, const float *samples, char *staging,
+tp_status tp_queue_part(const tp_cuda_plan &plan, const feature_part &part, const char *samples, char *staging,
                         char *gpu, cudaStream_t stream, tp_error *err) {
     pack(part, staging);
     TP_TRY(queue_uploads(part, samples, staging, gpu, stream, err));

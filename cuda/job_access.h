@@ -18,6 +18,21 @@ __device__ __forceinline__ const feature_job &job_of_frame(const feature_job *jo
     return jobs[low];
 }
 
+struct clip_samples {
+    const char *data;
+    bool is_pcm16;
+};
+
+__device__ __forceinline__ clip_samples samples_of(const char *samples, const feature_job &job) {
+    return {samples + job.samples_at, job.is_pcm16};
+}
+
+/* The scale is a power of two, so either form gives the same float. */
+__device__ __forceinline__ float sample_at(const clip_samples &samples, int64_t index) {
+    return samples.is_pcm16 ? static_cast<float>(array_at<int16_t>(samples.data, 0)[index]) * (1 / PCM16_SCALE)
+                            : array_at<float>(samples.data, 0)[index];
+}
+
 __device__ __forceinline__ bool wants(const feature_job &job, tp_kind track) {
     return job.values_at[track] != 0;
 }

@@ -10,7 +10,8 @@ namespace {
 constexpr float LEAST_SAMPLE = 1e-14F, EMPHASIS_LEAK = 0.125F;
 
 struct mel_frame {
-    const float *samples, *window;
+    clip_samples samples;
+    const float *window;
     int64_t start, n_samples;
 };
 
@@ -19,7 +20,7 @@ __device__ __forceinline__ float windowed(const mel_frame &frame, unsigned i) {
     int64_t at = frame.start + i;
     if (at < 0) at = -at;
     if (at >= frame.n_samples) at = 2 * (frame.n_samples - 1) - at;
-    float sample = frame.samples[at];
+    float sample = sample_at(frame.samples, at);
     return fabsf(sample) < LEAST_SAMPLE ? 0 : sample * frame.window[i];
 }
 
@@ -72,7 +73,7 @@ __device__ __forceinline__ float log_mel_band(const mel_shape &mel, const char *
 
 __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     mel_frames(mel_shape mel, const char *__restrict__ tables, const feature_job *__restrict__ jobs, unsigned n_jobs,
-               const float *__restrict__ samples, char *__restrict__ batch) {
+               const char *__restrict__ samples, char *__restrict__ batch) {
     const feature_job &job = job_of_frame(jobs, n_jobs, blockIdx.x);
     if (!wants(job, TP_KIND_LOG_MEL) && !wants(job, TP_KIND_ENERGY)) return;
     char *shared = tp_dynamic_shared();
@@ -80,7 +81,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     block_scratch &scratch = *array_at<block_scratch>(shared, 2 * mel.buffer_bytes);
 
     int64_t t = blockIdx.x - job.first_frame;
-    mel_frame frame = {samples + job.first_sample, array_at<float>(tables, mel.window_at),
+    mel_frame frame = {samples_of(samples, job), array_at<float>(tables, mel.window_at),
                        mel.first_start + t * mel.hop_samples, job.n_samples};
     load_frame(mel, frame, data);
     fft_forward(mel.fft, tables, data, spare);

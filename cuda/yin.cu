@@ -26,7 +26,7 @@ struct groups {
 };
 
 struct yin_frame {
-    const float *samples;
+    clip_samples samples;
     int64_t start, n_samples;
     int win_samples;
 };
@@ -38,7 +38,7 @@ struct lag_range {
 /* The signal is padded with zeros, and so is the frame. */
 __device__ __forceinline__ float sample_of(const yin_frame &frame, int i) {
     int64_t at = frame.start + i;
-    float sample = i < frame.win_samples && at >= 0 && at < frame.n_samples ? frame.samples[at] : 0;
+    float sample = i < frame.win_samples && at >= 0 && at < frame.n_samples ? sample_at(frame.samples, at) : 0;
     return fabsf(sample) < TP_YIN_LEAST_SAMPLE ? 0 : sample * TP_YIN_GAIN;
 }
 
@@ -223,7 +223,7 @@ __device__ __forceinline__ int write_candidates(const yin_shape &yin, const trou
 
 __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     yin_frames(yin_shape yin, const char *__restrict__ tables, const feature_job *__restrict__ jobs, unsigned n_jobs,
-               const float *__restrict__ samples, char *__restrict__ batch, int *__restrict__ counts,
+               const char *__restrict__ samples, char *__restrict__ batch, int *__restrict__ counts,
                candidate *__restrict__ candidates) {
     const feature_job &job = job_of_frame(jobs, n_jobs, blockIdx.x);
     if (!wants_path(job) && !wants(job, TP_KIND_P_VOICED)) return;
@@ -232,8 +232,7 @@ __global__ void __launch_bounds__(MAX_FEATURE_THREADS, MIN_FRAME_BLOCKS)
     block_scratch &scratch = *array_at<block_scratch>(shared, 2 * yin.buffer_bytes);
 
     int64_t t = blockIdx.x - job.first_frame;
-    yin_frame frame = {samples + job.first_sample, yin.first_start + t * yin.hop_samples, job.n_samples,
-                       yin.win_samples};
+    yin_frame frame = {samples_of(samples, job), yin.first_start + t * yin.hop_samples, job.n_samples, yin.win_samples};
     autocorrelate(yin.fft, tables, frame, data, spare);
     auto *q = reinterpret_cast<float *>(spare);
     normalised_difference(yin, frame, data, q, scratch);

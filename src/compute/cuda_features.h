@@ -42,6 +42,7 @@ typedef struct {
     float *outputs[TP_N_TRACKS]; /* for each track to make, where its values go; otherwise NULL */
     int64_t n_frames;            /* of every track to make */
     int64_t n_samples;           /* 0 when there is no mel or pitch to make */
+    bool is_pcm16;               /* for the module, which notes in its copy how it holds the samples */
     /* Both 0 for the exact prior; otherwise as tp_prior_bank_size gives them. */
     int64_t bank_frames, bank_tokens;
     tp_check_result *result;

@@ -34,7 +34,8 @@ typedef struct {
     answer gpu[N_CLIPS], cpu[N_CLIPS];
 } trial;
 
-/* A rising buzz that stops for the last quarter, over noise that gives every band something to measure. */
+/* A rising buzz that stops for the last quarter, over noise that gives every band something to measure. The second
+ * clip has 16-bit samples, which a GPU is sent in a form of their own. */
 static tp_status make_clip(const tp_grid *grid, int clip, tp_floats *samples, tp_error *err) {
     int64_t count = (int64_t)CLIP_HOPS[clip] * grid->hop_samples + tp_grid_min_samples(grid);
     TP_TRY(tp_floats_resize(samples, (size_t)count, err));
@@ -45,6 +46,7 @@ static tp_status make_clip(const tp_grid *grid, int clip, tp_floats *samples, tp
         phase += 2 * M_PI * (170 + 40 * clip + 30 * (double)i / (double)count) / grid->rate_hz;
         double buzz = 4 * i < 3 * count ? 0.3 * sin(phase) + 0.2 * sin(2 * phase) + 0.1 * sin(3 * phase) : 0;
         samples->data[i] = (float)(buzz + 0.04 * (random / 0x1p32 - 0.5));
+        if (clip > 0) samples->data[i] = rintf(samples->data[i] * 0x1p15F) * 0x1p-15F;
     }
     return TP_OK;
 }

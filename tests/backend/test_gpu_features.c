@@ -179,6 +179,26 @@ static void test_silence_and_leaps(void **state) {
 }
 
 /* More clips than a batch holds, each wanting its own features, give the bits that each gives alone. */
+/* A clip of 16-bit samples is sent as integers. One sample that is too small to count sends its twin as floats, and so
+ * must one at full scale or between two steps, in the middle or at the end. */
+static void test_both_forms_of_samples(void **state) {
+    (void)state;
+    tp_feature_spec spec = spec_for(8000, 256, 256, 100);
+    static const float odd_ones[] = {0, 1e-30F, 1, 3, 0.3F};
+    clip clips[2 * TP_COUNT(odd_ones)], source = babble_clip(&spec, 12, 3);
+    for (size_t c = 0; c < TP_COUNT(clips); c++) {
+        float *samples = block(source.n_samples, sizeof *samples);
+        for (int64_t i = 0; i < source.n_samples; i++) samples[i] = rintf(source.samples[i] * 8192) / 32768;
+        samples[100] = -1;
+        samples[101] = 32767.0F / 32768;
+        samples[c % 2 ? source.n_samples - 1 : 605] = odd_ones[c / 2];
+        clips[c] = (clip){samples, source.n_samples, source.n_tokens};
+    }
+    const clip *found = run_clips(gpu, &spec, clips, TP_COUNT(clips));
+    expect_same_bits(found, found + 2, 2);
+    expect_parity("both forms", found, run_clips(cpu, &spec, clips, TP_COUNT(clips)), TP_COUNT(clips));
+}
+
 static void test_company_changes_nothing(void **state) {
     (void)state;
     enum { COUNT = 70 };
@@ -274,6 +294,7 @@ static int run_groups(bool is_short) {
         cmocka_unit_test(test_priors),
         cmocka_unit_test(test_lengths_around_warps_and_blocks),
         cmocka_unit_test(test_silence_and_leaps),
+        cmocka_unit_test(test_both_forms_of_samples),
         cmocka_unit_test(test_company_changes_nothing),
         cmocka_unit_test(test_supplied_tracks_and_faults),
     };
