@@ -10,12 +10,14 @@
 #   make test-report  test the report in headless Chromium, and the ranking of planted faults     PYTEST_FLAGS=...
 #   make test-install test the .deb, the installed library and the Python package               PYTEST_FLAGS=...
 #   make test-nemo3   load and train with NeMo 3.0 too       the same variables
+#   make test-trainers  run the tests against the real Piper, Matcha-TTS and Coqui               PYTEST_FLAGS=...
 #   make test-threads run the threaded stages under ThreadSanitizer, built in build-threads/
 #   make test-slurm   run a sharded build on a one-node Slurm, as root, first installing Slurm
 #   make bench        compare speed with NeMo and librosa    MANIFEST=FILE of speech             BENCH_FLAGS=...
 #   make gpu-check    test and time the CUDA path on a real GPU (BUNDLE=DIR: from a bundle made beforehand)
 #   make bench-aligner  measure the aligner                  MFA=1 to run MFA beside it
 #   make bench-segment  measure segment                      CTC=1 to run ctc-segmentation beside it
+#   make bench-coqui  compare layout=coqui with Coqui's own precomputation     MANIFEST=FILE   BENCH_FLAGS=...
 #   make bench-text   compare the spoken form's speed with NeMo's normalizer   TEXT=FILE of lines   BENCH_FLAGS=...
 #   make fuzz         fuzz each parser, with Clang           SECONDS=N for each (600)            TARGETS=...
 #   make lint         run the formatters' checks and the linters
@@ -42,7 +44,7 @@ COMPILE = env -u MAKEFLAGS -u MAKELEVEL cmake --build "$(BUILD)" --parallel $(JO
 # Given with ~, as in NEMO=~/NeMo, a path can reach make unexpanded.
 path = "$(if $(filter ~/%,$(firstword $(1))),$$HOME$(patsubst ~/%,/%,$(1)),$(1))"
 
-.PHONY: all demo install deb wheel test test-nemo test-nemo3 test-install test-report test-slurm test-threads nemo-configs bench bench-aligner bench-segment bench-text fuzz gpu-check lint clean
+.PHONY: all demo install deb wheel test test-nemo test-nemo3 test-trainers test-install test-report test-slurm test-threads nemo-configs bench bench-aligner bench-coqui bench-segment bench-text fuzz gpu-check lint clean
 .NOTPARALLEL:
 
 all:
@@ -104,6 +106,11 @@ nemo-configs:
 	    echo "Run make test-nemo NEMO=PATH, where PATH is a checkout of NeMo 2.4, or a folder that holds its"; \
 	    echo "examples/tts/conf and scripts/tts_dataset_files."; exit 2; } >&2
 
+test-trainers: all
+	@scripts/install-deps test
+	python=$$(scripts/reference-env trainers) && \
+	    TTSPREP_BUILD="$(BUILD)" "$$python" -m pytest tests/trainers/real $(PYTEST_FLAGS)
+
 test-threads: BUILD = build-threads
 test-threads:
 	@scripts/install-deps test
@@ -145,6 +152,13 @@ bench-segment:
 	$(COMPILE) --target ttsprep_cli ttsprep_bench_measure
 	nemo=$$(scripts/reference-env nemo) && $(if $(CTC),ctc=$$(scripts/reference-env ctc) &&) \
 	    "$$nemo" -m bench.segment --build "$(BUILD)" $(if $(CTC),--ctc "$$ctc") $(BENCH_FLAGS)
+
+bench-coqui:
+	@scripts/install-deps build
+	$(CONFIGURE) -DTTSPREP_BENCH=ON
+	$(COMPILE) --target ttsprep_cli ttsprep_bench_measure
+	python=$$(scripts/reference-env trainers) && \
+	    "$$python" -m bench.coqui --build "$(BUILD)" $(if $(MANIFEST),--manifest $(call path,$(MANIFEST))) $(BENCH_FLAGS)
 
 bench-text:
 	@scripts/install-deps build

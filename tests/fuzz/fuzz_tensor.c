@@ -1,5 +1,6 @@
 /* .pt files with their ZIP container and pickle, and .npy files. */
 #include "fuzz/fuzz.h"
+#include "tensor/npy_scalars.h"
 #include "tensor/pickle.h"
 #include "tensor/tensor.h"
 
@@ -31,6 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         (void)fuzz_accepts(tp_pt_parse(&file, "a.pt", data, size, &err));
     }
     tp_tensor_file_free(&file);
+
+    (void)fuzz_accepts(
+        tp_npy_parse_scalars("a.npy", (tp_bytes){data, size}, (const char *[]){"mean"}, &(double){0}, 1, &err));
 
     tp_pickle pickle = {0};
     if (fuzz_accepts(tp_pickle_parse(&pickle, "data.pkl", (tp_bytes){data, size}, &err))) fuzz_check(pickle.root);

@@ -3,3 +3,5 @@ ttsprep_test(every_layout LINKS ttsprep_test_trial ttsprep_test_verdict ttsprep_
 ttsprep_test(ljspeech LINKS ttsprep_test_verdict)
 
 ttsprep_test(vocoder LINKS ttsprep_test_verdict)
+
+ttsprep_test(voice_trainers LINKS ttsprep_test_verdict ttsprep_labels ttsprep_tensor)

@@ -49,8 +49,8 @@ static tp_status check_symbols(const tp_corpus *corpus, const tp_entry *entry, c
     if (first_unknown->size == 0) return TP_OK;
     if (!corpus->settings->symbols && corpus->rules->symbols)
         return tp_fail(err, TP_ERR_DATA, "unknown_symbol",
-                       "%s: the trainer has no symbol %s; add it at the end of its text/symbols.py and of a copy "
-                       "of " TP_SYMBOLS_JSON ", and give that copy as symbols=FILE",
+                       "%s: the trainer has no symbol %s; add it at the end of its text/symbols.py, and give "
+                       "symbols=FILE with a JSON object from each symbol there to its id",
                        entry->audio_filepath, first_unknown->data);
     if (!corpus->settings->symbols) /* the table was made from these very files */
         return tp_fail(err, TP_ERR_DATA, "unknown_symbol",

@@ -15,6 +15,10 @@ pytest.register_assert_rewrite("real_support")
 FIGURES = pytest.StashKey[list]()
 
 
+def pytest_configure(config):
+    config.option.disable_warnings = True  # they are the trainers' own, about what their libraries deprecate
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of recorded speech."""

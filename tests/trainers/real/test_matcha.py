@@ -4,13 +4,14 @@ import csv
 import json
 import math
 import re
+from unittest import mock
 
 import hydra
 import numpy as np
 import pytest
 import torch
 from matcha.models.matcha_tts import MatchaTTS
-from matcha.text import text_to_sequence
+from matcha.text import _symbol_to_id, text_to_sequence
 from matcha.text.symbols import symbols
 from matcha.utils.generate_data_statistics import compute_data_statistics
 from omegaconf import OmegaConf
@@ -29,9 +30,8 @@ DECODER = {"channels": [32, 32], "attention_head_dim": 8, "num_mid_blocks": 1, "
 def data_module(built, scratch, *overrides):
     """As Hydra composes it for the printed command, from a file that names its data as Matcha-TTS's does."""
     assert built.command[:3] == ["python", "matcha/train.py", "--config-dir"]
-    (scratch / "train.yaml").write_text(
-        f"defaults: [_self_, data: null]\nrun_name: ???\nseed: 1\nhydra: {{searchpath: [{json.dumps(built.command[3])}]}}\n"
-    )
+    top = {"defaults": ["_self_", {"data": None}], "run_name": "???", "seed": 1}
+    (scratch / "train.yaml").write_text(json.dumps(top | {"hydra": {"searchpath": [built.command[3]]}}))
     with hydra.initialize_config_dir(str(scratch), version_base="1.3"):
         config = hydra.compose("train", [*built.command[4:], "data.num_workers=0", *overrides])
     module = hydra.utils.instantiate(config.data)
@@ -136,3 +136,14 @@ def test_phonemes_are_those_of_its_english_cleaner(data, tmp_path, report):
     is_plain = [bool(re.fullmatch(r"[a-z ',.;:?!-]*", text.lower())) for text in spoken]
     assert np.array(same)[is_plain].all(), "verify takes its count for such a text as exact"
     assert ids[0] == stored(built, "tokens", read_manifest(built.folder / "train.jsonl")[0]).tolist()
+
+
+def test_french_with_a_symbol_added(data, tmp_path):
+    entries = [entry | {"text": "Un bon vin blanc.", "language": "fr"} for entry in entries_of(data, "ljspeech")[:1]]
+    with mock.patch.dict(_symbol_to_id, {"\u0303": len(symbols)}):
+        (tmp_path / "table.json").write_text(json.dumps(_symbol_to_id))
+        built = build(tmp_path, entries, [], "layout=matcha", f"symbols={tmp_path}/table.json")
+        assert built.command.pop() == "model.n_vocab=179"
+        ids = data_module(built, tmp_path).trainset[0]["x"]
+    assert np.array_equal(ids, stored(built, "tokens", built.training[0]))
+    assert ids.max() == 178

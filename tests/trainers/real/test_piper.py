@@ -21,7 +21,7 @@ SMALL_MODEL = [
     *("--model.hidden_channels=16", "--model.inter_channels=16", "--model.filter_channels=16", "--model.n_layers=3"),
     *("--model.upsample_initial_channel=16", "--model.gin_channels=16", "--model.mos_metric=null"),
     *("--data.batch_size=1", "--data.num_workers=0", "--trainer.accelerator=cpu", "--trainer.logger=false"),
-    *("--trainer.limit_train_batches=1", "--trainer.limit_val_batches=0", "--trainer.max_epochs=1"),
+    *("--trainer.max_steps=1", "--trainer.limit_val_batches=0", "--trainer.enable_progress_bar=false"),
     "--trainer.enable_checkpointing=false",
 ]
 
