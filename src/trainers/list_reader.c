@@ -76,11 +76,10 @@ static size_t count_usual_fields(const tp_list_line *line, const tp_list_line *e
     return usual;
 }
 
-static tp_status add_lines(tp_verify *verify, const char *path, char *text, tp_sample sample, tp_buf *id,
+static tp_status add_lines(tp_verify *verify, const char *path, tp_list_cursor at, tp_sample sample, tp_buf *id,
                            tp_error *err) {
     tp_lists *lists = verify->state;
     const tp_list_format *format = lists->format;
-    tp_list_cursor at = {text, format->is_csv, .number = 1};
     size_t columns[TP_MAX_LIST_FIELDS] = {0, 1, 2, 3}, first = verify->n_samples;
     size_t n_usual = format->columns[0] ? find_columns(&at, format, columns) : 0;
     if (columns[0] == SIZE_MAX || columns[1] == SIZE_MAX)
@@ -111,7 +110,7 @@ static tp_status add_list(tp_verify *verify, const char *path, bool is_validatio
     char *left = (char *)tp_verify_string(verify, "%s", text->data);
     path = tp_verify_string(verify, "%s", path);
     TP_TRY(tp_strings_status(&verify->strings, err));
-    return add_lines(verify, path, left, sample, text, err);
+    return add_lines(verify, path, (tp_list_cursor){left, lists->format->is_csv, .number = 1}, sample, text, err);
 }
 
 /* Python's universal newlines agree with tp_text_decode's, but nothing else that it mends is forgiven. */

@@ -210,7 +210,7 @@ static void put_model_args(const tp_corpus *corpus, int64_t n_segment_samples, t
     tp_buf_printf(file, "--model.filter_length=%d\n--model.win_length=%d\n--model.hop_length=%d\n", mel.grid.n_fft,
                   mel.grid.win_samples, hop);
     tp_buf_printf(file, "--model.segment_size=%lld\n--model.mel_channels=%d\n--model.mel_fmin=",
-                  (long long)(n_segment_samples / hop * hop), mel.n_mels);
+                  (long long)n_segment_samples / hop * hop, mel.n_mels);
     tp_put_double(file, mel.low_hz);
     tp_buf_puts(file, "\n--model.mel_fmax=");
     tp_put_double(file, mel.high_hz);

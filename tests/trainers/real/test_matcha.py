@@ -139,7 +139,7 @@ def test_phonemes_are_those_of_its_english_cleaner(data, tmp_path, report):
 
 
 def test_french_with_a_symbol_added(data, tmp_path):
-    entries = [entry | {"text": "Un bon vin blanc.", "language": "fr"} for entry in entries_of(data, "ljspeech")[:1]]
+    entries = [entry | {"text": "Un bon vin blanc.", "language": "fr"} for entry in entries_of(data, "timit")[:1]]
     with mock.patch.dict(_symbol_to_id, {"\u0303": len(symbols)}):
         (tmp_path / "table.json").write_text(json.dumps(_symbol_to_id))
         built = build(tmp_path, entries, [], "layout=matcha", f"symbols={tmp_path}/table.json")
