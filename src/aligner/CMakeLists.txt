@@ -28,6 +28,9 @@ ttsprep_layer(aligner
     tree.c
   LINKS ttsprep_labels)
 
+# This lets the compiler turn its comparisons into vector code, and changes no result.
+set_source_files_properties(posterior.c doubt.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 # Compiled once for each SIMD level, as the kernels of src/dsp are.
 function(ttsprep_aligner_kernel level)
   add_library(ttsprep_aligner_${level} OBJECT gaussians.c)

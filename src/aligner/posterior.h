@@ -12,11 +12,13 @@ typedef struct {
     size_t width;     /* in states */
     tp_ints lows;     /* [n_frames] the first state of each row */
     tp_floats shares; /* [n_frames, width] the result; a row sums to 1 */
-    double *forward;  /* [n_frames + 2, width]; the last two rows are for going back */
+    double *forward;  /* [n_frames, width], and then scratch */
     size_t forward_capacity;
-    tp_floats stays, moves; /* the probabilities of each state's loop, and of each arc */
-    tp_floats likelihoods;  /* [n_mixtures, TP_BLOCK_FRAMES] for the block in hand */
-    tp_ints known_block;    /* [n_mixtures] which block those are of */
+    struct tp_far_arc *far; /* the arcs that pass over several states */
+    size_t far_capacity;
+    tp_ints first_far;     /* [n_states + 1] */
+    tp_floats likelihoods; /* [n_mixtures, TP_BLOCK_FRAMES] for the block in hand */
+    tp_ints known_block;   /* [n_mixtures] which block those are of */
 } tp_posterior;
 
 typedef struct {
