@@ -28,8 +28,8 @@ ttsprep_layer(aligner
     tree.c
   LINKS ttsprep_labels)
 
-# This lets the compiler turn its comparisons into vector code, and changes no result.
-set_source_files_properties(posterior.c doubt.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# This lets the compiler turn their comparisons into vector code, and changes no result.
+set_source_files_properties(posterior.c search.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # Compiled once for each SIMD level, as the kernels of src/dsp are.
 function(ttsprep_aligner_kernel level)

@@ -21,6 +21,9 @@ typedef struct {
     float log_weight;
 } tp_arc;
 
+/* Nearly all arcs lead on by fewer states than this. Loops over a row of states take those, and the rest are listed. */
+enum { TP_SHORT_ARCS = 4 };
+
 /* Each may also follow itself, at no cost. State 0 is the start and takes no frame. */
 typedef struct {
     uint32_t mixture;

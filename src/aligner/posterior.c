@@ -12,8 +12,7 @@
 #define PAUSE_STAY 0.9F
 #define PAUSE_END 0.3F
 
-/* Nearly all arcs lead on by fewer states than this, and loops over a whole row take those. The rest are listed. */
-enum { N_NEAR = 4, N_SUMS = 4 };
+enum { N_SUMS = 4 };
 
 typedef struct tp_far_arc {
     uint32_t from, to;
@@ -26,9 +25,9 @@ typedef struct {
     tp_mixture_kernel *kernel;
     const tp_graph *graph;
     tp_guide guide;
-    /* By state, with N_NEAR zeros at each end. */
-    double *near[N_NEAR]; /* the probability of moving on by so many states */
-    double *held;         /* the row that the next is made from, and 0 outside it */
+    /* By state, with TP_SHORT_ARCS zeros at each end. */
+    double *near[TP_SHORT_ARCS]; /* the probability of moving on by so many states */
+    double *held;                /* the row that the next is made from, and 0 outside it */
     size_t held_low;
 } pass;
 
@@ -83,7 +82,7 @@ static void weigh_arcs(const pass *w) {
         w->p->first_far.data[i] = n_far;
         for (const tp_arc *arc = g->arcs + state->first_arc; arc < g->arcs + state->first_arc + state->n_arcs; arc++) {
             float probability = move * power_of_two(arc->log_weight * (float)(M_LOG2E / TP_PRIOR_WEIGHT));
-            if (arc->to - i < N_NEAR)
+            if (arc->to - i < TP_SHORT_ARCS)
                 w->near[arc->to - i][i] += probability;
             else
                 w->p->far[n_far++] = (far_arc){(uint32_t)i, arc->to, probability};
@@ -202,8 +201,8 @@ tp_status tp_posterior_run(tp_posterior *p, const tp_acoustic_model *model, tp_m
     TP_TRY(tp_ints_resize(&p->first_far, graph->n_states + 1, err));
     TP_TRY(tp_floats_resize(&p->likelihoods, model->n_mixtures * TP_BLOCK_FRAMES, err));
     TP_TRY(tp_ints_resize(&p->known_block, model->n_mixtures, err));
-    size_t n_in_rows = (n_frames + 1) * p->width, stride = graph->n_states + 2 * (size_t)N_NEAR;
-    if (!tp_grow(&p->forward, &p->forward_capacity, n_in_rows + (N_NEAR + 1) * stride, sizeof *p->forward) ||
+    size_t n_in_rows = (n_frames + 1) * p->width, stride = graph->n_states + 2 * (size_t)TP_SHORT_ARCS;
+    if (!tp_grow(&p->forward, &p->forward_capacity, n_in_rows + (TP_SHORT_ARCS + 1) * stride, sizeof *p->forward) ||
         !tp_grow(&p->far, &p->far_capacity, graph->n_arcs + 1, sizeof *p->far))
         return tp_fail_memory(err);
     for (size_t i = 0; i < model->n_mixtures; i++) p->known_block.data[i] = -1;
@@ -212,9 +211,9 @@ tp_status tp_posterior_run(tp_posterior *p, const tp_acoustic_model *model, tp_m
         p->lows.data[t] = low < 0 ? 0 : low > last ? last : low;
     }
     pass w = {p, model, kernel, graph, guide};
-    double *by_state = memset(p->forward + n_in_rows, 0, (N_NEAR + 1) * stride * sizeof *by_state);
-    w.held = by_state + N_NEAR;
-    for (size_t i = 0; i < N_NEAR; i++) w.near[i] = w.held + (i + 1) * stride;
+    double *by_state = memset(p->forward + n_in_rows, 0, (TP_SHORT_ARCS + 1) * stride * sizeof *by_state);
+    w.held = by_state + TP_SHORT_ARCS;
+    for (size_t i = 0; i < TP_SHORT_ARCS; i++) w.near[i] = w.held + (i + 1) * stride;
     weigh_arcs(&w);
     p->is_found = go_forwards(&w, cepstra) && go_back(&w, cepstra->n_frames);
     if (p->is_found) take_medians(p, cepstra->n_frames, guide.states);

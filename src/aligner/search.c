@@ -8,14 +8,23 @@
 /* The band is as wide as MAX_STEPS allows for the clip, within these limits. */
 enum { MAX_STEPS = 1 << 25, MIN_BAND = 512, MAX_BAND = 8192 };
 
+/* Loops take whole runs of states, so that they need no scalar end. Arrays by state have a margin of dead ones. */
+enum { RUN_STATES = 8, MARGIN_STATES = RUN_STATES + TP_SHORT_ARCS };
+
+typedef struct tp_long_step {
+    uint32_t from, to;
+    float log_weight;
+} long_step;
+
 typedef struct {
+    tp_frame_block block;
     tp_search *search;
     const tp_acoustic_model *model;
     tp_mixture_kernel *kernel;
     const tp_graph *graph;
-    tp_frame_block block;
-    float *scores, *next; /* by state, less the best of the frame before; `next` is all DEAD between frames */
-    uint32_t low, high;   /* the band: states outside [low, high] are dead */
+    float *scores, *next;           /* by state, less the best of the frame before; `next` is all DEAD between frames */
+    float *arrivals[TP_SHORT_ARCS]; /* by state: the weight of the arc from so many states back, or DEAD */
+    uint32_t low, high;             /* the band: states outside [low, high] are dead */
     uint32_t best, max_band;
     size_t n_steps;
 } walk;
@@ -35,30 +44,60 @@ static inline float likelihood(walk *w, uint32_t mixture, int64_t frame) {
     return row[(uint64_t)frame % TP_BLOCK_FRAMES];
 }
 
-/* Moves every path within the beam one frame on. `steps` starts at state w->low. */
-static void advance(walk *w, float beam, uint16_t *steps) {
-    const tp_state *states = w->graph->states;
-    float *scores = w->scores, *next = w->next, best = scores[w->best];
-    uint32_t low = w->low, high = low;
-    for (uint32_t from = low; from <= w->high; from++) {
-        float score = scores[from] - best;
-        scores[from] = DEAD;
-        if (score < -beam) continue;
-        if (score > next[from] && from > 0) {
-            next[from] = score;
-            steps[from - low] = 0;
-        }
-        if (from > high) high = from;
-        const tp_arc *arc = w->graph->arcs + states[from].first_arc;
-        for (const tp_arc *end = arc + states[from].n_arcs; arc < end; arc++) {
-            float arriving = score + arc->log_weight;
-            if (arriving <= next[arc->to]) continue;
-            next[arc->to] = arriving;
-            steps[arc->to - low] = (uint16_t)(arc->to - from);
-            if (arc->to > high) high = arc->to;
+static size_t in_whole_runs(size_t n_states) {
+    return (n_states + RUN_STATES - 1) / RUN_STATES * RUN_STATES;
+}
+
+static void sort_arcs(walk *w) {
+    const tp_graph *g = w->graph;
+    tp_search *s = w->search;
+    int64_t n_long = 0;
+    for (uint32_t from = 0; from < g->n_states; from++) {
+        s->first_long.data[from] = n_long;
+        w->arrivals[0][from] = from > 0 ? 0 : DEAD;
+        const tp_arc *arc = g->arcs + g->states[from].first_arc;
+        for (const tp_arc *end = arc + g->states[from].n_arcs; arc < end; arc++) {
+            if (arc->to - from >= TP_SHORT_ARCS)
+                s->long_steps[n_long++] = (long_step){from, arc->to, arc->log_weight};
+            else if (arc->log_weight > w->arrivals[arc->to - from][arc->to])
+                w->arrivals[arc->to - from][arc->to] = arc->log_weight;
         }
     }
-    w->high = high;
+    s->first_long.data[g->n_states] = n_long;
+}
+
+/* Here and below, of equal paths the one from furthest back is taken. */
+static void take_short_arcs(const walk *w, ptrdiff_t count, float *restrict next, uint16_t *restrict steps) {
+    const float *scores = w->scores + w->low, *by0 = w->arrivals[0] + w->low, *by1 = w->arrivals[1] + w->low,
+                *by2 = w->arrivals[2] + w->low, *by3 = w->arrivals[3] + w->low;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        float from3 = scores[i - 3] + by3[i], from2 = scores[i - 2] + by2[i], from1 = scores[i - 1] + by1[i],
+              from0 = scores[i] + by0[i];
+        float up_to2 = from2 > from3 ? from2 : from3, up_to1 = from1 > up_to2 ? from1 : up_to2;
+        float best = next[i] = from0 > up_to1 ? from0 : up_to1;
+        steps[i] = (uint16_t)((from3 >= best) + (up_to2 >= best) + (up_to1 >= best));
+    }
+}
+
+/* Moves every path within the beam one frame on. `steps` starts at state w->low. */
+static void advance(walk *w, float beam, uint16_t *steps) {
+    const tp_search *s = w->search;
+    float *scores = w->scores, *next = w->next, best = scores[w->best];
+    size_t low = w->low, end = (size_t)w->high + 1, high = end + TP_SHORT_ARCS - 2;
+    for (size_t i = low; i < low + in_whole_runs(end - low); i++)
+        scores[i] = scores[i] - best < -beam ? DEAD : scores[i] - best;
+    take_short_arcs(w, (ptrdiff_t)in_whole_runs(high + 1 - low), next + low, steps);
+    if (high >= w->graph->n_states) high = w->graph->n_states - 1;
+    for (int64_t i = s->first_long.data[end]; i-- > s->first_long.data[low];) {
+        const long_step *step = &s->long_steps[i];
+        float arriving = scores[step->from] + step->log_weight;
+        if (arriving < next[step->to] || arriving == DEAD) continue;
+        next[step->to] = arriving;
+        steps[step->to - low] = (uint16_t)(step->to - step->from);
+        if (step->to > high) high = step->to;
+    }
+    for (size_t i = low; i < low + in_whole_runs(end - low); i++) scores[i] = DEAD;
+    w->high = (uint32_t)high;
     w->scores = next;
     w->next = scores;
 }
@@ -85,7 +124,7 @@ static void narrow(walk *w, float beam) {
 
 static tp_status go_forwards(walk *w, const tp_cepstra *cepstra, float beam, tp_error *err) {
     tp_search *s = w->search;
-    size_t reach = w->graph->longest_arc;
+    size_t reach = w->graph->longest_arc + MARGIN_STATES;
     for (int64_t t = 0; t < cepstra->n_frames; t++) {
         if (t % TP_BLOCK_FRAMES == 0) { /* room for the block, however the band moves */
             size_t most = w->n_steps + TP_BLOCK_FRAMES * (w->max_band + reach + 1);
@@ -121,11 +160,16 @@ tp_status tp_search_run(tp_search *s, const tp_acoustic_model *model, tp_mixture
     TP_TRY(tp_floats_resize(&s->likelihoods, model->n_mixtures * TP_BLOCK_FRAMES, err));
     TP_TRY(tp_ints_resize(&s->known_block, model->n_mixtures, err));
     for (size_t i = 0; i < model->n_mixtures; i++) s->known_block.data[i] = -1;
-    for (int side = 0; side < 2; side++) {
-        TP_TRY(tp_floats_resize(&s->scores[side], graph->n_states, err));
-        for (size_t i = 0; i < graph->n_states; i++) s->scores[side].data[i] = DEAD;
-    }
-    walk w = {s, model, kernel, graph, .scores = s->scores[0].data, .next = s->scores[1].data};
+    size_t stride = graph->n_states + 2 * (size_t)MARGIN_STATES;
+    TP_TRY(tp_floats_resize(&s->by_state, (2 + TP_SHORT_ARCS) * stride, err));
+    TP_TRY(tp_ints_resize(&s->first_long, graph->n_states + 1, err));
+    if (!tp_grow(&s->long_steps, &s->long_steps_capacity, graph->n_arcs + 1, sizeof *s->long_steps))
+        return tp_fail_memory(err);
+    for (size_t i = 0; i < s->by_state.count; i++) s->by_state.data[i] = DEAD;
+    walk w = {.search = s, model, kernel, graph, .scores = s->by_state.data + MARGIN_STATES};
+    w.next = w.scores + stride;
+    for (size_t i = 0; i < TP_SHORT_ARCS; i++) w.arrivals[i] = w.next + (i + 1) * stride;
+    sort_arcs(&w);
     w.max_band = band < MIN_BAND ? MIN_BAND : band > MAX_BAND ? MAX_BAND : (uint32_t)band;
     w.scores[0] = 0;
     TP_TRY(go_forwards(&w, cepstra, beam, err));
@@ -136,7 +180,9 @@ tp_status tp_search_run(tp_search *s, const tp_acoustic_model *model, tp_mixture
 void tp_search_free(tp_search *s) {
     tp_ints_free(&s->path);
     tp_floats_free(&s->fits);
-    for (int side = 0; side < 2; side++) tp_floats_free(&s->scores[side]);
+    tp_floats_free(&s->by_state);
+    free(s->long_steps);
+    tp_ints_free(&s->first_long);
     tp_ints_free(&s->rows);
     free(s->steps);
     tp_floats_free(&s->likelihoods);

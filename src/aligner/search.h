@@ -7,11 +7,14 @@
 
 /* One for each thread. Starts as {0}. */
 typedef struct {
-    tp_ints path;   /* [n_frames] the result: a state for each frame */
-    tp_floats fits; /* [n_frames] the result: the frame's log-likelihood in that state */
-    tp_floats scores[2];
-    tp_ints rows;    /* [n_frames] where in `steps` the frame's state 0 would be */
-    uint16_t *steps; /* for each frame and each state of its band: how many states back the path came from */
+    tp_ints path;                    /* [n_frames] the result: a state for each frame */
+    tp_floats fits;                  /* [n_frames] the result: the frame's log-likelihood in that state */
+    tp_floats by_state;              /* scores, and the weights of the short arcs */
+    struct tp_long_step *long_steps; /* the other arcs */
+    size_t long_steps_capacity;
+    tp_ints first_long; /* [n_states + 1] */
+    tp_ints rows;       /* [n_frames] where in `steps` the frame's state 0 would be */
+    uint16_t *steps;    /* for each frame and each state of its band: how many states back the path came from */
     size_t steps_capacity;
     tp_floats likelihoods; /* [n_mixtures, TP_BLOCK_FRAMES] for the block in hand */
     tp_ints known_block;   /* [n_mixtures] which block those are of */
