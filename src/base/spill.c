@@ -1,6 +1,7 @@
 #include "base/spill.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -13,7 +14,9 @@ static int64_t room_for(int64_t size_bytes) {
 
 void tp_spill_open(tp_spill *spill, const char *folder, int64_t max_bytes) {
     struct statvfs disk;
-    if (statvfs(folder, &disk) != 0) return;
+    struct rlimit file_limit;
+    if (statvfs(folder, &disk) != 0 || getrlimit(RLIMIT_FSIZE, &file_limit) != 0) return;
+    if (file_limit.rlim_cur < (rlim_t)max_bytes) max_bytes = (int64_t)file_limit.rlim_cur;
     int64_t share_bytes = (int64_t)(disk.f_bavail * disk.f_frsize / FREE_BYTES_PER_BYTE);
     if (share_bytes < max_bytes) max_bytes = share_bytes;
     if (max_bytes > 0 && (spill->fd = open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600)) >= 0)

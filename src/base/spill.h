@@ -19,7 +19,7 @@ typedef struct {
     int64_t offset, size_bytes; /* a size of 0 is no record */
 } tp_spilled;
 
-/* Takes at most `max_bytes`, and at most a quarter of the free space. */
+/* Takes at most `max_bytes`, a quarter of the free space, or what `ulimit -f` allows. */
 void tp_spill_open(tp_spill *spill, const char *folder, int64_t max_bytes);
 void tp_spill_close(tp_spill *spill);
 

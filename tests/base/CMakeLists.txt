@@ -1,4 +1,4 @@
-foreach(subject file hash names path pool words)
+foreach(subject file hash names path pool spill words)
   ttsprep_test(${subject} LINKS ttsprep_base)
 endforeach()
 
