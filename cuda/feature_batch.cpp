@@ -152,6 +152,11 @@ tp_status finish_parts(tp_cuda_batch &batch, tp_cuda_loan *loans, tp_error *err)
     return TP_OK;
 }
 
+void lend_samples(const tp_cuda_batch &batch, tp_cuda_loan *loans) {
+    for (size_t i = 0, at = 0; i < batch.n_jobs; at += tp_packed_sample_bytes(batch.jobs[i++]))
+        if (batch.jobs[i].is_pcm16) loans[i].pcm = reinterpret_cast<const int16_t *>(batch.samples.data + at);
+}
+
 /* Before the batch leaves the plan's list, since reclaim_gpu_memory can free only the memory of batches on it. */
 void release_buffers(tp_cuda_batch &batch) {
     if (batch.is_running) tp_cuda_discard(cudaStreamSynchronize(batch.stream));
@@ -199,11 +204,11 @@ void tp_cuda_batch_destroy(tp_cuda_batch *batch) {
     delete batch;
 }
 
-tp_status tp_cuda_batch_add(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err) {
-    tp_cuda_job &added = batch->jobs[batch->n_jobs] = *job;
-    if (added.n_samples > 0) TP_TRY(pack_samples(*batch, added, samples, err));
-    batch->sample_bytes += tp_packed_sample_bytes(added);
-    batch->n_jobs++;
+tp_status tp_cuda_batch_add(tp_cuda_batch *batch, tp_cuda_job *job, const float *samples, tp_error *err) {
+    job->is_pcm16 = false;
+    if (job->n_samples > 0) TP_TRY(pack_samples(*batch, *job, samples, err));
+    batch->sample_bytes += tp_packed_sample_bytes(*job);
+    batch->jobs[batch->n_jobs++] = *job;
     tp_plan_part(*batch->plan, batch->jobs, batch->n_jobs, batch->part);
     return TP_OK;
 }
@@ -222,6 +227,7 @@ tp_status tp_cuda_batch_start(tp_cuda_batch *batch, tp_error *err) {
 
 tp_status tp_cuda_batch_finish(tp_cuda_batch *batch, tp_cuda_loan *loans, tp_error *err) {
     TP_TRY(tp_cuda_within(*batch->plan->gpu, err, [&] { return finish_parts(*batch, loans, err); }));
+    if (loans) lend_samples(*batch, loans);
     batch->n_jobs = batch->sample_bytes = batch->n_jobs_done = batch->sample_bytes_done = 0;
     return TP_OK;
 }

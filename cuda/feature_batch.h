@@ -6,7 +6,7 @@
 
 tp_status tp_cuda_batch_create(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_error *err);
 void tp_cuda_batch_destroy(tp_cuda_batch *batch);
-tp_status tp_cuda_batch_add(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err);
+tp_status tp_cuda_batch_add(tp_cuda_batch *batch, tp_cuda_job *job, const float *samples, tp_error *err);
 bool tp_cuda_batch_is_full(const tp_cuda_batch *batch);
 tp_status tp_cuda_batch_start(tp_cuda_batch *batch, tp_error *err);
 tp_status tp_cuda_batch_finish(tp_cuda_batch *batch, tp_cuda_loan *loans, tp_error *err);

@@ -1,5 +1,5 @@
-/* Copying a clip's samples into pinned memory. Only the GPU reads the copy, so on x86 it is written with streaming
- * stores, which neither fetch its old contents nor push other data out of the cache. */
+/* Copying a clip's samples into pinned memory. The host reads the copy much later if at all, so on x86 it is written
+ * with streaming stores, which neither fetch its old contents nor push other data out of the cache. */
 #ifndef TP_CUDA_SAMPLE_PACK_H
 #define TP_CUDA_SAMPLE_PACK_H
 

@@ -73,6 +73,8 @@ tp_status tp_audio_read_clip(const char *path, const tp_audio_span *span, tp_flo
 
 /* Replaces `file` with a mono 16-bit WAV file. */
 tp_status tp_wav_encode(const int16_t *pcm, int64_t n, int rate_hz, tp_buf *file, tp_error *err);
+/* The same without the samples, which follow it as they lie in memory. */
+tp_status tp_wav_header(int64_t n, int rate_hz, tp_buf *file, tp_error *err);
 
 /* Whether tp_audio_encode knows the format, which is named by its extension without the dot, in either case. */
 #define TP_AUDIO_FORMATS "wav, flac, aiff, au, caf, w64, rf64, ogg or mp3"

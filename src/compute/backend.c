@@ -118,6 +118,8 @@ tp_status tp_batch_add(tp_batch *batch, tp_job *job, const float *samples, int64
     tp_kind_set on_cpu = job->to_make & ~backend->gpu.features;
     TP_TRY(tp_job_compute(&backend->plan, &batch->features, job, samples, n_samples, on_cpu, err));
     batch->jobs[batch->n_jobs++] = job;
+    job->keeps_pcm = false;
+    job->pcm = NULL;
     if (batch->on_gpu)
         return tp_gpu_features_add(&backend->gpu, batch->on_gpu, &backend->plan.spec, job, samples, n_samples,
                                    &batch->scaled, err);
@@ -164,11 +166,13 @@ tp_status tp_batch_finish_on_loan(tp_batch *batch, tp_error *err) {
     memset(batch->loans, 0, n_jobs * sizeof *batch->loans);
     TP_TRY(finish(batch, batch->loans, err));
     batch->n_loans = n_jobs;
+    for (size_t i = 0; i < n_jobs; i++) batch->jobs[i]->pcm = batch->jobs[i]->keeps_pcm ? batch->loans[i].pcm : NULL;
     swap_loans(batch);
     return TP_OK;
 }
 
 void tp_batch_end_loan(tp_batch *batch) {
     swap_loans(batch);
+    for (size_t i = 0; i < batch->n_loans; i++) batch->jobs[i]->pcm = NULL;
     batch->n_loans = 0;
 }

@@ -42,15 +42,16 @@ typedef struct {
     float *outputs[TP_N_TRACKS]; /* for each track to make, where its values go; otherwise NULL */
     int64_t n_frames;            /* of every track to make */
     int64_t n_samples;           /* 0 when there is no mel or pitch to make */
-    bool is_pcm16;               /* for the module, which notes in its copy how it holds the samples */
+    bool is_pcm16; /* out, once added: the batch holds the samples as 16-bit integers, which loses nothing */
     /* Both 0 for the exact prior; otherwise as tp_prior_bank_size gives them. */
     int64_t bank_frames, bank_tokens;
     tp_check_result *result;
 } tp_cuda_job;
 
-/* Where a job's tracks lie in its batch's pinned memory, until that batch is started again or destroyed. */
+/* Where a job's tracks and samples lie in its batch's pinned memory, until that batch is used again. */
 typedef struct {
     float *tracks[TP_N_TRACKS];
+    const int16_t *pcm; /* if is_pcm16 */
 } tp_cuda_loan;
 
 typedef struct tp_cuda_gpu tp_cuda_gpu;     /* threads share it; it must outlive all that is made on it */
@@ -67,7 +68,7 @@ typedef struct {
     /* As their namesakes in compute/backend.h. Adding copies the job and its samples. */
     tp_status (*batch_create)(tp_cuda_plan *plan, tp_cuda_batch **batch, tp_error *err);
     void (*batch_destroy)(tp_cuda_batch *batch);
-    tp_status (*batch_add)(tp_cuda_batch *batch, const tp_cuda_job *job, const float *samples, tp_error *err);
+    tp_status (*batch_add)(tp_cuda_batch *batch, tp_cuda_job *job, const float *samples, tp_error *err);
     bool (*batch_is_full)(const tp_cuda_batch *batch);
     tp_status (*batch_start)(tp_cuda_batch *batch, tp_error *err);
     /* `loans` is NULL, or has a zeroed one for each job. A track that is lent there is not copied to its output. */

@@ -23,6 +23,8 @@ typedef struct {
     tp_floats *tracks;      /* [TP_N_TRACKS], already sized; `item` points into them */
     tp_check_item item;     /* the prior has the shape that this gives it */
     tp_check_result result; /* out */
+    bool keeps_pcm;         /* out, once added: the samples are 16-bit ones, and the batch holds them as such */
+    const int16_t *pcm;     /* out: those, during a loan; otherwise NULL */
 } tp_job;
 
 /* Constant once made, so threads may share one. */

@@ -115,5 +115,7 @@ tp_status tp_gpu_features_add(const tp_gpu_features *gpu, tp_cuda_batch *batch, 
     if (spec->prior == TP_PRIOR_INTERPOLATED)
         tp_prior_bank_size(out.n_frames, job->item.tracks[TP_KIND_PRIOR].width, &out.bank_frames, &out.bank_tokens);
     if (out.n_samples > 0) TP_TRY(tp_at_peak_level(spec->peak_level, &samples, n_samples, scaled, err));
-    return gpu->calls->batch_add(batch, &out, samples, err);
+    TP_TRY(gpu->calls->batch_add(batch, &out, samples, err));
+    job->keeps_pcm = out.is_pcm16 && spec->peak_level == 0;
+    return TP_OK;
 }

@@ -118,8 +118,8 @@ static tp_status write_file(const tp_store *store, const tp_record *record, tp_k
     } else {
         bool is_tensor = kind < TP_N_TENSORS;
         if (is_tensor) TP_TRY(tp_scheme_encode(store->scheme, kind, contents->tensors[kind], &work->encoder, err));
-        const tp_bytes *pieces = is_tensor ? work->encoder.encoder.pieces : &contents->wav;
-        size_t n_pieces = is_tensor ? TP_COUNT(work->encoder.encoder.pieces) : 1;
+        const tp_bytes *pieces = is_tensor ? work->encoder.encoder.pieces : contents->wav;
+        size_t n_pieces = is_tensor ? TP_COUNT(work->encoder.encoder.pieces) : TP_COUNT(contents->wav);
         stored->hash = tp_hash_contents(pieces, n_pieces);
         TP_TRY(tp_file_write(work->path.data, pieces, n_pieces, NULL, err));
     }

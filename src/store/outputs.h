@@ -31,8 +31,8 @@ tp_status tp_store_find_stale(tp_store *store, const tp_record *record, tp_outpu
 /* Only those of the stale files are read. */
 typedef struct {
     tp_tensor tensors[TP_N_TENSORS]; /* as tp_scheme_encode takes them */
-    tp_bytes wav;
-    const char *link_target; /* if the facts say that the audio is linked */
+    tp_bytes wav[2];                 /* one after the other */
+    const char *link_target;         /* if the facts say that the audio is linked */
     const tp_clip_facts *facts;
     tp_place place; /* for the warning about a file that was edited, which is set aside */
 } tp_contents;

@@ -43,6 +43,9 @@ static void test_same_bytes_for_any_threads_order_and_memory(void **state) {
     assert_string_equal(changed_bytes(first, take_snapshot(set_aside(c))), "");
     expect_exit(0, on_gpu(c, "-j2", SMALL_GPU));
     assert_string_equal(changed_bytes(first, take_snapshot(c.dir)), "");
+    set_aside(c);
+    build(c, 0, "--device=cpu");
+    assert_null(strstr(changed_bytes(first, take_snapshot(c.dir)), ".wav"));
 }
 
 static const cJSON *on_auto(corpus c, const char *variable) {
@@ -115,6 +118,8 @@ static void test_deep_verification_accepts_each_layout_and_method(void **state) 
         if (strstr(*setting, "dle")) set_manifest(c, THREE_ENTRIES); /* which takes no tokens */
         expect_exit(0, on_gpu(c, *setting, NULL));
         run_ttsprep(0, "verify", c.dir, "--deep", "--device=cpu");
+        build(c, 0, "--device=cpu", *setting); /* keeps the audio, which was written from pinned memory */
+        expect_fresh_bytes(c, "--device=cpu", *setting);
     }
 }
 

@@ -148,6 +148,10 @@ static tp_status track_speech(tp_prepare_work *work, tp_prepared *p, tp_error *e
                              floats_of(u, TP_KIND_VOICED_MASK), floats_of(u, TP_KIND_P_VOICED), err);
 }
 
+static bool writes_wav(const tp_utterance *u) {
+    return (u->computed & TP_BIT(TP_KIND_WAV)) && !u->facts.link;
+}
+
 static tp_status make_job(tp_prepare_work *work, tp_prepared *p, tp_error *err) {
     const tp_corpus *corpus = work->stage->corpus;
     tp_utterance *u = &p->utterance;
@@ -160,9 +164,19 @@ static tp_status make_job(tp_prepare_work *work, tp_prepared *p, tp_error *err) 
     if (work->stage->pitch_ranges->plan && (u->computed & TP_PITCH_KINDS)) TP_TRY(track_speech(work, p, err));
     p->job.tracks = u->floats;
     p->job.item = check_item(corpus, u, p->outputs.wanted | u->computed);
-    if (!(u->computed & TP_BIT(TP_KIND_WAV)) || u->facts.link) return TP_OK;
-    return tp_wav_encode(work->clip.pcm + u->facts.n_cut_before, tp_facts_output_samples(&u->facts),
-                         corpus->grid.rate_hz, &p->wav, err);
+    return writes_wav(u) ? tp_wav_header(tp_facts_output_samples(&u->facts), corpus->grid.rate_hz, &p->wav, err)
+                         : TP_OK;
+}
+
+static size_t pcm_bytes(const tp_utterance *u) {
+    return (size_t)tp_facts_output_samples(&u->facts) * sizeof(int16_t);
+}
+
+tp_status tp_prepared_keep_audio(const tp_prepare_work *work, tp_prepared *p, tp_error *err) {
+    const tp_utterance *u = &p->utterance;
+    if (!writes_wav(u) || p->job.keeps_pcm) return TP_OK;
+    tp_buf_append(&p->wav, work->clip.pcm + u->facts.n_cut_before, pcm_bytes(u));
+    return tp_buf_status(&p->wav, err);
 }
 
 static tp_status warn_about_audio(const tp_corpus *corpus, const tp_utterance *u, tp_place place, tp_error *err) {
@@ -278,7 +292,7 @@ tp_status tp_prepared_conclude(tp_prepare_work *work, tp_prepared *prepared, tp_
 tp_status tp_prepared_put(tp_prepare_work *work, const tp_prepared *p, tp_error *err) {
     const tp_corpus *corpus = work->stage->corpus;
     const tp_utterance *u = &p->utterance;
-    tp_contents contents = {.wav = {p->wav.data, p->wav.size},
+    tp_contents contents = {.wav = {{p->wav.data, p->wav.size}, {p->job.pcm, p->job.pcm ? pcm_bytes(u) : 0}},
                             .link_target = p->link_target.data,
                             .facts = &u->facts,
                             .place = tp_item_place(corpus, u->item, NULL)};

@@ -26,7 +26,7 @@ typedef struct {
     bool is_filtered;   /* a failure of tp_prepare is through no fault of the entry */
     bool was_known;     /* the recorded facts served */
     tp_outputs outputs;
-    tp_buf wav;
+    tp_buf wav; /* the file, or its header alone if the batch keeps the samples */
     tp_job job;
 } tp_prepared;
 
@@ -47,6 +47,9 @@ tp_status tp_prepare(tp_prepare_work *work, tp_item *item, tp_prepared *prepared
 
 /* The tp_facts_output_samples() samples, if the job needs them, until the next utterance is prepared. */
 const float *tp_prepared_samples(const tp_prepare_work *work, const tp_prepared *prepared);
+
+/* Once the job is in a batch. Copies the audio to be written, unless the batch will lend it. */
+tp_status tp_prepared_keep_audio(const tp_prepare_work *work, tp_prepared *prepared, tp_error *err);
 
 /* Takes the sums and warnings that need the features, once the job is finished without a fault. TP_ERR_DATA rejects the
  * item. */

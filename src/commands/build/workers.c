@@ -70,6 +70,7 @@ static tp_status take_item(void *shared, void *state, size_t index, tp_error *er
     if (u->computed) tp_backend_note_work(w->work.stage->backend, index, corpus->n_items);
     TP_TRY(tp_batch_add(filling->batch, &p->job, tp_prepared_samples(&w->work, p), tp_facts_output_samples(&u->facts),
                         err));
+    TP_TRY(tp_prepared_keep_audio(&w->work, p, err));
     filling->count++;
     return tp_batch_is_full(filling->batch) ? turn_over(w, err) : TP_OK;
 }
