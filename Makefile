@@ -1,7 +1,7 @@
 # Short names for common jobs; CMake does the building. Recipes use relative paths, so the checkout's may have spaces.
 #
 #   make              build build/ttsprep, first installing the system packages that are missing
-#   make demo         prepare data-samples/ into demo-output/, and verify the result
+#   make demo         align and prepare data-samples/ into demo-output/, and verify the result
 #   make install      install the command, library, manual   PREFIX=FOLDER (/usr/local)          DESTDIR=FOLDER
 #   make deb          make a Debian package in build/
 #   make wheel        make a wheel that carries its libraries, in dist/                         CUDA=OFF
@@ -53,7 +53,7 @@ all:
 	$(COMPILE) --target ttsprep_cli
 
 demo: all
-	"$(BUILD)/ttsprep" build data-samples/manifest.jsonl --val data-samples/val.jsonl -o demo-output
+	"$(BUILD)/ttsprep" build data-samples/manifest.jsonl --val data-samples/val.jsonl -o demo-output durations=align
 	"$(BUILD)/ttsprep" verify demo-output
 
 install: all

@@ -16,7 +16,7 @@ ROUNDING_MS = 0.01
 
 @dataclass(frozen=True)
 class Errors:
-    """Of the start and the end of each word. All but the offset are taken after removing the offset."""
+    """Of the start and the end of each word. The offset is removed from the others only if `compare` is told to."""
 
     n_clips: int
     offset_ms: float  # the median; positive is late
@@ -51,6 +51,17 @@ def read_ctm(path: Path) -> Clips:
     return dict(clips)
 
 
+def read_timit_words(folder: Path) -> Clips:
+    """TIMIT's .wrd files count samples at 16 kHz."""
+    return {
+        path.stem: [
+            (int(start) / 16000, int(end) / 16000, text)
+            for start, end, text in map(str.split, path.read_text(encoding="utf-8").splitlines())
+        ]
+        for path in folder.glob("*.wrd")
+    }
+
+
 def edges_by_letter(words: list[Word]) -> dict[tuple[int, str], float]:
     """Each start and end, under the number of letters that come before it."""
     edges, n_letters = {}, 0
@@ -72,12 +83,12 @@ def pair_up(found: list[Word], truth: list[Word]) -> list[tuple[float, float]]:
     return [(ours[edge], theirs[edge]) for edge in theirs if edge in ours] if max(ours) == max(theirs) else []
 
 
-def compare(found: Clips, truth: Clips) -> Errors:
+def compare(found: Clips, truth: Clips, *, removes_offset: bool = True) -> Errors:
     pairs = [paired for stem, words in truth.items() if stem in found and (paired := pair_up(found[stem], words))]
     errors_ms = [1000 * (ours - theirs) for paired in pairs for ours, theirs in paired]
     if len(pairs) < 0.9 * len(truth):
         raise BenchError(f"only {len(pairs)} of {len(truth)} clips have words that match the reference's")
     offset_ms = statistics.median(errors_ms)
-    sizes = [abs(error - offset_ms) for error in errors_ms]
+    sizes = [abs(error - (offset_ms if removes_offset else 0)) for error in errors_ms]
     shares = [statistics.mean(size <= limit + ROUNDING_MS for size in sizes) for limit in (25, 50)]
     return Errors(len(pairs), offset_ms, statistics.mean(sizes), shares[0], shares[1])

@@ -43,6 +43,16 @@ static void add_pause(tp_graph *g, const tp_pronunciation *t, size_t word) {
                                     .log_prior = log_prior_of_pause(t, word)};
 }
 
+/* A letter's sound follows its place in the word, as with English's final e. Places that are alike have near numbers.
+ */
+static uint8_t place_in_word(uint32_t index, uint32_t count) {
+    enum { FIRST = 1, SECOND, INNER, THIRD_LAST, SECOND_LAST, LAST, LAST_OF_FEW, ONLY, FIRST_OF_FEW, SECOND_OF_THREE };
+    if (count <= 3)
+        return count == 1 ? ONLY : index + 1 == count ? LAST_OF_FEW : index == 0 ? FIRST_OF_FEW : SECOND_OF_THREE;
+    if (index < 2) return (uint8_t)(FIRST + index);
+    return count - index > 3 ? INNER : (uint8_t)(LAST + 1 - (count - index));
+}
+
 static void add_variant(tp_graph *g, const tp_acoustic_model *model, const tp_pronunciation *t, size_t word,
                         const tp_variant *variant) {
     for (uint32_t i = 0; i < variant->n_phones; i++) {
@@ -54,6 +64,8 @@ static void add_variant(tp_graph *g, const tp_acoustic_model *model, const tp_pr
                   .starts_word = i == 0,
                   .ends_word = i + 1 == variant->n_phones,
                   .log_prior = i == 0 ? variant->log_prior : 0};
+        if (model->kind == TP_MODEL_OF_LETTERS && n.context.tone == 0)
+            n.context.tone = place_in_word(i, variant->n_phones);
         if (n.context.unit == TP_UNIT_ANY) {
             uint32_t n_states = 3 * t->words[word].n_letters; /* which keeps its neighbours from squeezing it */
             n.n_states = n_states < 2 ? 2 : n_states > MAX_UNKNOWN_STATES ? MAX_UNKNOWN_STATES : n_states;

@@ -21,7 +21,7 @@ typedef enum { TP_MODEL_OF_LETTERS, TP_MODEL_OF_PHONES } tp_model_kind;
 /* One state of one phone. Phones that differ only in a last digit (stress, tone) are one unit. */
 typedef struct {
     uint16_t unit, left, right;
-    uint8_t tone; /* 1 + the digit, or 0 */
+    uint8_t tone; /* 1 + the digit, or 0; for a letter, its place in the word */
     uint8_t position;
 } tp_context;
 

@@ -274,11 +274,13 @@ static tp_status join_subtrees(const grower *g, size_t n_roots, tp_error *err) {
 
 static tp_status grow(grower *g, size_t n_roots, const tp_pool *pool, tp_error *err) {
     for (tp_question q = 0; q < TP_LEAF; q++)
-        if (!(g->questions[q] = calloc(2 * g->model->n_units + TP_N_TONES, sizeof(range)))) return tp_fail_memory(err);
+        if (!(g->questions[q] = calloc(2 * g->model->n_units + (size_t)TP_N_TONES * TP_N_TONES, sizeof(range))))
+            return tp_fail_memory(err);
     TP_TRY(make_questions(g, TP_ASK_LEFT, err));
     TP_TRY(make_questions(g, TP_ASK_RIGHT, err));
     for (uint32_t tone = 0; tone < TP_N_TONES; tone++)
-        g->questions[TP_ASK_TONE][g->n_questions[TP_ASK_TONE]++] = (range){tone, tone + 1};
+        for (uint32_t end = tone + 1; end <= (g->model->kind == TP_MODEL_OF_LETTERS ? TP_N_TONES : tone + 1); end++)
+            g->questions[TP_ASK_TONE][g->n_questions[TP_ASK_TONE]++] = (range){tone, end};
     tp_task task = {"", n_roots, g, sizeof(splitter), start_splitter, grow_subtree, NULL, stop_splitter};
     TP_TRY(tp_pool_run(pool, &task, err));
     return join_subtrees(g, n_roots, err);

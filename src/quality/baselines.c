@@ -216,6 +216,9 @@ tp_deviation tp_deviation_of(const tp_corpus *corpus, const tp_baselines *baseli
                              tp_measure measure) {
     if (measure == TP_WORD_DOUBT) return over_limit(corpus, item, measure, TP_MAX_WORD_DOUBT);
     if (measure == TP_LOUD_PAUSE_S) return over_limit(corpus, item, measure, TP_MAX_LOUD_PAUSE_S);
+    /* The speaking rate is only a guess at what the aligner has checked word by word. */
+    if (measure == TP_LETTERS_PER_S && tp_measure_of(corpus, item, TP_WORD_DOUBT) <= TP_MAX_WORD_DOUBT)
+        return (tp_deviation){0};
     tp_deviation relative = from_baseline(corpus, baselines, item, measure);
     if (!tp_corpus_aligns(corpus) || (measure != TP_ALIGNMENT_SCORE && measure != TP_WORST_SECOND_SCORE))
         return relative;

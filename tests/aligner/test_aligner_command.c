@@ -153,7 +153,9 @@ static void test_a_clip_of_minutes(void **state) {
     uint64_t seed = 7;
     toy_clip clip = toy_say(c.in, "long", toy_sentence(&seed, 400), (toy_voice){1});
     set_manifest(c, test_format(ENTRY("long.wav", "%s", ""), clip.text));
-    assert_contains(align(c, 1, "-q").err, "long.wav: it lasts over 60 s");
+    corpus built = corpus_at(c.manifest);
+    assert_contains(run_ttsprep(1, "build", built.manifest, "-o", built.dir, "durations=align").err,
+                    "learns from clips of up to 60 s");
     align(c, 0, saved_model);
     expect_accurate(c.dir, &clip, 1);
 }
@@ -213,6 +215,37 @@ static void test_one_wrong_word_is_named_with_its_time(void **state) {
     assert_contains(test_read(test_format("%s/report.html", built.dir), NULL), strstr(reason, " at "));
 }
 
+static void test_a_dropped_and_an_added_word_are_found(void **state) {
+    (void)state;
+    corpus c = make_corpus(ENTRY("a.wav", "mila sofu lamo fisi sala lumi fosa", "")
+                               ENTRY("a.wav", "mila sofu lamo fisi mulo fafo sala lumi fosa", ", 'offset': 0"));
+    toy_clip said = toy_say(c.in, "a", "mila sofu lamo fisi mulo sala lumi fosa", (toy_voice){1});
+    align(c, 0, saved_model);
+    for (int i = 0; i < 2; i++) {
+        const cJSON *word = test_at(test_read_jsonl(c.dir, "aligned.jsonl"), test_format("%d/worst_word", i));
+        assert_string_not_equal(codes_of(c, i + 1), "");
+        assert_contains(i == 0 ? "fisi sala" : "fafo", test_text_at(word, "word"));
+        check(test_number_at(word, "doubt") > 30 && test_number_at(word, "start") < said.phones.intervals[20].end_s &&
+                  test_number_at(word, "end") > said.phones.intervals[15].start_s,
+              "line %d: %s", i + 1, compact(word));
+    }
+}
+
+static void test_ten_clips_are_enough_and_nine_short_ones_are_not(void **state) {
+    (void)state;
+    corpus c = make_corpus("");
+    toy_clip clips[10];
+    const char *lines = "";
+    uint64_t seed = 5;
+    for (int i = 0; i < 10; i++) {
+        if (i == 9) assert_contains(align(c, 1, "-q").err, "It needs 30 s, or 10 clips");
+        clips[i] = toy_say(c.in, test_format("f%d", i), toy_sentence(&seed, 4), (toy_voice){(uint64_t)i});
+        set_manifest(c, lines = test_format("%s" ENTRY("f%d.wav", "%s", ""), lines, i, clips[i].text));
+    }
+    assert_true(test_number_at(aligned(c, "-j2"), "aligner/training_seconds") < 30);
+    expect_accurate(c.dir, clips, TP_COUNT(clips));
+}
+
 static void test_speech_that_became_a_pause_is_named(void **state) {
     (void)state;
     corpus c = make_corpus(ENTRY("a.wav", "mila sofu lamo fisi, mulo sala lumi fosa", ""));
@@ -269,6 +302,8 @@ int main(void) {
         cmocka_unit_test(test_a_clip_of_minutes),
         cmocka_unit_test(test_doubtful_and_impossible_alignments_are_named),
         cmocka_unit_test(test_one_wrong_word_is_named_with_its_time),
+        cmocka_unit_test(test_a_dropped_and_an_added_word_are_found),
+        cmocka_unit_test(test_ten_clips_are_enough_and_nine_short_ones_are_not),
         cmocka_unit_test(test_speech_that_became_a_pause_is_named),
         cmocka_unit_test(test_refusals_say_what_to_do),
         cmocka_unit_test(test_digital_silence_is_refused_and_with_a_click_trains_without_fault)};

@@ -132,6 +132,104 @@ static void test_the_search_finds_the_best_path_and_always_some_path(void **stat
     tp_align_work_free(&work);
 }
 
+static double arc_probability(const tp_graph *graph, size_t from, size_t to) {
+    const tp_state *state = &graph->states[from];
+    double stay = tp_model_stay(&model, state->mixture), move = 1 - stay;
+    if (state->phone == TP_NO_PHONE) {
+        bool is_last = from + 1 == graph->n_states || state[1].phone != TP_NO_PHONE;
+        stay = is_last && from > 0 ? 0.9 : 0;
+        move = is_last ? 0.3 : 0.9;
+    }
+    for (const tp_arc *arc = graph->arcs + state->first_arc; arc < graph->arcs + state->first_arc + state->n_arcs;
+         arc++)
+        if (arc->to == to) return move * exp((double)arc->log_weight / TP_PRIOR_WEIGHT);
+    return from == to ? stay : 0;
+}
+
+enum { SUMMED_FRAMES = 40, MAX_SUMMED_STATES = 80 };
+
+/* The sum over all the paths that are in this state at this frame, by the definition, with no corridor. */
+static double sum_of_paths(const tp_graph *graph, double (*likelihoods)[MAX_SUMMED_STATES], size_t frame,
+                           size_t state) {
+    double sums[2][MAX_SUMMED_STATES] = {{1}}, total = 0;
+    for (size_t t = 0; t < SUMMED_FRAMES; t++)
+        for (size_t to = 0; to < graph->n_states; to++) {
+            double sum = 0;
+            for (size_t from = 0; from <= to; from++)
+                if (sums[t % 2][from] > 0) sum += sums[t % 2][from] * arc_probability(graph, from, to);
+            sums[!(t % 2)][to] = t == frame && to != state ? 0 : sum * likelihoods[t][to];
+        }
+    for (size_t i = 0; i < graph->n_states; i++)
+        if (graph->states[i].frames_to_end == 0) total += sums[SUMMED_FRAMES % 2][i];
+    return total;
+}
+
+static void test_posteriors_are_shares_of_the_sum_over_all_paths(void **state) {
+    (void)state;
+    tp_error err;
+    tp_graph graph = {0};
+    tp_posterior posterior = {0};
+    tp_cepstra cepstra = clips[0].cepstra;
+    int64_t guide[SUMMED_FRAMES] = {0};
+    const float weight = 0.02F;
+    static double likelihoods[SUMMED_FRAMES][MAX_SUMMED_STATES];
+    cepstra.n_frames = SUMMED_FRAMES;
+    assert_ok(tp_graph_build(&model, &clips[0].transcript, &graph, &err));
+    assert_true(graph.n_states <= MAX_SUMMED_STATES);
+    for (int t = 0; t < SUMMED_FRAMES; t++)
+        for (size_t i = 0; i < graph.n_states; i++) {
+            tp_frame_block block;
+            float fits[TP_BLOCK_FRAMES];
+            tp_block_fill(&block, &cepstra, t);
+            tp_score_block(&model, tp_score_mixture_portable, graph.states[i].mixture, &block, fits);
+            likelihoods[t][i] = exp((double)weight * fits[0]);
+        }
+    assert_ok(tp_posterior_run(&posterior, &model, tp_score_mixture_portable, &graph, &cepstra,
+                               (tp_guide){guide, 3, weight}, &err));
+    assert_false(posterior.is_found); /* that corridor never reaches the end */
+    assert_ok(tp_posterior_run(&posterior, &model, tp_score_mixture_portable, &graph, &cepstra,
+                               (tp_guide){guide, graph.n_states, weight}, &err));
+    assert_true(posterior.is_found);
+    double total = sum_of_paths(&graph, likelihoods, SIZE_MAX, 0);
+    for (size_t t = 0; t < SUMMED_FRAMES; t += 13) {
+        double below = 0;
+        for (size_t i = 0; i < graph.n_states; i++) {
+            double exact = sum_of_paths(&graph, likelihoods, t, i) / total,
+                   share = posterior.shares.data[t * posterior.width + i];
+            check(fabs(share - exact) < 0.005, "frame %zu, state %zu: %g, not %g", t, i, share, exact);
+            if ((int64_t)i == guide[t]) check(below < 0.505 && below + exact > 0.495, "frame %zu: not the median", t);
+            below += exact;
+        }
+    }
+    tp_posterior_free(&posterior);
+    tp_graph_free(&graph);
+}
+
+static void test_placing_boundaries_keeps_every_phone_and_pause(void **state) {
+    (void)state;
+    tp_error err;
+    tp_align_work work = {0};
+    for (size_t i = 0; i < 20; i++) { /* mostly with another clip's text, and down to a frame for each phone */
+        tp_cepstra cepstra = clips[0].cepstra;
+        if (i >= 10) cepstra.n_frames = N_LETTERS + 3 * ((int64_t)i - 10);
+        assert_ok(tp_graph_build(&model, &clips[i].transcript, &work.graph, &err));
+        assert_ok(tp_search_run(&work.search, &model, tp_score_mixture_portable, &work.graph, &cepstra, 300, &err));
+        const char *phones[2] = {"", ""};
+        for (int pass = 0; pass < 2; pass++) {
+            const tp_state *states = work.graph.states;
+            const int64_t *path = work.search.path.data;
+            for (int64_t t = 0; t < cepstra.n_frames; t++)
+                if (t == 0 || states[path[t]].phone != states[path[t - 1]].phone)
+                    phones[pass] = test_format("%s %u", phones[pass], states[path[t]].phone);
+            assert_ok(tp_boundaries_place(&work.boundaries, &model, tp_score_mixture_portable, &work.graph, &cepstra,
+                                          &work.search.path, &err));
+            assert_true(work.boundaries.posterior.is_found);
+        }
+        assert_string_equal(phones[0], phones[1]);
+    }
+    tp_align_work_free(&work);
+}
+
 static void test_adaptation_undoes_a_distortion(void **state) {
     (void)state;
     enum { N_FRAMES = 20000, N_GAUSSIANS = 50 };
@@ -203,6 +301,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_kernel_gives_the_mixtures_density),
                                        cmocka_unit_test(test_trees_ask_about_the_neighbour_that_matters),
                                        cmocka_unit_test(test_the_search_finds_the_best_path_and_always_some_path),
+                                       cmocka_unit_test(test_posteriors_are_shares_of_the_sum_over_all_paths),
+                                       cmocka_unit_test(test_placing_boundaries_keeps_every_phone_and_pause),
                                        cmocka_unit_test(test_adaptation_undoes_a_distortion),
                                        cmocka_unit_test(test_a_model_reads_back_and_damage_is_refused_or_harmless)};
     return cmocka_run_group_tests(tests, train_once, NULL);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static size_t skip_blanks(const tp_alignment *tier, size_t index) {
     while (index < tier->count && !*tp_alignment_label(tier, index)) index++;
@@ -79,8 +80,59 @@ static void test_espeak_aligns_arctic_as_well_as_letters(void **state) {
     assert_true(espeak_ms <= letters_ms);
 }
 
+typedef struct {
+    double count, sum_ms, n_within_25;
+} timit_errors;
+
+static void add_timit_errors(corpus c, const char *lines, timit_errors *errors) {
+    const char *cmudict = test_data_path("nemo/scripts/tts_dataset_files/cmudict-0.7b_nv22.10");
+    set_manifest(c, lines);
+    run_ttsprep(0, "align", c.manifest, "-o", c.dir, test_format("lexicon=%s", cmudict));
+    for (const cJSON *line = test_read_jsonl(c.dir, "aligned.jsonl")->child; line; line = line->next) {
+        const char *id = test_text_at(line, "id");
+        char *labels = (char *)test_read(test_data_path(test_format("timit/labels/%s.wrd", id)), NULL);
+        tp_alignment ours = toy_read_tier(c.dir, id, "words");
+        for (size_t i = 0; (i = skip_blanks(&ours, i)) < ours.count; i++) {
+            for (int side = 0; side < 2; side++) {
+                double ours_s = side ? ours.intervals[i].end_s : ours.intervals[i].start_s;
+                double error_ms = fabs(1000 * ours_s - strtod(labels, &labels) / 16);
+                errors->count++;
+                errors->sum_ms += error_ms;
+                errors->n_within_25 += error_ms <= 25;
+            }
+            labels += strcspn(labels, "\n");
+        }
+    }
+}
+
+/* People placed these boundaries, so no offset is removed. The manifest has ten clips of each speaker in turn. */
+static void test_timit_together_and_ten_clips_at_a_time(void **state) {
+    (void)state;
+    timit_errors together = {0}, alone = {0};
+    const char *all = "", *ten = "";
+    int count = 0;
+    for (const cJSON *e = test_read_jsonl(test_data_path("timit"), "manifest.jsonl")->child; e; e = e->next) {
+        const char *audio = test_data_path(test_format("timit/%s", test_text_at(e, "audio_filepath")));
+        const char *text = test_text_at(e, "text"), *escaped = ""; /* in ENTRY, ' stands for " */
+        for (; *text; text++)
+            escaped = *text == '\'' ? test_format("%s\\u0027", escaped) : test_format("%s%c", escaped, *text);
+        ten = test_format("%s" ENTRY("%s", "%s", ", 'speaker': '%s'"), ten, audio, escaped, test_text_at(e, "speaker"));
+        if (++count % 10 > 0) continue;
+        add_timit_errors(make_corpus(""), ten, &alone);
+        all = test_format("%s%s", all, ten);
+        ten = "";
+    }
+    add_timit_errors(make_corpus(""), all, &together);
+    print_message("%.1f ms, %.1f%% within 25 ms; ten clips at a time, %.1f ms\n", together.sum_ms / together.count,
+                  100 * together.n_within_25 / together.count, alone.sum_ms / alone.count);
+    assert_true(together.count > 1300 && alone.count == together.count);
+    assert_true(together.sum_ms <= 16.5 * together.count && together.n_within_25 >= 0.8 * together.count);
+    assert_true(alone.sum_ms <= 28 * alone.count);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_three_minutes_of_ljspeech),
+                                       cmocka_unit_test(test_timit_together_and_ten_clips_at_a_time),
                                        cmocka_unit_test(test_espeak_aligns_arctic_as_well_as_letters)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 #include "build/corpus.h"
 #include "labels/alignment.h"
 
-enum { TOY_CLIPS = 32 }; /* a little over the minute that training needs */
+enum { TOY_CLIPS = 32 }; /* about a minute */
 
 typedef struct {
     uint64_t seed;

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-/* The resampler is the one that the folders record, which was then the default. */
-#define SETTINGS "-c", test_source_path("tests/compatibility/settings.json"), "resampler=soxr_hq"
+#define SETTINGS "-c", test_source_path("tests/compatibility/settings.json")
 
-static const char *const formats[] = {"format_1", "format_2"};
+/* The third differs from the second in its aligner's model. */
+static const char *const formats[] = {"format_1", "format_2", "format_3"};
 
 static corpus copy_of(const char *format) {
     corpus c = corpus_at(test_source_path("data-samples/val.jsonl"));

@@ -12,7 +12,7 @@ enum { N_CLIPS = 40, FIRST_FETCHED = 17 /* with one thread: the clip in hand, an
 
 static const fault refusal = {"a refused request", CALL_PREFETCHES, BLOW_FAIL_ONCE, EINVAL};
 
-/* Clips 0.wav to 39.wav, which last over a minute in all, as the aligner needs. */
+/* Clips 0.wav to 39.wav, which are enough for the aligner. */
 static trial write_queue(const char *more_fields) {
     trial t = {.inputs = test_folder()};
     const char *lines = "";
