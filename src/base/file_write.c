@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-enum { DRAIN_BYTES = 1 << 18 };
+enum { DRAIN_BYTES = 1 << 18, MAX_GATHERED = 8 };
 
 bool tp_write_all(int fd, const void *data, size_t size) {
     const char *next = data;
@@ -87,12 +88,28 @@ tp_status tp_writer_close(tp_writer *writer, tp_status status, tp_error *err) {
     return status;
 }
 
+/* One call lets the page cache take the file in large pages, which is faster than a call for each piece. Whatever that
+ * call leaves, as on a full disk, is then written piece by piece. */
+static bool write_together(int fd, const tp_bytes *pieces, size_t n_pieces) {
+    struct iovec gathered[MAX_GATHERED];
+    int n_gathered = n_pieces < MAX_GATHERED ? (int)n_pieces : MAX_GATHERED;
+    for (int i = 0; i < n_gathered; i++) gathered[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
+    ssize_t written = n_gathered > 1 ? writev(fd, gathered, n_gathered) : 0;
+    if (written < 0 && errno != EINTR) return false;
+    size_t n_skipped = written > 0 ? (size_t)written : 0;
+    for (const tp_bytes *piece = pieces; piece < pieces + n_pieces; piece++) {
+        size_t done = n_skipped < piece->size ? n_skipped : piece->size;
+        n_skipped -= done;
+        if (done < piece->size && !tp_write_all(fd, (const char *)piece->data + done, piece->size - done)) return false;
+    }
+    return true;
+}
+
 static tp_status write_pieces(const char *path, tp_temporary_kind kind, const tp_bytes *pieces, size_t n_pieces,
                               tp_error *err) {
     tp_writer writer;
     tp_status status = open_writer(&writer, path, kind, err);
-    for (size_t i = 0; i < n_pieces && status == TP_OK; i++)
-        if (!tp_write_all(writer.fd, pieces[i].data, pieces[i].size)) status = tp_fail_errno(err, "write", path);
+    if (status == TP_OK && !write_together(writer.fd, pieces, n_pieces)) status = tp_fail_errno(err, "write", path);
     return tp_writer_close(&writer, status, err);
 }
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -181,12 +182,31 @@ static void test_sweeping_never_fails_a_write(void **state) {
     assert_ok(status);
 }
 
+/* There are more pieces than one call takes. A limit on the file's size then cuts that call short. */
+static void test_every_piece_is_written_or_none(void **state) {
+    (void)state;
+    tp_error err;
+    const char *text = "abcdefghijklmnopqrstuvwx", *path = test_format("%s/pieces", test_folder());
+    tp_bytes pieces[12];
+    for (size_t i = 0; i < TP_COUNT(pieces); i++) pieces[i] = (tp_bytes){text + 2 * i, 2};
+    assert_ok(tp_file_write(path, pieces, TP_COUNT(pieces), NULL, &err));
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){5, usual.rlim_max}), 0);
+    tp_status status = tp_file_write(path, pieces + 1, 3, NULL, &err);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_int_not_equal(status, TP_OK);
+    assert_string_equal(test_read(path, NULL), text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_reading),
         cmocka_unit_test(test_reading_a_pipe),
         cmocka_unit_test(test_writing_replaces_a_link),
         cmocka_unit_test(test_writer_is_all_or_nothing),
+        cmocka_unit_test(test_every_piece_is_written_or_none),
         cmocka_unit_test(test_folders_and_failures),
         cmocka_unit_test(test_a_killed_writers_file_is_abandoned),
         cmocka_unit_test(test_the_process_id_decides_nothing),

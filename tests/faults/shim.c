@@ -19,6 +19,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum {
@@ -172,6 +173,16 @@ ssize_t write(int fd, const void *bytes, size_t size) {
     fate outcome = fd == STDERR_FILENO ? SPARED : FATE(CALL_IS_IO | CALL_TAKES_SPACE, "");
     if (outcome == SPARED) return next(fd, bytes, size);
     ssize_t written = outcome == STRUCK ? next(fd, bytes, size / 2) : 0;
+    return strike() ? -1 : written;
+}
+
+/* The half ends inside the second piece. */
+ssize_t writev(int fd, const struct iovec *pieces, int count) {
+    FIND_NEXT(writev);
+    fate outcome = fd == STDERR_FILENO || count < 2 ? SPARED : FATE(CALL_IS_IO | CALL_TAKES_SPACE, "");
+    if (outcome == SPARED) return next(fd, pieces, count);
+    struct iovec half[] = {pieces[0], {pieces[1].iov_base, pieces[1].iov_len / 2}};
+    ssize_t written = outcome == STRUCK ? next(fd, half, 2) : 0;
     return strike() ? -1 : written;
 }
 
