@@ -12,7 +12,7 @@
 /* How far a path may stray from the last round's, in square roots of the graph's size: the error of an even pace grows
  * as a random walk does. */
 #define FIRST_REACH 2.5F
-#define LAST_REACH 1.0F
+#define LAST_REACH 1.0F       /* with plenty of audio; with little, a clip may find its place only late */
 #define UNIT_PRIOR_FRAMES 10  /* the weight of all speech in a unit's mean */
 #define STATE_PRIOR_FRAMES 10 /* and that of the unit in a state's */
 #define LEAST_SHARE 0.01F
@@ -74,7 +74,8 @@ static tp_status weigh_clip(const seeding *s, seeder *w, size_t index, tp_moment
     TP_TRY(tp_graph_build(t->model, &t->clips[index].transcript, &w->graph, err));
     if (!tp_search_fits(&w->graph, cepstra->n_frames)) return TP_OK;
     float progress = fminf((float)s->round / ANNEALING_ROUNDS, 1);
-    float reach = sqrtf((float)w->graph.n_states) * (FIRST_REACH + (LAST_REACH - FIRST_REACH) * progress);
+    float last_reach = tp_model_training_has_plenty(t) ? LAST_REACH : FIRST_REACH;
+    float reach = sqrtf((float)w->graph.n_states) * (FIRST_REACH + (last_reach - FIRST_REACH) * progress);
     tp_guide guide = {s->guides + t->firsts[index],
                       (size_t)reach + (w->graph.longest_arc < MAX_MARGIN ? w->graph.longest_arc : MAX_MARGIN) / 2,
                       FIRST_WEIGHT * powf(LAST_WEIGHT / FIRST_WEIGHT, progress)};
