@@ -18,7 +18,7 @@ from bench.whole_build import time_build
 
 ALIGN = "durations=align"
 MOST_OVER_DECODING = {"": 2.5, ALIGN: 5.0}
-PEER_SECONDS = 180  # of audio; NeMo takes about as long, and MFA minutes more
+PEER_SECONDS = 180  # of audio, which takes NeMo and MFA about a minute each
 
 
 def name_of(setting: str) -> str:

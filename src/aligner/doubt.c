@@ -70,6 +70,7 @@ static void examine_block(tp_align_work *work, const tp_acoustic_model *model, c
     size_t stride = 1 + model->starts[model->n_mixtures] / MAX_RIVAL_GAUSSIANS;
     for (size_t mixture = TP_FIRST_PHONE_UNIT; mixture < model->n_mixtures; mixture += stride) {
         tp_score_block(model, work->kernel, mixture, &block, scores);
+#pragma GCC unroll 1 /* unrolled, it does not become vector code */
         for (int lane = 0; lane < TP_BLOCK_FRAMES; lane++)
             best[lane] = scores[lane] > best[lane] ? scores[lane] : best[lane];
     }
