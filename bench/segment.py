@@ -35,12 +35,12 @@ def segment(
     manifest = setup.scratch / "clips.jsonl"
     cost = time_ttsprep(setup, ["segment", audio_path(setup), "-o", manifest, "--quiet"], 1)
     verdict = recordings.judge(recordings.read_clips(manifest), recording)
-    for line in verdict.wrong[:3]:
-        say(line)
     return recording, verdict, cost
 
 
 def accuracy(what: str, verdict: Verdict, baseline: str = "") -> Row:
+    for line in verdict.wrong[:3]:
+        say(f"{what}: {line}")
     met = verdict.n_right >= TARGET_RIGHT * verdict.n_clips and verdict.word_share >= TARGET_WORDS
     return Row(what, str(verdict), baseline, None, f"{TARGET_RIGHT:.0%} and {TARGET_WORDS:.0%}", met)
 
@@ -48,7 +48,7 @@ def accuracy(what: str, verdict: Verdict, baseline: str = "") -> Row:
 def best_of_peer(segments: list[list[float]], recording: Recording) -> Verdict:
     """With the margins and the least score that suit this very recording best."""
     verdicts = []
-    for before_s, after_s, least in itertools.product((0, 0.05, 0.1), (0, 0.1, 0.2, 0.3), (-0.5, -1, -2, -4)):
+    for before_s, after_s, least in itertools.product((0.1, 0.2, 0.3, 0.4), (0.1, 0.2, 0.3, 0.4), (-0.5, -1, -2, -4)):
         scored = zip(segments, recording.written, strict=True)
         clips = [(start - before_s, end + after_s, text) for (start, end, score), text in scored if score > least]
         verdicts.append(recordings.judge(clips, recording))
@@ -82,18 +82,26 @@ def by_length(setup: Setup, arctic: list[Sentence], seed: int) -> list[Row]:
     return rows
 
 
-def with_wrong_words(setup: Setup, arctic: list[Sentence], seed: int) -> Row:
-    """One word of five letters or more is replaced in the text of every tenth sentence."""
-    chance, pattern = random.Random(seed), re.compile(r"\b[a-z]{5,}\b")
-    vocabulary = sorted({word for sentence in arctic for word in pattern.findall(sentence.text)})
-    sentences, n_wrong = list(arctic), 0
-    for i in range(0, len(sentences), 10):
-        if words := pattern.findall(arctic[i].text):
-            text = re.sub(rf"\b{chance.choice(words)}\b", chance.choice(vocabulary), arctic[i].text, count=1)
-            sentences[i] = replace(arctic[i], text=text)
-            n_wrong += text != arctic[i].text
-    verdict = segment(setup, sentences, 0, seed, share=0)[1]
-    return Row("arctic_slt with replaced words", f"{len(verdict.wrong)} of {n_wrong} are in clips")
+def with_wrong_texts(setup: Setup, arctic: list[Sentence], seed: int) -> list[Row]:
+    """The text of every tenth sentence has one wrong word."""
+    chance, rows = random.Random(seed), []
+    long_words = sorted({word for sentence in arctic for word in re.findall(r"\b[a-z]{5,}\b", sentence.text)})
+    faults = {
+        "a word of five letters or more replaced": (r"\b[a-z]{5,}\b", long_words),
+        "a short word that was not said": (r" (?=[a-z])", [" not ", " all ", " so ", " then ", " very "]),
+        "a word that the text lacks": (r" [a-z]{3,}(?= )", [""]),
+    }
+    for name, (pattern, replacements) in faults.items():
+        sentences = list(arctic)
+        for i in range(0, len(arctic), 10):
+            text = arctic[i].text
+            if places := list(re.finditer(pattern, text)):
+                start, end = chance.choice(places).span()
+                sentences[i] = replace(arctic[i], text=text[:start] + chance.choice(replacements) + text[end:])
+        n_wrong = sum(ours.text != theirs.text for ours, theirs in zip(sentences, arctic, strict=True))
+        verdict = segment(setup, sentences, 0, seed, share=0)[1]
+        rows.append(Row(f"arctic_slt, {name}", f"{len(verdict.wrong)} of {n_wrong} stay in clips"))
+    return rows
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
@@ -104,7 +112,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         if arguments.ctc
         else []
     )
-    rows += [*by_length(setup, arctic, seed), with_wrong_words(setup, arctic, seed)]
+    rows += [*by_length(setup, arctic, seed), *with_wrong_texts(setup, arctic, seed)]
     for name, voice in VOICES.items():
         verdict = segment(setup, recordings.synthesised_sentences(voice, 600, seed), 60, seed)[1]
         rows.append(accuracy(f"eSpeak NG {name}, 10 minutes", verdict))

@@ -39,7 +39,9 @@ def main(audio: str, sentences_path: str) -> None:
     spellings = ["|".join(re.findall(r"[A-Z']+", sentence.upper())) for sentence in sentences]
     tokens, firsts = ctc.prepare_token_list(config, [np.array([vocabulary[c] for c in text]) for text in spellings])
     timings, scores, _ = ctc.ctc_segmentation(config, np.concatenate(windows), tokens)
-    segments = ctc.determine_utterance_segments(config, firsts, scores, timings, sentences)
+    scored = ctc.determine_utterance_segments(config, firsts, scores, timings, sentences)
+    # Its own ends reach half a second into unscripted speech. The first and the last letter's times serve better.
+    segments = [(timings[firsts[i] + 1], timings[firsts[i + 1] - 1], score) for i, (*_, score) in enumerate(scored)]
     result = {"segments": np.array(segments).tolist(), "cpu_seconds": time.process_time() - start_s}
     print(json.dumps(result | {"version": version("ctc-segmentation"), "model": MODEL}))
 

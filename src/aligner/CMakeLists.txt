@@ -13,6 +13,7 @@ ttsprep_layer(aligner
     long/levels.c
     long/locate.c
     long/seed.c
+    long/slips.c
     long/sounds.c
     long/track.c
     mixture.c

@@ -63,6 +63,7 @@ ttsprep_layer(commands
     scripts/speaker_stats.c
     segment/check.c
     segment/command.c
+    segment/copies.c
     segment/fates.c
     segment/gather.c
     segment/report.c

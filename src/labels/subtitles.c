@@ -1,12 +1,16 @@
 #include "labels/subtitles.h"
 
 #include "base/words.h"
+#include "text/unicode.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #define LEAST_PAUSE_S 0.3
+
+enum { MAX_LABEL_BYTES = 30 };
 
 typedef struct {
     tp_prose *prose;
@@ -53,9 +57,13 @@ bool tp_is_subtitles(const char *text) {
     return *text != '\0';
 }
 
-/* The bytes of a tag such as <i>, {\an8} or [Music] at `at`, or 0. */
+/* The bytes of a tag such as <i>, {\an8} [Music] or (laughs) at `at`, or 0. */
 static size_t tag_bytes(const char *at) {
-    const char *closers = *at == '[' ? "]\n" : *at == '{' ? "}\n" : *at == '<' && at[1] != ' ' ? ">\n" : NULL;
+    const char *closers = *at == '['                   ? "]\n"
+                          : *at == '('                 ? ")\n"
+                          : *at == '{'                 ? "}\n"
+                          : *at == '<' && at[1] != ' ' ? ">\n"
+                                                       : NULL;
     size_t size = closers ? strcspn(at, closers) : 0;
     return closers && at[size] == closers[0] ? size + 1 : 0;
 }
@@ -77,11 +85,25 @@ static void put_words(const char *at, tp_buf *out) {
     }
 }
 
+/* The bytes of a name in capitals and its colon, as in "DR. WHO: Hello". */
+static size_t label_bytes(const char *line) {
+    const char *at = line;
+    bool has_capital = false;
+    while (*at && *at != ':' && at - line < MAX_LABEL_BYTES) {
+        int32_t c = tp_utf8_next(&at);
+        bool is_capital = utf8proc_category(c) == UTF8PROC_CATEGORY_LU;
+        if (!is_capital && (c > 127 || !strchr(" .'-#0123456789", c))) return 0;
+        has_capital |= is_capital;
+    }
+    return has_capital && *at == ':' && (at[1] == ' ' || !at[1]) ? (size_t)(at + 1 - line) : 0;
+}
+
 static tp_status add_words(reader *r, const char *line, size_t number, tp_error *err) {
     put_words(line, &r->line);
     TP_TRY(tp_buf_status(&r->line, err));
     const char *words = tp_buf_text(&r->line);
     size_t n_marks = strspn(words, " >-");
+    n_marks += label_bytes(words + n_marks);
     if (strspn(words, " ") < n_marks) r->between = TP_BREAK_CLAUSE;
     words += n_marks;
     if (!*words || strstr(words, "♪") || strstr(words, "♫") || strcmp(words, tp_buf_text(&r->last_line)) == 0)

@@ -8,8 +8,8 @@
 /* Whether a line of the text gives a cue's times. */
 bool tp_is_subtitles(const char *text);
 
-/* `text` is UTF-8 with "\n" between its lines. Tags, what stands in square brackets, the marks of a new speaker, lines
- * with a musical note, and a line that rolls on from the last cue are not speech, and are dropped. */
+/* `text` is UTF-8 with "\n" between its lines. Tags, what stands in brackets, the marks and names of a new speaker,
+ * lines with a musical note, and a line that rolls on from the last cue are not speech, and are dropped. */
 tp_status tp_subtitles_read(const char *text, tp_prose *prose, tp_error *err);
 
 #endif

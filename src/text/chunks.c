@@ -10,7 +10,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uloc.h>
 
-enum { FIRST_SYLLABIC = 0x900, MAX_ABBREVIATION_LETTERS = 3, ELLIPSIS = 0x2026 };
+enum { FIRST_SYLLABIC = 0x900, MAX_ABBREVIATION_LETTERS = 3, MAX_MARK_DIGITS = 2, ELLIPSIS = 0x2026 };
 
 typedef struct {
     const tp_prose *prose;
@@ -80,6 +80,12 @@ static bool is_unreadable(const tp_transcript *transcript) {
     return tp_pronunciation_unknown_word(&transcript->pronunciation) != NULL;
 }
 
+/* Such as "(2)", which may be a footnote's mark or the start of an item, and may be read or not. */
+static bool is_lone_mark(const char *chunk) {
+    size_t n_digits = *chunk == '(' ? strspn(chunk + 1, "0123456789") : 0;
+    return n_digits > 0 && n_digits <= MAX_MARK_DIGITS && chunk[1 + n_digits] == ')';
+}
+
 static tp_status add_chunk(divider *d, size_t start, size_t end, tp_break before, tp_error *err) {
     tp_chunks *chunks = d->chunks;
     const tp_pronunciation *said = &d->transcript.pronunciation;
@@ -89,7 +95,8 @@ static tp_status add_chunk(divider *d, size_t start, size_t end, tp_break before
         return tp_fail_memory(err);
     chunks->items[chunks->count++] =
         (tp_chunk){(uint32_t)(d->offset + start), (uint32_t)(d->offset + end - (d->text.data[end - 1] == ' ')),
-                   (uint32_t)chunks->pronunciation.n_words, (uint8_t)before, is_unreadable(&d->transcript)};
+                   (uint32_t)chunks->pronunciation.n_words, (uint8_t)before,
+                   is_unreadable(&d->transcript) || is_lone_mark(d->text.data + start)};
     for (size_t i = 0; i < said->n_words; i++) {
         tp_gap gap = i > 0 ? (tp_gap)said->words[i].gap : before > TP_BREAK_WORD ? TP_GAP_PUNCTUATION : TP_GAP_SPACE;
         TP_TRY(add_word(d, &said->words[i], gap, err));

@@ -10,18 +10,25 @@
 
 #define FULL_SHARE 0.7 /* of a paragraph's longest line */
 
-enum { SOFT_HYPHEN = 0xAD, ZERO_WIDTH_SPACE = 0x200B, BYTE_ORDER_MARK = 0xFEFF, MAX_UNIT_LETTERS = 3 };
+enum {
+    SOFT_HYPHEN = 0xAD,
+    ZERO_WIDTH_SPACE = 0x200B,
+    BYTE_ORDER_MARK = 0xFEFF,
+    MAX_UNIT_LETTERS = 3,
+    MAX_NOTE_DIGITS = 3,
+    MAX_NOTE_BYTES = 4000
+};
 
 static bool is_raised_digit(int32_t c) {
     return c == 0xB2 || c == 0xB3 || c == 0xB9 || c == 0x2070 || (c >= 0x2074 && c <= 0x2079);
 }
 
 /* The bytes of a mark at `at` that no reader says. After a digit or a unit, a raised digit is a power. */
-static size_t unread_bytes(const char *at, size_t n_letters, bool follows_digit) {
+static size_t unread_bytes(const char *at, size_t n_letters, bool follows_digit, bool follows_text) {
     const char *next = at;
     int32_t c = tp_utf8_next(&next);
-    size_t inside = c == '[' ? strspn(next, "0123456789:.,-> *") : 0;
-    if (inside > 0 && next[inside] == ']') return inside + 2;
+    size_t n_digits = c == '(' ? strspn(next, "0123456789") : 0;
+    if (n_digits > 0 && n_digits <= MAX_NOTE_DIGITS && next[n_digits] == ')' && follows_text) return n_digits + 2;
     bool is_note = is_raised_digit(c) && !follows_digit && (n_letters == 0 || n_letters > MAX_UNIT_LETTERS);
     bool is_unseen = c == SOFT_HYPHEN || c == ZERO_WIDTH_SPACE || c == BYTE_ORDER_MARK;
     return is_note || is_unseen || c == 0x2020 || c == 0x2021 ? (size_t)(next - at) : 0;
@@ -32,7 +39,7 @@ static void put_clean(const char *line, tp_buf *out) {
     bool follows_digit = false, has_space = false;
     tp_buf_clear(out);
     for (const char *at = line; *at;) {
-        size_t n_unread = unread_bytes(at, n_letters, follows_digit);
+        size_t n_unread = unread_bytes(at, n_letters, follows_digit, out->size > 0 && !has_space);
         at += n_unread;
         if (n_unread > 0) continue;
         int32_t c = tp_utf8_next(&at);
@@ -136,6 +143,7 @@ static tp_status add_lines(plain *p, const char *at, tp_error *err) {
         tp_break between = width == 0                                        ? TP_BREAK_PARAGRAPH
                            : (double)last_bytes < FULL_SHARE * (double)width ? TP_BREAK_CLAUSE
                                                                              : TP_BREAK_WORD;
+        if (between == TP_BREAK_CLAUSE && ends_in_hyphen(&p->prose->text)) between = TP_BREAK_WORD;
         width = !has_sounds(line) ? 0 : width > 0 ? width : width_of_paragraph(at);
         if (width > 0 && between == TP_BREAK_WORD && mends_word(p, line)) between = TP_BREAK_NONE;
         if (width > 0) TP_TRY(tp_prose_add_line(p->prose, at, tp_text_span_bytes(line), number, between, err));
@@ -145,10 +153,32 @@ static tp_status add_lines(plain *p, const char *at, tp_error *err) {
     return tp_buf_status(&p->word, err);
 }
 
+/* Page numbers, captions, footnotes and their marks. A note may have several lines, whose breaks stay. */
+static void put_without_notes(const char *text, tp_buf *out) {
+    for (const char *at = text; *at; at++) {
+        size_t size = 0;
+        char closer = *at == '[' ? ']' : '}';
+        for (int depth = *at == '[' || *at == '{'; depth > 0 && at[++size] && size < MAX_NOTE_BYTES;)
+            depth += (at[size] == *at) - (at[size] == closer);
+        if (size == 0 || at[size] != closer) {
+            tp_buf_putc(out, *at);
+            continue;
+        }
+        while (out->size > 0 && out->data[out->size - 1] == ' ' && at[size + 1] && strchr(".,;:!?", at[size + 1]))
+            tp_buf_truncate(out, out->size - 1);
+        for (; size > 0; size--)
+            if (*++at == '\n') tp_buf_putc(out, '\n');
+    }
+}
+
 tp_status tp_prose_add_plain(tp_prose *prose, const char *text, tp_error *err) {
     plain p = {prose};
-    tp_status status = list_words(&p, text, err);
-    if (status == TP_OK) status = add_lines(&p, text, err);
+    tp_buf read = {0};
+    put_without_notes(text, &read);
+    tp_status status = tp_buf_status(&read, err);
+    if (status == TP_OK) status = list_words(&p, tp_buf_text(&read), err);
+    if (status == TP_OK) status = add_lines(&p, tp_buf_text(&read), err);
+    tp_buf_free(&read);
     tp_names_free(&p.words);
     tp_buf_free(&p.word);
     return status;

@@ -21,12 +21,13 @@ typedef struct {
     tp_buf scratch, composed;
 } tp_prose;
 
-/* Adds `size` bytes of valid UTF-8, less the marks that are never read: footnotes' numbers, and times in brackets. */
+/* Adds `size` bytes of valid UTF-8, less the marks that are never read, such as footnotes' numbers. */
 tp_status tp_prose_add_line(tp_prose *prose, const char *line, size_t size, size_t number, tp_break between,
                             tp_error *err);
 
-/* Adds a plain text, with "\n" between its lines. A line that nearly fills its paragraph's width was wrapped, and a
- * word that was hyphenated there is whole again if the text has it whole elsewhere. */
+/* Adds a plain text, with "\n" between its lines, less what stands in square or curly brackets. A line that nearly
+ * fills its paragraph's width was wrapped, and a word that was hyphenated there is whole again if the text has it whole
+ * elsewhere. */
 tp_status tp_prose_add_plain(tp_prose *prose, const char *text, tp_error *err);
 
 /* The line that has this byte of the text. */

@@ -1,6 +1,7 @@
 /* What `segment` takes as recordings and texts, and what it refuses. */
 #include "segment/toy_reading.h"
 
+#include <sndfile.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,7 +38,8 @@ static const char *subtitles(char decimal_mark) {
     const char *text = decimal_mark == '.' ? "WEBVTT\r\n\r\nNOTE sisi sisi\r\n\r\n" : "\xEF\xBB\xBF";
     for (int i = 0; i < 2 * N_READ; i++) {
         const char *line = toy_line(i / 2);
-        text = test_format("%s%d\r\n00:01:%02d%c000 --> 00:01:%02d%c000\r\n<i>%.*s</i>\r\n\r\n", text, i + 1, 2 * i, decimal_mark, 2 * i + 2, decimal_mark, i % 2 ? 99 : 20, i % 2 ? line + 21 : line);
+        text = test_format("%s%d\r\n00:01:%02d%c000 --> 00:01:%02d%c000\r\n<i>%.*s</i>\r\n\r\n", text, i + 1, 2 * i,
+                           decimal_mark, 2 * i + 2, decimal_mark, i % 2 ? 99 : 20, i % 2 ? line + 21 : line);
     }
     return text;
 }
@@ -45,7 +47,10 @@ static const char *subtitles(char decimal_mark) {
 static void test_every_form_of_text_gives_the_same_clips(void **state) {
     (void)state;
     const char *plain = toy_lines(0, N_READ, "\n");
-    const char *const forms[][2] = {{"a.txt", plain}, {"a.wav.TXT", toy_lines(0, N_READ, "[12] ")}, {"a.srt", subtitles(',')}, {"a.fi-FI.vtt", subtitles('.')}};
+    const char *const forms[][2] = {{"a.txt", plain},
+                                    {"a.wav.TXT", toy_lines(0, N_READ, "[12] ")},
+                                    {"a.srt", subtitles(',')},
+                                    {"a.fi-FI.vtt", subtitles('.')}};
     for (size_t i = 0; i < TP_COUNT(forms); i++) {
         const char *folder = test_folder(), *out = output_path(), *audio = copy_reading(folder, "a.wav");
         test_write(folder, forms[i][0], forms[i][1]);
@@ -60,9 +65,12 @@ static void test_a_manifest_gives_texts_spans_speakers_and_languages(void **stat
     copy_reading(folder, "a.wav");
     test_write(folder, "book/all.txt", toy_lines(0, 20, "\n"));
     double middle_s = reading.ends_s[5] + 0.3;
-    const char *listing = test_write_json(folder, "long.jsonl",
-        test_format("{'audio_filepath': 'a.wav', 'offset': 0, 'duration': %g, 'text': '%s', 'speaker': 7, 'language': 'fi'}\n"
-                    "{'audio_filepath': 'a.wav', 'offset': %g, 'text_filepath': 'book/all.txt', 'speaker': 'ann'}\n", middle_s, toy_lines(0, 6, " "), middle_s));
+    const char *listing = test_write_json(
+        folder, "long.jsonl",
+        test_format(
+            "{'audio_filepath': 'a.wav', 'offset': 0, 'duration': %g, 'text': '%s', 'speaker': 7, 'language': 'fi'}\n"
+            "{'audio_filepath': 'a.wav', 'offset': %g, 'text_filepath': 'book/all.txt', 'speaker': 'ann'}\n",
+            middle_s, toy_lines(0, 6, " "), middle_s));
     run_ttsprep(0, "segment", listing, "-o", out, "language=it");
     assert_string_equal(texts_in(out), toy_lines(0, N_READ, "\n"));
     const cJSON *entries = test_read_jsonl("", out);
@@ -70,7 +78,8 @@ static void test_a_manifest_gives_texts_spans_speakers_and_languages(void **stat
     assert_string_equal(test_text_at(entries, "0/language"), "fi");
     assert_string_equal(test_text_at(entries, "6/speaker"), "ann");
     assert_string_equal(test_text_at(entries, "6/language"), "it");
-    assert_true(test_number_at(entries, "6/offset") >= middle_s && test_number_at(entries, "6/offset") < reading.starts_s[6]);
+    assert_true(test_number_at(entries, "6/offset") >= middle_s &&
+                test_number_at(entries, "6/offset") < reading.starts_s[6]);
     assert_contains(run_ttsprep(2, "segment", listing, "-o", listing).err, "one of the inputs");
 }
 
@@ -116,6 +125,20 @@ static void test_a_number_without_a_language_leaves_its_phrase_out(void **state)
     assert_null(strchr(texts_in(out), '7'));
 }
 
+static void test_a_chapter_in_two_formats_is_used_once(void **state) {
+    (void)state;
+    const char *folder = test_folder(), *out = output_path();
+    test_audio audio = test_read_audio(reading.path);
+    test_write_samples(folder, "a_small.flac", audio.samples, audio.n_samples,
+                       (test_speech){.rate_hz = audio.rate_hz, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16});
+    const char *larger = copy_reading(folder, "b.wav");
+    test_write(folder, "a_small.srt", subtitles(','));
+    test_write(folder, "b.txt", toy_lines(0, N_READ, "\n"));
+    assert_contains(run_ttsprep(0, "segment", folder, "-o", out).err, "a_small.flac: it has the same speech as");
+    assert_string_equal(texts_in(out), toy_lines(0, N_READ, "\n"));
+    assert_string_equal(test_text_at(test_read_jsonl("", out), "0/audio_filepath"), larger);
+}
+
 static void test_bad_sources_are_named(void **state) {
     (void)state;
     const char *folder = test_folder(), *out = output_path();
@@ -146,6 +169,7 @@ int main(void) {
         cmocka_unit_test(test_a_short_recording_borrows_the_sounds_of_a_longer_one),
         cmocka_unit_test(test_another_recordings_text_is_an_error),
         cmocka_unit_test(test_a_number_without_a_language_leaves_its_phrase_out),
+        cmocka_unit_test(test_a_chapter_in_two_formats_is_used_once),
         cmocka_unit_test(test_bad_sources_are_named),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

@@ -48,6 +48,11 @@ static double worth_of_end(uint8_t kind, uint32_t pause_frames, bool is_outermos
     return worths[kind] + (pause_s < AMPLE_PAUSE_S ? 0.5 * (pause_s - AMPLE_PAUSE_S) : 0.001 * fmin(pause_s, 1));
 }
 
+/* A reader pauses between paragraphs. Where none is heard, one of them is a heading that was squeezed in unread. */
+static bool is_unpaused_paragraph(const tp_heard_word *w, const tp_cut_rules *rules) {
+    return rules->breaks[w->word] == TP_BREAK_PARAGRAPH && w->pause_before * TP_COARSE_FRAME_S < TP_LEAST_CUT_PAUSE_S;
+}
+
 static void end_clip_at(const tp_heard *heard, const tp_cut_rules *rules, place *places, size_t end) {
     const tp_heard_word *last = &heard->words[end - 1];
     double end_worth = worth_of_end(rules->breaks[last->word + 1], last->pause_after, ends_recording(last, rules));
@@ -61,7 +66,8 @@ static void end_clip_at(const tp_heard *heard, const tp_cut_rules *rules, place 
                        worth_of_end(rules->breaks[w->word], w->pause_before, w->pause_before == w->start);
         if (!w->is_start_doubted && duration_s >= rules->min_duration_s && worth > places[end].worth)
             places[end] = (place){worth, first};
-        if (!w->follows || w->pause_before * TP_COARSE_FRAME_S > MAX_INNER_PAUSE_S) return;
+        if (!w->follows || w->pause_before * TP_COARSE_FRAME_S > MAX_INNER_PAUSE_S || is_unpaused_paragraph(w, rules))
+            return;
     }
 }
 

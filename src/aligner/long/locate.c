@@ -11,7 +11,11 @@
 #define FIRST_SCALE 0.1F
 #define LAST_SCALE 0.2F
 #define LEARNING_TOLL 0.05F
-#define TOLL 0.12F
+/* A higher toll keeps more phrases that fit their letters badly, and so more wrong ones, for the forced aligner to
+ * judge. It does that well only after much speech. */
+#define SHORT_TOLL 0.1F
+#define LONG_TOLL 0.2F
+#define LONG_S 1800.0F
 
 /* A run is a stretch that the path spends on the text. Short ones are found by chance in any speech, with gains of up
  * to about this. What the runs gain beyond it is the evidence that the text is the recording's. */
@@ -27,7 +31,7 @@ enum {
     LEAST_ROUNDS = 5,
     LEAST_RUN_FRAMES = 50,
     LEAST_PARTING_FRAMES = 7,
-    MAX_LAPSE_FRAMES = 15
+    MAX_LAPSE_FRAMES = 22
 };
 
 /* Sounds are first learnt from five minutes, whatever the recording's length. */
@@ -129,7 +133,8 @@ static tp_status follow(locator *l, bool *is_found, tp_error *err) {
     for (size_t i = 0; i < TP_COUNT(attempts) && !*is_found; i++)
         if (attempts[i].place == 0.5 || n_frames > LESSON_FRAMES) TP_TRY(learn(l, attempts[i], is_found, err));
     if (!*is_found) return TP_OK;
-    tp_track_span all = {.end = n_frames, .toll = TOLL, .watch = l->watch};
+    float toll = SHORT_TOLL + (LONG_TOLL - SHORT_TOLL) * fminf((float)l->frames->span_s / LONG_S, 1);
+    tp_track_span all = {.end = n_frames, .toll = toll, .watch = l->watch};
     l->model.scale = LAST_SCALE;
     TP_TRY(tp_track(&l->chain, &l->model, l->frames, all, l->path, err));
     weigh_runs(l, &all);

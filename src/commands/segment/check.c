@@ -1,4 +1,5 @@
 /* The search knows only letters in isolation. The forced aligner, trained on the cuts, hears a wrong word. */
+#include "aligner/long/slips.h"
 #include "aligner/train.h"
 #include "audio/chain.h"
 #include "commands/align/sample.h"
@@ -17,9 +18,8 @@ enum { N_ROUNDS = 2 }; /* the second cuts around the words that the first doubte
 typedef struct {
     tp_long_recording *recording;
     tp_cut cut;
-    tp_aligned aligned;
-    bool is_aligned;
-    bool is_miscut[2]; /* at its start and at its end: it fits better with a word more there, or a word less */
+    size_t doubted_word; /* among its own, or SIZE_MAX */
+    bool is_miscut[2];   /* at its start and at its end: it fits better with a word more there, or a word less */
 } clip;
 
 typedef struct {
@@ -37,6 +37,7 @@ typedef struct {
     tp_cepstra_work analysis;
     tp_training_clip loaded;
     tp_align_work align;
+    tp_slip_work slips;
     tp_buf segments;
 } worker;
 
@@ -46,6 +47,7 @@ static void stop_worker(void *state) {
     tp_cepstra_work_free(&w->analysis);
     tp_training_clip_free(&w->loaded);
     tp_align_work_free(&w->align);
+    tp_slip_work_free(&w->slips);
     tp_buf_free(&w->segments);
 }
 
@@ -101,13 +103,17 @@ static tp_status align(void *shared, void *state, size_t index, tp_error *err) {
     const checking *c = shared;
     worker *w = state;
     clip *one = &c->clips[index];
+    tp_aligned aligned;
     TP_TRY(load(c->s, one, w, &w->loaded, err));
     tp_model_normalise(&c->model, w->loaded.speaker.data, &w->loaded.cepstra);
     w->align.kernel = tp_mixture_kernel_for(c->s->simd);
-    TP_TRY(tp_align_clip(&w->align, &c->model, &w->loaded.transcript, &w->loaded.cepstra, &one->aligned, &w->segments,
-                         err));
-    one->is_aligned = w->segments.size > 0;
-    return one->is_aligned ? try_other_ends(c, one, w, err) : TP_OK;
+    TP_TRY(tp_align_clip(&w->align, &c->model, &w->loaded.transcript, &w->loaded.cepstra, &aligned, &w->segments, err));
+    one->doubted_word = aligned.worst_word.word;
+    if (w->segments.size == 0) return TP_OK;
+    if (tp_aligned_is_sure(&aligned, MAX_DOUBT))
+        TP_TRY(tp_slip_find(&w->slips, &w->align, &c->model, &w->loaded.transcript, &w->loaded.cepstra,
+                            &one->doubted_word, err));
+    return try_other_ends(c, one, w, err);
 }
 
 static tp_status list_clips(checking *c, tp_error *err) {
@@ -158,8 +164,8 @@ static tp_status judge(const clip *c, tp_error *err) {
     tp_long_recording *r = c->recording;
     tp_heard_word *first = &r->heard.words[c->cut.first];
     if (first->is_start_doubted || first[c->cut.count - 1].is_end_doubted) return TP_OK;
-    if (!c->is_aligned || !tp_aligned_is_sure(&c->aligned, MAX_DOUBT)) {
-        first[c->is_aligned ? c->aligned.worst_word.word : 0].is_doubted = true;
+    if (c->doubted_word != SIZE_MAX) {
+        first[c->doubted_word].is_doubted = true;
         return TP_OK;
     }
     memset(r->fates + c->cut.first, TP_FATE_KEPT, c->cut.count);

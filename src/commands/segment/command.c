@@ -80,8 +80,8 @@ static tp_status warn_of_losses(tp_segmenting *s, const tp_long_recording *r, tp
     if ((double)(n_words[TP_FATE_KEPT] + n_words[TP_FATE_UNREADABLE]) >= LEAST_KEPT_SHARE * (double)r->heard.count)
         return TP_OK;
     return tp_findings_note(&s->findings, TP_WARNING, "little_kept", place, err,
-                            "%s: only %zu of the %zu words that were heard are in clips; %s", r->audio,
-                            n_words[TP_FATE_KEPT], r->heard.count,
+                            "%s: only %zu%% of the words that were heard are in clips; %s", r->audio,
+                            100 * n_words[TP_FATE_KEPT] / r->heard.count,
                             n_words[TP_FATE_UNCUT] > n_words[TP_FATE_DOUBTFUL]
                                 ? "raise max_duration, or lower min_duration"
                                 : "correct the text where --json says, or give more recordings to learn from");
@@ -149,6 +149,7 @@ static tp_status run(tp_segmenting *s, tp_report *report, tp_error *err) {
     double start_s = tp_clock_s();
     TP_TRY(get_ready(s, err));
     TP_TRY(tp_segmenting_search(s, err));
+    TP_TRY(tp_segmenting_drop_copies(s, err));
     TP_TRY(tp_segmenting_check(s, err));
     tp_status status = choose_clips(s, err);
     if (status != TP_OK && status != TP_ERR_DATA) return status;

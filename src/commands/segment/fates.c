@@ -35,11 +35,18 @@ static void spread_unreadable(tp_long_recording *r) {
             fates[i - 1] = TP_FATE_UNREADABLE;
 }
 
+/* What cannot be read has no known length, so the search may misplace its neighbours. They go with it. */
+static uint8_t break_before(const tp_chunks *chunks, size_t index) {
+    const tp_chunk *chunk = &chunks->items[index];
+    bool is_beside = chunk->is_unreadable || (index > 0 && chunk[-1].is_unreadable);
+    return is_beside && chunk->before == TP_BREAK_CLAUSE ? TP_BREAK_WORD : chunk->before;
+}
+
 /* `breaks` is [n_words + 1], and `is_barred` is [heard.count]. */
 static tp_status cut(const tp_segmenting *s, tp_long_recording *r, uint8_t *breaks, bool *is_barred, tp_cuts *cuts,
                      tp_error *err) {
     size_t n_words = r->chunks.pronunciation.n_words;
-    for (size_t i = 0; i < r->chunks.count; i++) breaks[r->chunks.items[i].first_word] = r->chunks.items[i].before;
+    for (size_t i = 0; i < r->chunks.count; i++) breaks[r->chunks.items[i].first_word] = break_before(&r->chunks, i);
     breaks[n_words] = TP_BREAK_PARAGRAPH;
     tp_breaks_confine(breaks, n_words);
     for (size_t i = 0; i < r->heard.count; i++)

@@ -182,7 +182,7 @@ static void put_summary(account *a, bool is_written, double elapsed_s, tp_buf *o
     tp_buf_puts(out, " (took ");
     tp_put_time(out, elapsed_s);
     tp_buf_puts(out, ")\n");
-    put_row(a, a->total_s, a->total_words, "in all, of which:", out);
+    if (a->total_s > 0) put_row(a, a->total_s, a->total_words, "in all, of which:", out);
     for (size_t i = 0; i < N_CAUSES; i++) {
         int cause = shown_order[i];
         if (a->seconds[cause] >= TP_COARSE_FRAME_S || a->n_words[cause] > 0)

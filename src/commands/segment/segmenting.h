@@ -80,6 +80,9 @@ tp_status tp_segmenting_gather(tp_segmenting *s, tp_error *err);
 /* Reads each text, and finds its words in the recording. */
 tp_status tp_segmenting_search(tp_segmenting *s, tp_error *err);
 
+/* Of two recordings of the same speech, keeps the larger file. */
+tp_status tp_segmenting_drop_copies(tp_segmenting *s, tp_error *err);
+
 /* Chooses cuts, trains the forced aligner on them, and keeps those that it is sure of. */
 tp_status tp_segmenting_check(tp_segmenting *s, tp_error *err);
 
