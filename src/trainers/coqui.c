@@ -11,6 +11,7 @@
 #include "trainers/lists.h"
 #include "trainers/trainer_config.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -789,9 +790,18 @@ static tp_status list_sounds(const row *w, tp_ints *ids, tp_error *err) {
     return TP_OK;
 }
 
-/* Another version of eSpeak NG changes a few sounds, and another text many. */
-static tp_status compare_sounds(const row *w, const tp_ints *fresh, bool *are_alike, tp_error *err) {
+/* How many sounds may differ from ours although the text is the same. In plain English only the word after a capital
+ * I or A does, since we read the text in lower case. */
+static size_t count_excused(const row *w, size_t n_sounds) {
     enum { N_EXCUSED = 2, EXCUSED_PERCENT = 10 };
+    bool is_english = tp_language_is(tp_language_of(tp_json_text_of(w->r->config, "phoneme_language")), "en");
+    if (!is_english || !tp_is_plain_english(w->text, "")) return N_EXCUSED + n_sounds * EXCUSED_PERCENT / 100;
+    size_t count = 0;
+    for (const char *at = w->text; *at; at++) count += strchr("IA", *at) && !islower((unsigned char)at[1]);
+    return count;
+}
+
+static tp_status compare_sounds(const row *w, const tp_ints *fresh, bool *are_alike, tp_error *err) {
     const tp_id_table *vocabulary = &w->r->vocabulary;
     tp_ints *cached = &w->loaded->other_file.ints, sounds = {0};
     tp_status status = TP_OK;
@@ -800,9 +810,8 @@ static tp_status compare_sounds(const row *w, const tp_ints *fresh, bool *are_al
             if (vocabulary->ids.data[name] == cached->data[i] &&
                 tp_role_at(tp_names_at(&vocabulary->names, name)) == TP_TOKEN_SOUND)
                 status = tp_ints_push(&sounds, cached->data[i], err);
-    *are_alike =
-        fresh->count > TP_MAX_COMPARED || tp_sequence_distance(sounds.data, sounds.count, fresh->data, fresh->count) <=
-                                              N_EXCUSED + fresh->count * EXCUSED_PERCENT / 100;
+    *are_alike = fresh->count > TP_MAX_COMPARED || tp_sequence_distance(sounds.data, sounds.count, fresh->data,
+                                                                        fresh->count) <= count_excused(w, fresh->count);
     tp_ints_free(&sounds);
     return status;
 }
@@ -826,10 +835,10 @@ static tp_status load_phonemes(const row *w, tp_error *err) {
     for (size_t i = 0; i < f->ints.count; i++) TP_TRY(tp_ints_push(&loaded->listed_tokens, f->ints.data[i], err));
     tp_list_give_ids(loaded, r->n_symbols);
     bool is_current = has_form_of_ids(r, &f->ints);
-    if (!has_sounds || loaded->transcript.expansions.count > 0)
-        TP_TRY(tp_verify_unchecked(
-            w->scan->verify, err,
-            "whether cached phonemes are their text's, where it has numbers or eSpeak NG does not read it"));
+    if (!has_sounds || loaded->transcript.expansions.count > 0 || tp_has_cleaners_abbreviation(w->text))
+        TP_TRY(tp_verify_unchecked(w->scan->verify, err,
+                                   "whether cached phonemes are their text's, where it has numbers or abbreviations, "
+                                   "or eSpeak NG does not read it"));
     else if (is_current)
         TP_TRY(compare_sounds(w, &loaded->listed_durations, &is_current, err));
     if (is_current) return TP_OK;

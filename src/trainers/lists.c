@@ -1,8 +1,12 @@
 #include "trainers/lists.h"
 
 #include "base/utf8.h"
+#include "base/words.h"
 
 #include <string.h>
+
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define LETTERS SMALL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum { MAX_SYMBOLS_SHOWN = 60 };
 
@@ -82,6 +86,27 @@ tp_status tp_list_check_characters(const tp_corpus *corpus, const tp_utterance *
                            u->entry.audio_filepath, symbol);
     }
     return check_id(corpus, u, err);
+}
+
+bool tp_has_cleaners_abbreviation(const char *text) {
+    static const char abbreviations[] = " mrs mr dr st co jr maj gen drs rev lt hon sgt capt esq ltd col ft ";
+    for (size_t size; *(text += strcspn(text, LETTERS)); text += size) {
+        size = strspn(text, LETTERS);
+        if (text[size] == '.' && tp_word_is_listed(text, size, abbreviations)) return true;
+    }
+    return false;
+}
+
+bool tp_is_plain_english(const char *text, const char *other_signs) {
+    for (const char *at = text; *at;) {
+        size_t size = strspn(at, LETTERS);
+        bool is_acronym =
+            size > 1 ? strspn(at + 1, SMALL_LETTERS) < size - 1 : size == 1 && !strchr(SMALL_LETTERS "AI", *at);
+        if (is_acronym || (size == 0 && !strchr(" ',.;:?!", *at) && !strchr(other_signs, *at))) return false;
+        if (strchr(",.;:?!", *at) && strspn(at + 1, LETTERS) > 0) return false;
+        at += size > 0 ? size : 1;
+    }
+    return !tp_has_cleaners_abbreviation(text);
 }
 
 bool tp_list_names_every_speaker(const tp_settings *settings) {

@@ -35,6 +35,13 @@ tp_status tp_list_check_spelling(const tp_corpus *corpus, const tp_utterance *ut
 /* The same for a list whose text has one character for each token. */
 tp_status tp_list_check_characters(const tp_corpus *corpus, const tp_utterance *utterance, tp_error *err);
 
+/* Whether it has one of the abbreviations that the English cleaners spell out. */
+bool tp_has_cleaners_abbreviation(const char *text);
+
+/* Whether eSpeak NG gets the same words from those cleaners as from us: there is no number, abbreviation, acronym or
+ * quote, and no sign but sentence punctuation and those given. */
+bool tp_is_plain_english(const char *text, const char *other_signs);
+
 /* For the rule needs_speaker_ids. */
 bool tp_list_names_every_speaker(const tp_settings *settings);
 

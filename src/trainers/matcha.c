@@ -345,20 +345,6 @@ static bool is_ascii(const char *text) {
     return !*text;
 }
 
-/* Whether eSpeak NG gets the same words from Matcha-TTS as from us: there is no number, abbreviation, quote or other
- * sign. */
-static bool is_plain_english(const char *text) {
-    static const char abbreviations[] = " mrs mr dr st co jr maj gen drs rev lt hon sgt capt esq ltd col ft ";
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
-    for (const char *at = text; *at;) {
-        size_t size = strspn(at, letters);
-        if (size == 0 && !strchr(" ',.;:?!-", *at)) return false;
-        if (at[size] == '.' && tp_word_is_listed(at, size, abbreviations)) return false;
-        at += size > 0 ? size : 1;
-    }
-    return true;
-}
-
 /* Its eSpeak NG is the system's, as ours is, so the count is exact for plain English. Otherwise there are bounds. */
 static tp_status check_phonemes(const tp_scan *scan, tp_loaded *loaded, tp_error *err) {
     const reading *r = scan->verify->state;
@@ -369,7 +355,7 @@ static tp_status check_phonemes(const tp_scan *scan, tp_loaded *loaded, tp_error
     int64_t step = r->has_blanks ? 2 : 1, least = step * count.least + step - 1, most = step * count.most + step - 1;
     int64_t n_here = step * ((int64_t)loaded->transcript.pronunciation.roles.size - 2) + step - 1,
             n_listed = item->n_durations;
-    bool is_exact = count.is_read && loaded->transcript.expansions.count == 0 && is_plain_english(text);
+    bool is_exact = count.is_read && loaded->transcript.expansions.count == 0 && tp_is_plain_english(text, "-");
     TP_TRY(tp_verify_unchecked(scan->verify, err, "the ids that english_cleaners2 will make%s",
                                is_exact ? "" : ", and for some lines their exact number"));
     if (!item->has_durations)

@@ -3,6 +3,7 @@
 TTSPREP_BUILD  the build folder
 TTSPREP_DATA   the folder of recorded speech; tests that need it are skipped without it
 SEED           chooses the clips of the scenarios, and which of them gets the fault
+N_TEXTS        how many texts Coqui phonemizes to show that verify takes none for stale
 """
 
 import os

@@ -1,6 +1,7 @@
 """`verify` on datasets for Coqui that no build made, judged by what Coqui's own classes then do with them."""
 
 import csv
+import os
 from pathlib import Path
 from unittest import mock
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 from coqui_support import open_run, take_step
-from real_support import Clip, Dataset, Scenarios, judge
+from real_support import Clip, Dataset, Scenarios, judge, ttsprep
 from TTS.config import BaseDatasetConfig
 from TTS.tts.configs.fast_pitch_config import FastPitchConfig
 from TTS.tts.configs.fastspeech2_config import Fastspeech2Config
@@ -451,3 +452,19 @@ def test_scenario(data, tmp_path, name):
 
 def test_a_third_are_sound(report):
     report(scenarios.check_balance())
+
+
+def test_no_fresh_phonemes_are_taken_for_stale(data, tmp_path):
+    """On texts with capitals, quotes, hyphens and abbreviations, which the scenarios' sentences lack."""
+    with (data / "text/ljspeech_odd_chapters.csv").open(encoding="utf-8") as file:
+        texts = [row[1] for row in csv.reader(file, delimiter="|", quoting=csv.QUOTE_NONE)]
+    d = CoquiDataset(data, tmp_path, "fresh")
+    d.use_phonemes()
+    d.config.compute_f0 = d.config.model_args.use_pitch = False
+    speech = np.resize(d.victim.samples, 256 * 300)
+    chosen = d.random.sample(texts, int(os.environ.get("N_TEXTS", "60")))
+    d.clips[:-1] = [Clip(f"clip{index}", speech, text, "LJ") for index, text in enumerate(chosen)]
+    d.write(is_quoted=True)
+    open_run(tmp_path / "voice.json")
+    assert len(list((tmp_path / "phonemes").iterdir())) == len(chosen)
+    ttsprep("verify", tmp_path)
