@@ -52,13 +52,14 @@ toy_reading toy_read(const char *folder, const char *name, const int *order, siz
         memcpy(extend(&samples, (size_t)audio.n_samples), audio.samples, (size_t)audio.n_samples * sizeof(float));
     }
     reading.seconds = (double)samples.count / TOY_RATE_HZ;
-    reading.path = test_write_samples(folder, name, samples.data, (int64_t)samples.count, (test_speech){.rate_hz = TOY_RATE_HZ});
+    reading.path =
+        test_write_samples(folder, name, samples.data, (int64_t)samples.count, (test_speech){.rate_hz = TOY_RATE_HZ});
     tp_floats_free(&samples);
     return reading;
 }
 
 toy_reading toy_read_range(const char *folder, const char *name, int first, int end) {
-    int order[TOY_SENTENCES];
+    int order[TOY_SENTENCES] = {0};
     for (int i = first; i < end; i++) order[i - first] = i;
     return toy_read(folder, name, order, (size_t)(end - first));
 }

@@ -93,7 +93,7 @@ static double weigh_runs(locator *l, tp_track_span *span) {
             forget(l, r);
             continue;
         }
-        memset(l->is_used + first, 1, (size_t)(last - first + 1));
+        memset(l->is_used + first, 1, (size_t)(last - first) + 1);
         if (evidence == 0 && r.gain > 2 * CHANCE_GAIN) span->junction = junction_before(&l->chain, first);
         evidence += fmax(r.gain - CHANCE_GAIN, 0);
     }

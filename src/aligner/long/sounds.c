@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_LOG_LIKELIHOOD -5.0F /* against the frame's best sound */
-#define LOUD_PAUSE_LOG_LIKELIHOOD -3.0F
+#define LEAST_LOG_LIKELIHOOD (-5.0F) /* against the frame's best sound */
+#define LOUD_PAUSE_LOG_LIKELIHOOD (-3.0F)
 
 /* The weights, in frames, of what is assumed against what is measured. */
 #define SEED_FRAMES 15.0F

@@ -259,7 +259,8 @@ tp_status tp_track(const tp_letter_chain *chain, const tp_sound_model *model, co
                  .junction = span.junction,
                  .frames = calloc(2 * LAG_FRAMES + 1, sizeof(frame_steps)),
                  .first_frame = span.first};
-    bool ok = t.arrays && t.first_junctions && t.is_alive && t.frames;
+    bool ok = tp_grow(&t.history, &t.history_capacity, MAX_BLOCKS, sizeof *t.history) && t.history && t.arrays &&
+              t.first_junctions && t.is_alive && t.frames;
     tp_status status = ok ? run(&t, model, frames, path, err) : tp_fail_memory(err);
     void *arrays[] = {t.arrays, t.first_junctions, t.is_alive, t.frames, t.history};
     for (size_t i = 0; i < TP_COUNT(arrays); i++) free(arrays[i]);

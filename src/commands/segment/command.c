@@ -80,8 +80,8 @@ static tp_status warn_of_losses(tp_segmenting *s, const tp_long_recording *r, tp
     if ((double)(n_words[TP_FATE_KEPT] + n_words[TP_FATE_UNREADABLE]) >= LEAST_KEPT_SHARE * (double)r->heard.count)
         return TP_OK;
     return tp_findings_note(&s->findings, TP_WARNING, "little_kept", place, err,
-                            "%s: only %zu%% of the words that were heard are in clips; %s", r->audio,
-                            100 * n_words[TP_FATE_KEPT] / r->heard.count,
+                            "%s: only %.0f%% of the words that were heard are in clips; %s", r->audio,
+                            100 * (double)n_words[TP_FATE_KEPT] / (double)r->heard.count,
                             n_words[TP_FATE_UNCUT] > n_words[TP_FATE_DOUBTFUL]
                                 ? "raise max_duration, or lower min_duration"
                                 : "correct the text where --json says, or give more recordings to learn from");
