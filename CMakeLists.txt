@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(ttsprep VERSION 0.3.0 DESCRIPTION "Verified training data for FastPitch-style TTS models" LANGUAGES C)
+project(ttsprep VERSION 0.4.0 DESCRIPTION "Verified training data for FastPitch-style TTS models" LANGUAGES C)
 
 option(TTSPREP_TESTS "Build the tests (needs cmocka and a C++ compiler)" OFF)
 option(TTSPREP_BENCH "Build the benchmark programs" OFF)
