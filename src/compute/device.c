@@ -15,7 +15,7 @@
 /* The pace is judged once this share of that time has passed. */
 #define PACE_SHARE 0.05
 /* The share of its time that a worker may spend on trips to the GPU. */
-#define TRIP_SHARE 0.01
+#define TRIP_SHARE 0.02
 
 /* Under `auto` a device goes through these in order, and may skip some. ON_CPU is for good. */
 typedef enum { NOT_STARTED, STARTING, ON_GPU, ON_CPU } device_state;

@@ -174,7 +174,7 @@ static void test_a_program_that_uses_the_gpu_keeps_its_context(void **state) {
     expect_released();
 }
 
-/* The emulator's trip takes milliseconds, so the next is not due for a hundred times as long. */
+/* The emulator's trip takes milliseconds, so the next is not due for fifty times as long. */
 static void test_items_wait_only_for_a_gpu(void **state) {
     (void)state;
     tp_error err;
