@@ -8,16 +8,18 @@ import os
 import statistics
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.corpus import RATE_HZ, Corpus, read_sources, take, write_corpus
-from bench.harness import BenchError, Setup, clear_output, run_peer, say, time_ttsprep
+from bench.harness import BenchError, Setup, clear_output, run_peer, time_ttsprep
 
 TARGET_RATIO = 500
 HOP_SAMPLES = 256
 JOBS = 2
-COQUIS_USUAL_FMIN_HZ = 1  # which it raises to what its window holds
+# Coqui raises its default lower limit of pitch to what its window holds.
+RANGES = {"The layout's, from 65 Hz": [], "Coqui's default, from 22 Hz": [f"pitch_fmin={RATE_HZ / 1023 + 0.1}"]}
 
 
 class FrameCost(NamedTuple):
@@ -34,19 +36,18 @@ def spread(ratios: list[float]) -> str:
     return f"{statistics.median(ratios):,.0f} ({min(ratios):,.0f} to {max(ratios):,.0f})"
 
 
-def time_build(setup: Setup, corpus: Corpus) -> FrameCost:
+def time_build(setup: Setup, corpus: Corpus, settings: list[str]) -> FrameCost:
     clear_output(setup)
-    arguments = ["build", corpus.manifest, "-o", setup.scratch / "out", "layout=coqui", "max_rejected=0"]
+    arguments = ["build", corpus.manifest, "-o", setup.scratch / "out", "layout=coqui", "max_rejected=0", *settings]
     cost = time_ttsprep(setup, arguments, JOBS)
     return per_frame(cost.seconds, cost.cpu_seconds, corpus)
 
 
-def time_coqui(setup: Setup, corpus: Corpus, *changes: object) -> FrameCost:
+def time_coqui(setup: Setup, corpus: Corpus, settings: list[str]) -> FrameCost:
     """With the audio and the configuration of a build."""
-    time_build(setup, corpus)
-    arguments = [setup.scratch / "out/config_fastspeech2.json", JOBS, *changes]
+    time_build(setup, corpus, settings)
+    arguments = [setup.scratch / "out/config_fastspeech2.json", JOBS]
     result = run_peer(Path(sys.executable), "coqui_caches", arguments, setup.cpus)
-    setup.versions["Coqui"] = result["version"]
     return per_frame(result["seconds"], result["cpu_seconds"], corpus)
 
 
@@ -55,19 +56,15 @@ def compare(setup: Setup, manifest: Path, seconds: float, coqui_seconds: float) 
     sources = read_sources(manifest, coqui_seconds)
     large = write_corpus(setup.scratch / "large", take(sources, seconds))
     small = write_corpus(setup.scratch / "small", sources)
-    ours, same, usual = [], [], []
-    for repeat in range(setup.repeats):
-        say(f"round {repeat + 1} of {setup.repeats}")
-        ours.append(time_build(setup, large))
-        same.append(time_coqui(setup, small))
-        usual.append(time_coqui(setup, small, COQUIS_USUAL_FMIN_HZ))
-    print(f"ttsprep on {large.seconds:.0f} s of speech, and Coqui {setup.versions['Coqui']} on {small.seconds:.0f} s\n")
-    print(f"| Work | µs per frame | Times as long as the build (target {TARGET_RATIO}) | In CPU time |")
-    print(f"|---|---|---|---|\n| The whole build | {statistics.median(own.elapsed_us for own in ours):.2f} | | |")
-    for name, costs in (("with the build's configuration", same), ("with its default `pitch_fmin`", usual)):
-        elapsed = spread([theirs.elapsed_us / own.elapsed_us for theirs, own in zip(costs, ours, strict=True)])
-        cpu = spread([theirs.cpu_us / own.cpu_us for theirs, own in zip(costs, ours, strict=True)])
-        print(f"| Coqui, {name} | {statistics.median(cost.elapsed_us for cost in costs):,.0f} | {elapsed} | {cpu} |")
+    print(f"ttsprep on {large.seconds:.0f} s of speech, and Coqui {version('coqui-tts')} on {small.seconds:.0f} s\n")
+    print(f"| Pitch range | Build, µs per frame | Coqui | Times as fast (target {TARGET_RATIO}) | In CPU time |")
+    print("|---|---|---|---|---|")
+    for name, settings in RANGES.items():
+        pairs = [(time_build(setup, large, settings), time_coqui(setup, small, settings)) for _ in range(setup.repeats)]
+        our_us, their_us = (statistics.median(pair[side].elapsed_us for pair in pairs) for side in (0, 1))
+        elapsed = spread([theirs.elapsed_us / ours.elapsed_us for ours, theirs in pairs])
+        cpu = spread([theirs.cpu_us / ours.cpu_us for ours, theirs in pairs])
+        print(f"| {name} | {our_us:.2f} | {their_us:,.0f} | {elapsed} | {cpu} |", flush=True)
 
 
 def main() -> None:
@@ -76,7 +73,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--manifest", type=Path, default=data and f"{data}/ljspeech/manifest.jsonl", required=not data)
     parser.add_argument("--seconds", type=float, default=3600, help="of speech for ttsprep")
-    parser.add_argument("--coqui-seconds", type=float, default=140, help="of speech for Coqui")
+    parser.add_argument("--coqui-seconds", type=float, default=70, help="of speech for Coqui")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     cpus = sorted(os.sched_getaffinity(0))

@@ -7,7 +7,6 @@ import tempfile
 import time
 from typing import Any
 
-import TTS
 from TTS.config import load_config
 from TTS.tts.datasets import load_tts_samples
 from TTS.tts.datasets.dataset import EnergyDataset, F0Dataset
@@ -24,15 +23,13 @@ def precompute(config: Any, samples: list[dict[str, Any]], n_workers: int) -> fl
 
 
 def main() -> None:
-    """Arguments: the configuration, the number of workers, and any pitch_fmin to use in place of its own."""
+    """Arguments: the configuration, and the number of workers."""
     config = load_config(sys.argv[1])
-    if len(sys.argv) > 3:
-        config.audio.pitch_fmin = float(sys.argv[3])
     samples, _ = load_tts_samples(config, eval_split=False)
     precompute(config, samples[:1], 0)  # Numba compiles here, and the workers inherit that
     cpu_start = sum(os.times()[:4])  # with the workers'
     seconds = precompute(config, samples, int(sys.argv[2]))
-    print(json.dumps({"seconds": seconds, "cpu_seconds": sum(os.times()[:4]) - cpu_start, "version": TTS.__version__}))
+    print(json.dumps({"seconds": seconds, "cpu_seconds": sum(os.times()[:4]) - cpu_start}))
 
 
 if __name__ == "__main__":
