@@ -232,3 +232,9 @@ void tp_training_clip_free(tp_training_clip *clip) {
     tp_floats_free(&clip->cepstra.values);
     tp_buf_free(&clip->speaker);
 }
+
+void tp_training_sample_free(tp_training_sample *sample) {
+    for (size_t i = 0; i < sample->count; i++) tp_training_clip_free(&sample->clips[i]);
+    free(sample->clips);
+    *sample = (tp_training_sample){0};
+}

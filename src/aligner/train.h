@@ -19,6 +19,15 @@ typedef struct tp_training_clip {
 
 void tp_training_clip_free(tp_training_clip *clip);
 
+/* Starts as {0}. */
+typedef struct {
+    tp_training_clip *clips;
+    size_t count, capacity;
+    double seconds;
+} tp_training_sample;
+
+void tp_training_sample_free(tp_training_sample *sample);
+
 /* There is at least one clip. The model is the same for any number of threads: clips are aligned one to a thread, and
  * mixtures fitted one to a thread, so no sum is shared. Free the model after a failure too. */
 tp_status tp_aligner_train(tp_training_clip *clips, size_t n_clips, tp_model_kind kind, tp_simd simd,

@@ -5,6 +5,7 @@ ttsprep_layer(quality
     duplicates.c
     leaks.c
     measures.c
+    odd_words.c
     speakers.c
     splits.c
     suspect_files.c

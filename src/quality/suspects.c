@@ -1,6 +1,7 @@
 #include "quality/suspects.h"
 
 #include "quality/duplicates.h"
+#include "quality/odd_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +19,9 @@ static const tp_complaint copy = {"duplicate", "it has the same audio and words 
 /* The measures, and then being a duplicate. */
 static tp_deviation ground_of(const tp_suspects *s, const tp_item *item, int ground) {
     const tp_corpus *corpus = s->corpus;
+    if (ground == TP_WORD_DOUBT && s->word_limits &&
+        tp_measure_of(corpus, item, TP_WORD_DOUBT) <= s->word_limits[item - corpus->items])
+        return (tp_deviation){0};
     if (ground < TP_N_MEASURES) return tp_deviation_of(corpus, &s->baselines, item, (tp_measure)ground);
     uint32_t twin = s->twins[item - corpus->items];
     if (!twin) return (tp_deviation){0};
@@ -187,6 +191,7 @@ tp_status tp_suspects_judge(tp_suspects *s, tp_error *err) {
     if (!s->twins || !s->scores || !s->ranks || !s->ranked) return tp_fail_memory(err);
     TP_TRY(tp_baselines_make(corpus, &s->baselines, err));
     TP_TRY(tp_find_duplicates(corpus, &s->baselines, s->twins, err));
+    TP_TRY(tp_word_limits_find(s, err));
     rank(corpus, s);
     TP_TRY(report_suspects(s, err));
     return warn_of_shared_faults(s, err);
@@ -196,6 +201,7 @@ void tp_suspects_free(tp_suspects *suspects) {
     tp_baselines_free(&suspects->baselines);
     free(suspects->twins);
     free(suspects->scores);
+    free(suspects->word_limits);
     free(suspects->ranks);
     free(suspects->ranked);
 }

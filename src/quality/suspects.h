@@ -11,6 +11,7 @@ typedef struct {
     tp_aligned (*aligned)(const void *aligner, const tp_item *item); /* asked only of items that were aligned */
     const void *aligner;
     uint32_t *twins;        /* [n_items] as tp_find_duplicates gives them */
+    float *word_limits;     /* [n_items] see quality/odd_words.h; NULL without an aligner */
     float *scores;          /* [n_items] */
     uint32_t *ranks;        /* [n_items] from 1; 0 for an item that was not measured */
     uint32_t *ranked;       /* [n_ranked] items, the worst first */

@@ -42,6 +42,18 @@ static void align(const tp_acoustic_model *model, const tp_pronunciation *transc
     tp_floats_free(&cepstra.values);
 }
 
+/* A model of format 1 is written in today's format, which must then read back to the same bytes. */
+static void check_upgrade(const tp_buf *file) {
+    tp_error err;
+    tp_buf again = {0};
+    tp_acoustic_model model = {0};
+    fuzz_check(tp_model_decode(file->data, file->size, &model, &err) == TP_OK &&
+               tp_model_encode(&model, &again, &err) == TP_OK);
+    fuzz_check(again.size == file->size && memcmp(again.data, file->data, file->size) == 0);
+    tp_model_free(&model);
+    tp_buf_free(&again);
+}
+
 /* The input has no hash, so that mutations of it get past that check. */
 static void try_model(tp_bytes body, const tp_pronunciation *transcript) {
     tp_error err;
@@ -51,7 +63,10 @@ static void try_model(tp_bytes body, const tp_pronunciation *transcript) {
     tp_append_le(&file, tp_hash_bytes(0, body.data, body.size), 8);
     if (fuzz_accepts(tp_model_decode(file.data, file.size, &model, &err))) {
         fuzz_check(tp_model_encode(&model, &again, &err) == TP_OK);
-        fuzz_check(again.size == file.size && memcmp(again.data, file.data, file.size) == 0);
+        if (tp_load_le((const uint8_t *)body.data + strlen("ttsprep aligner\n"), 4) > 1)
+            fuzz_check(again.size == file.size && memcmp(again.data, file.data, file.size) == 0);
+        else
+            check_upgrade(&again);
         if (transcript->n_words > 0 && transcript->n_phones <= MAX_PHONES) align(&model, transcript);
     }
     tp_model_free(&model);

@@ -46,13 +46,18 @@ def aligner():
     model += b"".join(struct.pack("<2I", i, i) for i in range(4))
     model += b"".join(struct.pack("<4I", *node) for node in nodes) + struct.pack("<3I", 0, 1, 2)
     model += b"".join(struct.pack("<80f", *[0.5] * 39, *[mean] * 39, -20, 1) for mean in (0, 1))
-    model += 2 * struct.pack("<560f", 100, *[1] * 559)
+    voices = 2 * struct.pack("<560f", 100, *[1] * 559)
+    format_2 = (
+        model[:16] + struct.pack("<I", 2) + model[20:] + struct.pack("<2f", 0.5, 0.7) + voices + struct.pack("<f", 12)
+    )
+    model += voices
     lexicons = {
         "cmudict": ";;; note\nAB  A1 B # comment\nAB(2)  A0\n'S  B\n",
         "mfa": "ab\t0.9\t0.1\t1.0\t1.0\tA B\nab\t1\tB\né\t0.5\tA\n",
         "ipa": "AB  ˈAt\u0361ʃː\nİ  B\n",
     }
-    return {name: f"Ab’s, é-ab 7\f{lexicon}\f".encode() + model for name, lexicon in lexicons.items()}
+    seeds = {name: f"Ab’s, é-ab 7\f{lexicon}\f".encode() + model for name, lexicon in lexicons.items()}
+    return seeds | {"format_2": seeds["cmudict"].removesuffix(model) + format_2}
 
 
 def alignments():

@@ -69,7 +69,11 @@ def plant(manifest, folder, seed, kinds=KINDS):
     """Writes FOLDER/planted.jsonl, and returns it with the kind of fault on each line number that has one."""
     rng = np.random.default_rng(seed)
     entries = [json.loads(line) for line in manifest.read_text().splitlines()]
-    entries = [{"audio_filepath": str(manifest.parent / e["audio_filepath"]), "text": e["text"]} for e in entries]
+    # Without its language "Mr" would not be spelled out, and such a clip would not be clean.
+    entries = [
+        {"audio_filepath": str(manifest.parent / e["audio_filepath"]), "text": e["text"], "language": e.get("language")}
+        for e in entries
+    ]
     chosen = [int(i) for i in rng.permutation(len(entries))]
     faults = {chosen.pop(): kinds[i % len(kinds)] for i in range(N_FAULTS)}
     swapped = [i for i, kind in faults.items() if kind == "swapped"]

@@ -195,9 +195,3 @@ tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_deco
     tp_ints_free(&s.long_items);
     return status;
 }
-
-void tp_training_sample_free(tp_training_sample *sample) {
-    for (size_t i = 0; i < sample->count; i++) tp_training_clip_free(&sample->clips[i]);
-    free(sample->clips);
-    *sample = (tp_training_sample){0};
-}

@@ -15,16 +15,8 @@ enum {
     TP_MAX_TRAINING_CLIP_S = 60
 };
 
-/* Starts as {0}. */
-typedef struct {
-    tp_training_clip *clips;
-    size_t count, capacity;
-    double seconds;
-} tp_training_sample;
-
 /* Fails with TP_ERR_DATA "too_little_audio". Free the sample after a failure too. */
 tp_status tp_training_sample_take(const tp_corpus *corpus, tp_simd simd, tp_decoded *decoded, bool with_long_entries,
                                   tp_training_sample *sample, tp_error *err);
-void tp_training_sample_free(tp_training_sample *sample);
 
 #endif

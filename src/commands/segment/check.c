@@ -2,7 +2,6 @@
 #include "aligner/long/slips.h"
 #include "aligner/train.h"
 #include "audio/chain.h"
-#include "commands/align/sample.h"
 #include "commands/segment/segmenting.h"
 
 #include <stdlib.h>
