@@ -16,7 +16,7 @@
 
 /* The limit in nats is a multiple of the model's usual doubt, within bounds: very regular speech leaves next to none,
  * and a corpus of wrong transcripts must not excuse itself. A model of little audio tells sounds apart by less. */
-#define LIMIT_OVER_USUAL 2.65F
+#define LIMIT_OVER_USUAL 2.8F
 #define LEAST_ROUGH_LIMIT 13.5F
 #define LEAST_FINE_LIMIT 17.0F
 #define MOST_LIMIT 40.0F
