@@ -481,7 +481,8 @@ static tp_status check(tp_verify *verify, tp_error *err) {
     tp_chain_free(&s.audio);
     tp_loaded_free(&s.loaded);
     double mean = mean_of(s.sums), deviation = deviation_of(s.sums);
-    if (status != TP_OK || !(fabs(r->mel_mean - mean) > deviation / 2 || fabs(log2(r->mel_std / deviation)) > 1))
+    if (status != TP_OK || s.sums.count == 0 ||
+        !(fabs(r->mel_mean - mean) > deviation / 2 || fabs(log2(r->mel_std / deviation)) > 1))
         return status;
     return tp_verify_find(
         verify, TP_WARNING, "mel_stats", (tp_place){0}, NULL,

@@ -362,6 +362,25 @@ static tp_status read_numbers(tp_verify *verify, tp_error *err) {
     return read_number(verify, "data.batch_size", &r->batch_size, err);
 }
 
+/* The rates are a YAML list, or Python's text for a tuple. */
+static tp_status check_upsampling(tp_verify *verify, tp_error *err) {
+    static const char key[] = "model.upsample_rates";
+    reading *r = verify->state;
+    size_t n_listed = r->file.config && tp_yaml_peek(&r->yaml, "", key) ? tp_yaml_count(&r->yaml, "", key) : 0;
+    const char *text = n_listed > 1 ? "" : text_argument(r, key, "(8,8,4)");
+    double product = 1;
+    for (char *end; text && *(text += strcspn(text, "0123456789")); text = end)
+        product *= (double)strtol(text, &end, 10);
+    for (size_t i = 0; i < n_listed && n_listed > 1; i++)
+        product *= tp_yaml_number(&r->yaml, tp_yaml_item(&r->yaml, "", key, i), "", 1);
+    int hop_samples = tp_settings_grid(&verify->settings).hop_samples;
+    if (product == hop_samples) return TP_OK;
+    return tp_trainer_config_fault(
+        verify, "settings_disagree",
+        "give model.upsample_rates that multiply to model.hop_length, and kernel sizes of twice those", err,
+        "the generator makes %g samples of each frame, and the hop is %d", product, hop_samples);
+}
+
 static tp_status take_symbol_map(reading *r, const char *path, const cJSON *map, tp_error *err) {
     for (const cJSON *symbol = cJSON_IsObject(map) ? map->child : NULL; symbol; symbol = symbol->next) {
         TP_TRY(tp_id_table_set(&r->symbols, symbol->string, (int64_t)r->symbol_ids.count, err));
@@ -425,6 +444,10 @@ static tp_status read_phonemes_form(tp_verify *verify, tp_error *err) {
                                                                                       : FROM_OTHER_PHONEMIZER;
     TP_TRY(read_symbols(verify, err));
     if (r->source != FROM_ESPEAK) return TP_OK;
+    if (tp_language_of(r->voice).code[0] && !voice_for(r->voice).name[0]) /* other names may be a voice's file */
+        TP_TRY(tp_trainer_config_fault(verify, "bad_setting",
+                                       "set data.espeak_voice to the language's tag, such as en-us", err,
+                                       "Piper's eSpeak NG has no voice \"%.*s\"", TP_CUT(r->voice, 40)));
     if (r->n_symbols < (int64_t)r->symbols.names.count)
         TP_TRY(tp_verify_find(verify, TP_WARNING, "token_out_of_range", (tp_place){0}, NULL,
                               "set data.num_symbols to 256", err,
@@ -456,6 +479,7 @@ static tp_status read_index(tp_verify *verify, tp_error *err) {
     }
     if (path) TP_TRY(read_arguments(r, path, err));
     TP_TRY(read_numbers(verify, err));
+    if (path) TP_TRY(check_upsampling(verify, err));
     const char *list = tp_trainer_config_path(verify, text_argument(r, "data.csv_path", LIST));
     const char *audio =
         text_argument(r, "data.audio_dir", !path && tp_is_folder(tp_verify_path(verify, AUDIO)) ? AUDIO : NULL);

@@ -18,7 +18,9 @@ static bool has_key(tp_verify *verify, const char *path, const char *key) {
 
 const char *tp_trainer_config_find(tp_verify *verify, const tp_trainer_config_form *form) {
     const char *given = verify->request->settings->trainer_config;
-    const char *first = given ? given : tp_verify_path(verify, form->usual), *found = NULL;
+    const char *first = given ? (tp_is_missing(given) ? tp_trainer_config_path(verify, given) : given)
+                              : tp_verify_path(verify, form->usual),
+               *found = NULL;
     if (has_key(verify, first, form->key)) return first;
     if (given || verify->is_own) return NULL;
     tp_strings paths = {0};

@@ -91,8 +91,11 @@ tp_status tp_verify_catch(tp_verify *verify, tp_place place, tp_status status, t
     if (status != TP_ERR_DATA) return status;
     tp_error caught = *err;
     tp_split_fix(caught.message);
-    return tp_findings_add(&verify->findings,
-                           &(tp_finding){TP_ERROR, caught.code, place, caught.message, NULL, verify->rebuild}, err);
+    bool is_users_encoding = !verify->is_own && verify->reader && verify->reader->reads_trainer_config &&
+                             strcmp(caught.code, "bad_encoding") == 0;
+    const char *fix = is_users_encoding ? "save it as UTF-8" : verify->rebuild;
+    return tp_findings_add(&verify->findings, &(tp_finding){TP_ERROR, caught.code, place, caught.message, NULL, fix},
+                           err);
 }
 
 void tp_put_path_word(tp_buf *command, const char *path) {

@@ -21,14 +21,19 @@ static tp_advice advice_on(const tp_scan *scan, const tp_loaded *loaded, const t
 static tp_status report(const tp_scan *scan, const tp_loaded *loaded, const tp_fault *fault, tp_advice advice,
                         tp_error *err) {
     if (advice.is_harmless) return TP_OK;
-    const char *where = advice.where;
+    const char *where = advice.where, *code = tp_fault_code(fault);
+    const tp_settings *given = scan->verify->request->settings;
+    if (given->n_speakers && fault->kind == TP_FAULT_SPEAKER_RANGE)
+        advice.fix = "start from a model with more speakers than num_speakers, or prepare fewer speakers";
+    if (given->n_symbols && fault->kind == TP_FAULT_TOKEN_RANGE)
+        advice.fix =
+            "start from a model with more symbols than num_symbols, or prepare the data with that model's symbols";
     tp_buf clause = {0};
     tp_fault_describe(fault, &clause);
     tp_status status = tp_buf_status(&clause, err);
     if (status == TP_OK)
-        status =
-            tp_verify_find(scan->verify, advice.severity, tp_fault_code(fault), loaded->place, advice.cause, advice.fix,
-                           err, "%s%s%s%s", where ? "in " : "", where ? where : "", where ? ", " : "", clause.data);
+        status = tp_verify_find(scan->verify, advice.severity, code, loaded->place, advice.cause, advice.fix, err,
+                                "%s%s%s%s", where ? "in " : "", where ? where : "", where ? ", " : "", clause.data);
     tp_buf_free(&clause);
     return status;
 }

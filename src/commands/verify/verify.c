@@ -123,6 +123,12 @@ static tp_status run(tp_verify *verify, tp_report *report, tp_error *err) {
     const tp_verify_request *request = verify->request;
     if (request->trainer_version) TP_TRY(take_version(verify, request->trainer_version, err));
     TP_TRY(tp_device_open(request->device, &verify->device, err));
+    const char *config = request->settings->trainer_config;
+    if (config && request->dir && tp_is_missing(config) &&
+        tp_is_missing(config[0] == '/' ? config : tp_verify_string(verify, "%s/%s", request->dir, config)))
+        return tp_fail(err, TP_ERR_USAGE, "bad_config",
+                       "trainer_config=%s: there is no such file, here or in %s; correct the path", config,
+                       request->dir);
     TP_TRY(request->dir ? tp_folder_read(verify, err) : read_command(verify, err));
     const char *idle = tp_settings_for_trainer_config(request->settings);
     if (idle && verify->reader && !verify->reader->reads_trainer_config)

@@ -15,7 +15,7 @@ from piper_support import are_equal, utterances_of
 from real_support import Dataset, Scenarios, judge
 
 scenarios = Scenarios()
-MODEL_KEYS = ("num_speakers", "sample_rate", "hop_length", "segment_size")
+MODEL_KEYS = ("num_speakers", "sample_rate", "hop_length", "segment_size", "upsample_rates")
 LONG_TEXT = "Printing, in the only sense with which we are at present concerned, differs from most of the arts. " * 2
 
 
@@ -51,7 +51,9 @@ class PiperDataset(Dataset):
     def module(self, **changes):
         from piper.train.vits.dataset import VitsDataModule
 
-        return VitsDataModule(**self.options | changes)
+        return VitsDataModule(
+            **{key: value for key, value in (self.options | changes).items() if key != "upsample_rates"}
+        )
 
     def fill_cache(self, **how):
         self.write(**how)
@@ -75,6 +77,13 @@ class PiperDataset(Dataset):
         from piper.train.vits.lightning import VitsModel
 
         module = self.module()
+        sizes = dict.fromkeys(("hidden_channels", "inter_channels", "upsample_initial_channel"), 16)
+        if "hop_length" in self.options:
+            VitsModel(
+                **sizes,
+                mos_metric=None,
+                **{key: self.options[key] for key in ("hop_length", "upsample_rates") if key in self.options},
+            )
         with mock.patch.object(logging.getLogger("piper.phoneme_ids"), "warning") as warning:
             loaded = utterances_of(module)
         yield from (f"dropped {call.args[1]}" for call in warning.call_args_list)
@@ -92,7 +101,6 @@ class PiperDataset(Dataset):
         if module.is_multispeaker:
             torch.nn.Embedding(self.model_rows.get("speakers", module.num_speakers), 1)(batch.speaker_ids)
         if 3 < batch.spectrogram_lengths.min() < module.segment_size // module.hop_length:  # a step takes seconds
-            sizes = dict.fromkeys(("hidden_channels", "inter_channels", "upsample_initial_channel"), 16)
             with torch.no_grad():
                 VitsModel(**sizes, mos_metric=None)._compute_loss(batch)
 
@@ -327,7 +335,7 @@ def rate_changed_after_a_trimmed_cache(d):
 @scenarios.fault("stale_cache", is_local=False)
 def hop_changed_after_caching(d):
     d.fill_cache()
-    d.options["hop_length"] = 128
+    d.options |= {"hop_length": 128, "upsample_rates": "(8,8,2)"}
     d.write()
 
 
@@ -335,6 +343,24 @@ def hop_changed_after_caching(d):
 def voice_changed_after_caching(d):
     d.fill_cache()
     d.options["espeak_voice"] = "de"
+    d.write()
+
+
+@scenarios.sound
+def another_hop_with_its_upsampling(d):
+    d.options |= {"hop_length": 128, "upsample_rates": "(8, 8, 2)"}
+    d.write()
+
+
+@scenarios.fault("settings_disagree", is_local=False)
+def another_hop_alone(d):
+    d.options["hop_length"] = 128
+    d.write()
+
+
+@scenarios.fault("bad_setting", is_local=False)
+def unknown_voice(d):
+    d.options["espeak_voice"] = "xx-nope"
     d.write()
 
 
