@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a plan has one, and every spec has its grid first */
 typedef struct {
     tp_grid grid;
     double fmin_hz, fmax_hz;

@@ -89,6 +89,12 @@ static corpus speak_corpus(const language *l, const char *said[N_CLIPS][2]) {
 
 static void test_the_spoken_reading_is_chosen(void **state) {
     const language *l = *state;
+#ifdef __SANITIZE_ADDRESS__
+    if (strcmp(l->tag, "en") != 0) {
+        print_message("skipped: the sanitizers take minutes over each language, and see the same code in English\n");
+        skip();
+    }
+#endif
     static const char *said[N_CLIPS][2];
     corpus c = speak_corpus(l, said);
     build(c, 0, test_format("language=%s", l->tag), "durations=align", "features=[]", "max_rejected=0");

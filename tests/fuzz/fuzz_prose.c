@@ -17,8 +17,10 @@ static void divide(const char *text, const char *language) {
     tp_prose prose = {0};
     tp_chunks chunks = {0};
     tp_letter_chain chain = {0};
-    if (fuzz_accepts(tp_is_subtitles(text) ? tp_subtitles_read(text, &prose, &err) : tp_prose_add_plain(&prose, text, &err)) &&
-        fuzz_accepts(tp_chunks_make(&prose, &(tp_front_end){.units = TP_UNITS_LETTERS}, language, &chunks, &err)) && chunks.count > 0) {
+    if (fuzz_accepts(tp_is_subtitles(text) ? tp_subtitles_read(text, &prose, &err)
+                                           : tp_prose_add_plain(&prose, text, &err)) &&
+        fuzz_accepts(tp_chunks_make(&prose, &(tp_front_end){.units = TP_UNITS_LETTERS}, language, &chunks, &err)) &&
+        chunks.count > 0) {
         check_chunks(&prose, &chunks);
         fuzz_check(tp_letter_chain_make(&chunks.pronunciation, TP_MODEL_OF_LETTERS, &chain, &err) == TP_OK);
         fuzz_check(chain.pauses.count == chunks.pronunciation.n_words + 1);

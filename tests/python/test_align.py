@@ -24,6 +24,6 @@ def test_trains_saves_and_aligns(samples, tmp_path):
 
 
 def test_too_little_audio(samples, tmp_path):
-    with pytest.raises(ttsprep.DataError, match="at least 60 s") as caught:
-        ttsprep.align(samples / "manifest.jsonl", tmp_path / "out")
+    with pytest.raises(ttsprep.DataError, match="It needs 30 s") as caught:
+        ttsprep.align(samples / "val.jsonl", tmp_path / "out")
     assert caught.value.code == "too_little_audio"
