@@ -17,7 +17,8 @@ enum {
     NEAR_REACH = 12, /* junctions either way, to which a path may skip */
     LOST_REACH = 48, /* the same when it is most likely off the text */
     SWEEP_JUNCTIONS = 384,
-    SWEEP_FRAMES = 50, /* and then so many others are tried, for so long, in turn */
+    SWEEP_FRAMES = 50,    /* and then so many others are tried, for so long, in turn */
+    ASTRAY_FRAMES = 1000, /* on the text elsewhere, after which the reader has really moved there */
     MAX_BLOCKS = 1024,
     LAG_FRAMES = 1500, /* after which the path is settled */
     FROM_OFF_TEXT = 3  /* as a step */
@@ -43,6 +44,8 @@ typedef struct {
     size_t low_word, high_word;                   /* of those bits; none is set outside */
     float off_text, scale, beam;                  /* `scale` makes the best mass 1 */
     size_t junction;                              /* where the text was most likely left */
+    size_t anchor,
+        n_astray; /* the last such junction on the reader's steady course, and frames on the text far from it */
     int32_t best_state;
     block_steps *history;
     size_t n_history, history_capacity;
@@ -77,12 +80,13 @@ static void wake(tracker *t, size_t block) {
 
 /* Where paths off the text may come back in one frame. */
 typedef struct {
-    size_t near_first, near_end, sweep_first, sweep_end;
+    size_t near_first, near_end, sweep_first, sweep_end, anchor_first, anchor_end;
     float mass;
 } returns;
 
 static float return_chance(const tracker *t, const returns *r, size_t j) {
-    if (j < r->near_first || j >= r->near_end) return j >= r->sweep_first && j < r->sweep_end ? SWEEP_CHANCE : 0;
+    bool is_tried = (j >= r->sweep_first && j < r->sweep_end) || (j >= r->anchor_first && j < r->anchor_end);
+    if (j < r->near_first || j >= r->near_end) return is_tried ? SWEEP_CHANCE : 0;
     float distance = j >= t->junction ? 1 + (float)(j - t->junction) / 2 : BACK_DISTANCE + (float)(t->junction - j);
     return RETURN_CHANCE / (distance * distance);
 }
@@ -97,6 +101,10 @@ static returns open_returns(tracker *t, size_t frame, bool is_pause) {
     r.near_end = t->junction + reach < n ? t->junction + reach : n;
     r.sweep_first = is_lost ? frame / SWEEP_FRAMES % (n / SWEEP_JUNCTIONS + 1) * SWEEP_JUNCTIONS : n;
     r.sweep_end = r.sweep_first + SWEEP_JUNCTIONS < n ? r.sweep_first + SWEEP_JUNCTIONS : n;
+    /* A sentence that the text has twice draws the path far away, and the sweep would take minutes to come back. */
+    r.anchor_first = is_lost && t->n_astray > 0 ? t->anchor : n;
+    r.anchor_end = r.anchor_first + LOST_REACH < n ? r.anchor_first + LOST_REACH : n;
+    for (size_t j = r.anchor_first; j < r.anchor_end; j++) wake(t, (size_t)t->chain->junctions.data[j] / B);
     for (size_t j = r.near_first; j < r.near_end; j++) wake(t, (size_t)t->chain->junctions.data[j] / B);
     for (size_t j = r.sweep_first; j < r.sweep_end; j++) wake(t, (size_t)t->chain->junctions.data[j] / B);
     return r;
@@ -164,6 +172,18 @@ static tp_status advance_blocks(tracker *t, step *s, tp_error *err) {
     return TP_OK;
 }
 
+static bool are_near(size_t a, size_t b) {
+    return a + LOST_REACH > b && a < b + LOST_REACH;
+}
+
+static void follow_course(tracker *t, size_t last_junction) {
+    if (!are_near(t->junction, last_junction)) t->n_astray = 0;
+    t->n_astray += t->n_astray == 0 || t->best_state != TP_OFF_TEXT;
+    if (!are_near(t->junction, t->anchor) && t->n_astray < ASTRAY_FRAMES) return;
+    t->anchor = t->junction;
+    t->n_astray = 0;
+}
+
 static tp_status advance(tracker *t, size_t frame, const float *ratios, tp_tracked_frame *found, tp_error *err) {
     frame_steps *record = &t->frames[frame - t->first_frame];
     found->is_pause = ratios[TP_SOUND_PAUSE] > 0.5F;
@@ -175,7 +195,9 @@ static tp_status advance(tracker *t, size_t frame, const float *ratios, tp_track
     t->off_text = s.returns.mass + s.leaving;
     bool has_left = s.returns.mass < t->off_text * s.draw;
     record->left_from = has_left ? (int32_t)t->chain->junctions.data[s.leaving_junction] : TP_OFF_TEXT;
+    size_t last_junction = t->junction;
     if (s.most_leaving > s.returns.mass / 20) t->junction = s.leaving_junction;
+    follow_course(t, last_junction);
     if (!found->is_pause) t->off_text *= expf(-t->span.toll);
     /* However well the text has fitted, the reader may have left it in mid-phrase. */
     float best = fmaxf(s.best, t->off_text);
@@ -257,6 +279,7 @@ tp_status tp_track(const tp_letter_chain *chain, const tp_sound_model *model, co
                  .scale = 1,
                  .beam = BEAM,
                  .junction = span.junction,
+                 .anchor = span.junction,
                  .frames = calloc(2 * LAG_FRAMES + 1, sizeof(frame_steps)),
                  .first_frame = span.first};
     bool ok = tp_grow(&t.history, &t.history_capacity, MAX_BLOCKS, sizeof *t.history) && t.history && t.arrays &&

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TRAINING_S 1800.0 /* at most; taken evenly from all the cuts */
+#define TRAINING_S 7200.0 /* at most; taken evenly from all the cuts */
 /* Names and loan words fit their letters badly. At the limit for a warning, up to a tenth of a right text was lost, and
  * this lets through 3 more wrong words in 100. */
 #define MAX_DOUBT (1.2F * TP_MAX_WORD_DOUBT)
