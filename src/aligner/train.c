@@ -1,5 +1,6 @@
 #include "aligner/doubt.h"
 #include "aligner/training.h"
+#include "base/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -93,12 +94,8 @@ static void stop_aligning(void *worker) {
     tp_align_work_free(worker);
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static float median(float *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_floats);
+    qsort(values, count, sizeof *values, tp_compare_floats);
     return values[count / 2];
 }
 

@@ -2,6 +2,8 @@
  * the noise in any octave: a weak "s" or "th" is under a room's rumble in total, but far over it at 4 kHz. */
 #include "dsp/speech_ends.h"
 
+#include "base/order.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,10 +115,6 @@ static float held_power(const octaves *o, int64_t t) {
     return least;
 }
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* The noise before block `vowel` is the median of the outer half, as the inner may be speech. Where that is too short,
  * it is the quietest twentieth of the clip. Digital silence, as an editor or a coder adds, is no noise. */
 static void find_noise(const octaves *o, int64_t vowel, float noise[N_OCTAVES]) {
@@ -126,7 +124,7 @@ static void find_noise(const octaves *o, int64_t vowel, float noise[N_OCTAVES]) 
     int64_t count = is_own ? (vowel - first) / 2 : o->count - first;
     for (int k = 0; k < N_OCTAVES; k++) {
         for (int64_t i = 0; i < count; i++) o->values[i] = o->power[first + i][k];
-        qsort(o->values, (size_t)count, sizeof *o->values, compare_floats);
+        qsort(o->values, (size_t)count, sizeof *o->values, tp_compare_floats);
         noise[k] = o->values[count / (is_own ? 2 : 20)];
     }
 }
@@ -207,7 +205,7 @@ static int64_t sort_syllables(const octaves *o, int octave) {
         o->values[i] = 0;
         for (int t = 0; t < SYLLABLE_BLOCKS; t++) o->values[i] += o->power[i * SYLLABLE_BLOCKS + t][octave];
     }
-    qsort(o->values, (size_t)count, sizeof *o->values, compare_floats);
+    qsort(o->values, (size_t)count, sizeof *o->values, tp_compare_floats);
     return count;
 }
 

@@ -1,4 +1,5 @@
 /* layout=fastspeech2, for ming024's FastSpeech 2: its preprocessor/preprocessor.py, dataset.py and text/. */
+#include "base/order.h"
 #include "corpus/pitch_stats.h"
 #include "text/pause.h"
 #include "trainers/list_reader.h"
@@ -191,11 +192,6 @@ typedef struct {
     tp_pt_encoder encoder;
 } variance;
 
-static int compare_floats(const void *a, const void *b) {
-    float x = *(const float *)a, y = *(const float *)b;
-    return (x > y) - (x < y);
-}
-
 /* As numpy.percentile: linear between neighbours. */
 static double quantile(const tp_floats *sorted, double share) {
     double place = share * (double)(sorted->count - 1);
@@ -209,7 +205,7 @@ static tp_status add_means(variance *v, const tp_tensor *means, tp_error *err) {
     tp_floats *sorted = &v->values;
     TP_TRY(tp_tensor_to_floats(means, sorted, err));
     if (sorted->count == 0) return TP_OK;
-    qsort(sorted->data, sorted->count, sizeof *values, compare_floats);
+    qsort(sorted->data, sorted->count, sizeof *values, tp_compare_floats);
     double lower = quantile(sorted, 0.25), upper = quantile(sorted, 0.75), margin = 1.5 * (upper - lower);
     for (size_t i = 0; i < sorted->count; i++) {
         if (values[i] <= lower - margin || values[i] >= upper + margin) continue;

@@ -1,5 +1,7 @@
 #include "aligner/long/levels.h"
 
+#include "base/order.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +11,6 @@
 #define AUDIBLE_SHARE 1e-3F /* of the speech's mean in the same band */
 #define LOUD_SHARE 0.02F    /* of the vowels' */
 #define LOUD_OVER_AUDIBLE 4.0F
-
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 /* Adds to each frame the band's share of how audible it is. `totals` are over all the bands. */
 static void add_band(const float *powers, const float *totals, size_t n, float noise_total, float *audible) {
@@ -35,7 +33,7 @@ tp_status tp_levels_measure(tp_floats *log_mel, tp_floats *scratch, tp_buf *leve
             float *value = &log_mel->data[band * n + t];
             totals[t] += *value = isfinite(*value) ? expf(2 * fminf(*value, 20)) : 1e-10F;
         }
-    qsort(memcpy(sorted, totals, n * sizeof *sorted), n, sizeof *sorted, compare_floats);
+    qsort(memcpy(sorted, totals, n * sizeof *sorted), n, sizeof *sorted, tp_compare_floats);
     for (size_t band = 0; band < TP_N_BANDS; band++)
         add_band(log_mel->data + band * n, totals, n, sorted[n / 10], audible);
     tp_buf_clear(levels);

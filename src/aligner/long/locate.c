@@ -75,10 +75,14 @@ static void forget(locator *l, run r) {
     for (size_t t = r.first; t < r.end; t++) l->path[t].state = TP_OFF_TEXT;
 }
 
-static size_t junction_before(const tp_letter_chain *chain, int32_t state) {
-    size_t j = 0;
-    while (j + 1 < chain->junctions.count && chain->junctions.data[j + 1] <= state) j++;
-    return j;
+/* The index of the last of these rising states that is not past `state`, or 0. */
+static size_t last_reached(const tp_ints *states, int32_t state) {
+    size_t low = 0;
+    for (size_t high = states->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(states->data[middle] <= state ? &low : &high) = middle;
+    }
+    return low;
 }
 
 /* Forgets the short runs, and those over text that another has had, or else the sounds would be bent until a few
@@ -94,7 +98,7 @@ static double weigh_runs(locator *l, tp_track_span *span) {
             continue;
         }
         memset(l->is_used + first, 1, (size_t)(last - first) + 1);
-        if (evidence == 0 && r.gain > 2 * CHANCE_GAIN) span->junction = junction_before(&l->chain, first);
+        if (evidence == 0 && r.gain > 2 * CHANCE_GAIN) span->junction = last_reached(&l->chain.junctions, first);
         evidence += fmax(r.gain - CHANCE_GAIN, 0);
     }
     return evidence;
@@ -148,15 +152,6 @@ static bool is_pause(const locator *l, size_t frame) {
                                 : tp_sound_of_state(&l->chain, (size_t)state) == TP_SOUND_PAUSE;
 }
 
-static size_t word_of(const tp_letter_chain *chain, int32_t state) {
-    size_t low = 0;
-    for (size_t high = chain->pauses.count; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        *(chain->pauses.data[middle] <= state ? &low : &high) = middle;
-    }
-    return low;
-}
-
 /* A word counts only if the path went through all of it. */
 static tp_status add_word(const locator *l, size_t word, size_t start, size_t end, tp_heard *heard, tp_error *err) {
     const int64_t *pauses = l->chain.pauses.data + word;
@@ -206,7 +201,7 @@ static tp_status list_words(locator *l, tp_heard *heard, tp_error *err) {
         for (size_t start = r.first, end; start < r.end; start = end) {
             end = start + 1;
             if (is_pause(l, start)) continue;
-            size_t word = word_of(&l->chain, l->path[start].state);
+            size_t word = last_reached(&l->chain.pauses, l->path[start].state);
             while (end < r.end && l->path[end].state < l->chain.pauses.data[word + 1]) end++;
             TP_TRY(add_word(l, word, start, end, heard, err));
         }

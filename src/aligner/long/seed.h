@@ -7,7 +7,6 @@
 typedef enum {
     TP_SEED_LATIN,  /* each letter as most languages with the Latin alphabet have it */
     TP_SEED_VOWELS, /* only that vowels are loud, and which they are is told from the text */
-    TP_N_SEEDS
 } tp_seed_kind;
 
 void tp_seed_make(tp_seed_kind kind, const tp_letter_chain *chain, const tp_coarse_frames *frames, tp_sound_seed *seed);

@@ -1,4 +1,5 @@
 /* Totals, medians and histograms, for the corpus and for each speaker, over every clip that was measured. */
+#include "base/order.h"
 #include "commands/report/page.h"
 
 #include <math.h>
@@ -13,10 +14,6 @@ typedef struct {
 typedef struct {
     size_t first, count; /* of the clips, once they are sorted by speaker */
 } group;
-
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 static int compare_clips(const void *a, const void *b) {
     const tp_page_clip *x = a, *y = b;
@@ -35,7 +32,7 @@ static size_t sort_column(const tp_page *page, group g, int column, float *value
     size_t count = 0;
     for (size_t i = g.first; i < g.first + g.count; i++)
         if (isfinite(page->clips[i].values[column])) values[count++] = page->clips[i].values[column];
-    qsort(values, count, sizeof *values, compare_floats);
+    qsort(values, count, sizeof *values, tp_compare_floats);
     return count;
 }
 

@@ -2,12 +2,12 @@
 #include "aligner/long/slips.h"
 #include "aligner/train.h"
 #include "audio/chain.h"
+#include "commands/align/sample.h"
 #include "commands/segment/segmenting.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define TRAINING_S 7200.0 /* at most; taken evenly from all the cuts */
 /* Names and loan words fit their letters badly. At the limit for a warning, up to a tenth of a right text was lost, and
  * this lets through 3 more wrong words in 100. */
 #define MAX_DOUBT (1.2F * TP_MAX_WORD_DOUBT)
@@ -130,13 +130,14 @@ static double seconds_of(const clip *c) {
     return c->cut.end_s - c->cut.start_s;
 }
 
+/* The sample is taken evenly from all the cuts. */
 static tp_status train(checking *c, tp_error *err) {
     const tp_pool *pool = &c->s->request->output.pool;
     double total_s = 0, passed_s = 0;
     for (size_t i = 0; i < c->n_clips; i++) total_s += seconds_of(&c->clips[i]);
     for (size_t i = 0; i < c->n_clips; i++) {
         passed_s += seconds_of(&c->clips[i]);
-        if (c->sample.seconds > passed_s * TRAINING_S / total_s) continue;
+        if (c->sample.seconds > passed_s * TP_MAX_TRAINING_S / total_s) continue;
         TP_TRY(tp_ints_push(&c->lessons, (int64_t)i, err));
         c->sample.seconds += seconds_of(&c->clips[i]);
     }
